@@ -1,0 +1,40 @@
+"""Timing and reporting that every benchmark shares."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+
+def medians(
+    contestants: Mapping[str, Callable[[], object]], *, rounds: int = 9, burst: float = 0.02
+) -> dict[str, float]:
+    """Median seconds per call.
+
+    Contestants take turns, so that a noisy spell hits them all. A turn is one untimed call to
+    warm the caches and then `burst` seconds of timed ones. A call slower than a burst is timed
+    cold, and one that takes over half a second gets three turns.
+    """
+    samples: dict[str, list[float]] = {name: [] for name in contestants}
+    gc.collect()
+    for turn in range(rounds):
+        for name, call in contestants.items():
+            if turn >= 3 and min(samples[name]) > 0.5:
+                continue
+            seconds = _time_calls(call, 1)
+            if seconds < 5 * burst:
+                seconds = _time_calls(call, max(1, min(int(burst / seconds), 5000)))
+            samples[name].append(seconds)
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def _time_calls(call: Callable[[], object], count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        call()
+    return (time.perf_counter() - start) / count
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)

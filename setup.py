@@ -1,0 +1,65 @@
+"""Compiles the kernels. GRIDFAST_SANITIZE=1 adds bounds checks, AddressSanitizer and UBSan."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("src/gridfast/_kernels")
+SANITIZE = os.environ.get("GRIDFAST_SANITIZE") == "1"
+BUILD_DIR = "build/sanitize" if SANITIZE else "build"
+# Free-threaded Python has no stable ABI.
+LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
+
+def compiler_flags() -> tuple[list[str], list[str]]:
+    """Flags for compiling and for linking."""
+    if sys.platform == "win32":
+        return ["/O2", "/fp:precise"], []
+    # A fused multiply-add rounds differently, and results must not depend on the CPU.
+    exact_floats = "-ffp-contract=off"
+    if SANITIZE:
+        checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+        # Python's own flags hold -fwrapv, which would hide signed overflow from UBSan.
+        return [exact_floats, "-O1", "-g", "-fno-wrapv", *checks], checks
+    return [exact_floats, "-O3", "-g0"], ["-Wl,-x" if sys.platform == "darwin" else "-s"]
+
+
+def extension(source: Path) -> Extension:
+    compile_flags, link_flags = compiler_flags()
+    return Extension(
+        f"gridfast._kernels.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[KERNELS.as_posix()],
+        depends=[header.as_posix() for header in sorted(KERNELS.rglob("*.h"))],
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if LIMITED_API else [],
+        py_limited_api=LIMITED_API,
+        extra_compile_args=compile_flags,
+        extra_link_args=link_flags,
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(source) for source in sorted(KERNELS.glob("*.pyx"))],
+        build_dir=f"{BUILD_DIR}/cython",
+        include_path=["src"],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": SANITIZE,
+            "initializedcheck": SANITIZE,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "freethreading_compatible": True,
+        },
+    ),
+    options={
+        "build": {"build_base": BUILD_DIR},
+        "build_ext": {"parallel": os.cpu_count()},
+        "bdist_wheel": {"py_limited_api": "cp311"} if LIMITED_API else {},
+    },
+)

@@ -1,0 +1,62 @@
+"""The library's exception and warning, and the size limit that every job shares."""
+
+MAX_CELLS = 2**31 - 1
+
+
+class GridError(ValueError):
+    """A bad value or shape. The message says what is wrong and where.
+
+    Attributes
+    ----------
+    item : int or None
+        The batch item at fault, where the input was a batch.
+    pieces : tuple of int
+        For an error in a link table, the ids of the pieces involved.
+    links : tuple of (int, str, int)
+        For an error in a link table, the links at odds, as (piece, direction, neighbour).
+    """
+
+    __module__ = "gridfast"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        item: int | None = None,
+        pieces: tuple[int, ...] = (),
+        links: tuple[tuple[int, str, int], ...] = (),
+    ) -> None:
+        super().__init__(message)
+        self.item = item
+        self.pieces = pieces
+        self.links = links
+
+
+class BalanceWarning(UserWarning):
+    """A result is valid but misses its target weights or sizes."""
+
+    __module__ = "gridfast"
+
+
+def in_item(error: GridError, item: int | None) -> GridError:
+    """The error, placed in a batch item. None stands for an input that is not a batch."""
+    if item is not None:
+        error.args = (f"batch item {item}: {error}",)
+        error.item = item
+    return error
+
+
+def check_cell_count(cells: int, what: str) -> None:
+    """Refuse a grid past the limit. Call this before allocating anything for it."""
+    if cells > MAX_CELLS:
+        raise GridError(f"{what} needs {cells:,} cells; one grid holds at most {MAX_CELLS:,}")
+
+
+def by(shape: tuple[int, ...]) -> str:
+    """A shape as messages write it: 3 x 4."""
+    return " x ".join(map(str, shape))
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 row, 2 rows."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

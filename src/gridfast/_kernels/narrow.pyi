@@ -1,0 +1,3 @@
+from gridfast._types import Buffer
+
+def narrow(wide: Buffer, out: Buffer) -> bool: ...

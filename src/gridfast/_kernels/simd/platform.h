@@ -1,0 +1,87 @@
+/* What differs between compilers and CPUs: the instruction set, and a few intrinsics. */
+#ifndef GRIDFAST_PLATFORM_H
+#define GRIDFAST_PLATFORM_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+/* GF_VECTOR marks the functions that may run only if gf_has_vectors(). The rest of each module is
+   built for the baseline CPU, so importing it is safe anywhere. */
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#include <immintrin.h>
+#define GF_AVX2 1
+#define GF_VECTOR_NAME "avx2"
+#if defined(__GNUC__) || defined(__clang__)
+#define GF_VECTOR __attribute__((target("avx2,bmi,popcnt")))
+#else
+#define GF_VECTOR
+#endif
+#define GF_LOAD(address) _mm256_loadu_si256((const __m256i *)(address))
+#define GF_STORE(address, value) _mm256_storeu_si256((__m256i *)(address), value)
+#elif (defined(__aarch64__) && !defined(__AARCH64EB__)) || defined(_M_ARM64)
+#include <arm_neon.h>
+#define GF_NEON 1
+#define GF_VECTOR_NAME "neon"
+#define GF_VECTOR
+#else
+#define GF_VECTOR_NAME "portable"
+#endif
+
+static inline int gf_has_vectors(void) {
+#if defined(GF_AVX2) && defined(_MSC_VER)
+    int basic[4], extended[4];
+    const int popcnt_osxsave_avx = 1 << 23 | 1 << 27 | 1 << 28, bmi_avx2 = 1 << 3 | 1 << 5;
+    __cpuid(basic, 0);
+    if (basic[0] < 7) return 0;
+    __cpuid(basic, 1);
+    __cpuidex(extended, 7, 0);
+    return (basic[2] & popcnt_osxsave_avx) == popcnt_osxsave_avx &&
+           (extended[1] & bmi_avx2) == bmi_avx2 && (_xgetbv(0) & 6) == 6;
+#elif defined(GF_AVX2)
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("popcnt");
+#elif defined(GF_NEON)
+    return 1;
+#else
+    return 0;
+#endif
+}
+
+/* A macro, because GCC drops calls to an inline function that only prefetches. */
+#if defined(__GNUC__) || defined(__clang__)
+#define gf_prefetch(address) __builtin_prefetch(address)
+#elif defined(GF_AVX2)
+#define gf_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define gf_prefetch(address) ((void)(address))
+#endif
+
+/* Plain arithmetic, since the baseline x86-64 has no instruction for it. */
+static inline int gf_count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (int)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56);
+}
+
+/* `bits` must not be zero. */
+static inline int gf_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__) || defined(__clang__)
+    return __builtin_ctzll(bits);
+#else
+    unsigned long position;
+    _BitScanForward64(&position, bits);
+    return (int)position;
+#endif
+}
+
+static inline int32_t gf_read_once(const int32_t *address) {
+    return *(const volatile int32_t *)address;
+}
+
+#endif
