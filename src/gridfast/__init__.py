@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gridfast._errors import BalanceWarning, GridError
     from gridfast._fill import fill_triangle
     from gridfast._measure import Measurement, measure
+    from gridfast._plot import plot
 
 __version__ = "0.1.0"
 
@@ -29,6 +30,7 @@ __all__ = [
     "generate",
     "io",
     "measure",
+    "plot",
     "reference",
     "snake_cut",
 ]
@@ -42,5 +44,6 @@ if not TYPE_CHECKING:
         assemble="_assemble",
         fill_triangle="_fill",
         measure="_measure",
+        plot="_plot",
         snake_cut="_cut",
     )

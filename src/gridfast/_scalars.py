@@ -16,12 +16,21 @@ MAX_SHARE_SUM = 2**63 - 1
 
 def as_int(value: Any, name: str, *, least: int | None = None) -> int:
     """An integer argument. Booleans and floats are the wrong kind of object."""
-    if type(value).__name__ in ("bool", "bool_") or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    number = index(value)
-    if least is not None and number < least:
-        raise GridError(f"{name} must be at least {least}, not {number}")
-    return number
+    if type(value) is not int:
+        if type(value).__name__ in ("bool", "bool_") or not hasattr(value, "__index__"):
+            raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+        value = index(value)
+    if least is not None and value < least:
+        raise GridError(f"{name} must be at least {least}, not {value}")
+    return value
+
+
+def as_fraction(value: Any, name: str) -> float:
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not 0 <= value <= 1:
+        raise GridError(f"{name} must lie between 0 and 1, not {value}")
+    return float(value)
 
 
 def as_base(base: Any) -> int:
@@ -43,6 +52,8 @@ def as_shape(shape: Any, name: str = "shape") -> tuple[int, int]:
 
 def as_parts(parts: Any, cells: int) -> tuple[int, list[int] | None]:
     """The number of parts and their shares in lowest terms, or None for equal shares."""
+    if type(parts) is int and 0 < parts <= cells:
+        return parts, None
     listed = _is_sequence(parts)
     count = len(parts) if listed else as_int(parts, "parts", least=1)
     if count > cells:

@@ -10,6 +10,7 @@ from libc.stdlib cimport malloc
 
 cdef extern from "simd/platform.h" nogil:
     void prefetch "gf_prefetch"(const void* address)
+    void prefetch_at "gf_prefetch_at"(const void* base, Py_ssize_t offset)
     int count_bits "gf_count_bits"(uint64_t bits)
     int lowest_bit "gf_lowest_bit"(uint64_t bits)
     # A value that another thread may change is read once, so that what was checked is what is used.

@@ -23,6 +23,8 @@
 #endif
 #define GF_LOAD(address) _mm256_loadu_si256((const __m256i *)(address))
 #define GF_STORE(address, value) _mm256_storeu_si256((__m256i *)(address), value)
+/* How many int32 cells lie between an address and the next aligned vector. */
+#define gf_to_aligned(cells) ((ptrdiff_t)((0 - (uintptr_t)(cells)) % 32 / 4))
 #elif (defined(__aarch64__) && !defined(__AARCH64EB__)) || defined(_M_ARM64)
 #include <arm_neon.h>
 #define GF_NEON 1
@@ -60,6 +62,16 @@ static inline int gf_has_vectors(void) {
 #define gf_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
 #define gf_prefetch(address) ((void)(address))
+#endif
+
+/* The address need not lie in any object, so it is formed as an integer. */
+#define gf_prefetch_at(base, bytes) gf_prefetch((const void *)((uintptr_t)(base) + (uintptr_t)(bytes)))
+
+/* Hides where a value came from, so that a choice of it stays a move and does not become a branch. */
+#if defined(__GNUC__) || defined(__clang__)
+#define GF_OPAQUE(value) __asm__ volatile("" : "+r"(value))
+#else
+#define GF_OPAQUE(value) ((void)0)
 #endif
 
 /* Plain arithmetic, since the baseline x86-64 has no instruction for it. */

@@ -1,0 +1,9 @@
+def order_links(
+    table: memoryview,
+    columns: tuple[int, ...],
+    id_column: int,
+    base: int,
+    out: memoryview,
+    seen: memoryview,
+) -> int: ...
+def count_edges(links: memoryview) -> tuple[int, int]: ...

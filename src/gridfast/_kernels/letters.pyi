@@ -1,0 +1,3 @@
+def scan_letters(
+    text: memoryview, start: int, digits: bool, out: memoryview
+) -> tuple[int, int, tuple[str, int, int] | None]: ...

@@ -1,0 +1,151 @@
+"""Judge anyone's answer by the rules of the problem, not by comparing it with gridfast's.
+
+Each function returns None for a right answer, and raises `GridError` saying why another is wrong.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfast import _cut
+from gridfast._arrays import (
+    Form,
+    admit,
+    check_same_shape,
+    diagonal_form,
+    first_index,
+    integers,
+    links_form,
+    neighbours_of,
+)
+from gridfast._errors import GridError, by, counted
+from gridfast._faults import DIRECTIONS
+from gridfast._measure import Measurement, measure
+from gridfast._scalars import as_base, as_parts
+from gridfast._types import Grid, Parts
+
+__all__ = ["assemble", "fill_triangle", "snake_cut"]
+
+_DIAGONAL = diagonal_form()
+_LINKS = links_form()
+_BOARD, _WEIGHTS, _LABELS, _GRID = map(Form, ("board", "weights", "labels", "grid"))
+
+
+def fill_triangle(diagonal: ArrayLike, board: ArrayLike) -> None:
+    """Check that `board` holds `diagonal`, zeros above it, and v connected cells of each v."""
+    values = integers(admit(diagonal, _DIAGONAL), _DIAGONAL)
+    side = len(values)
+    _check_each_once(values, 1, _DIAGONAL)
+    cells = integers(admit(board, _BOARD), _BOARD)
+    if cells.shape != (side, side):
+        raise GridError(f"board is {by(cells.shape)}, but the diagonal needs {side} x {side}")
+    if (wrong := cells.diagonal() != values).any():
+        (i,) = first_index(wrong)
+        raise _BOARD.error((i, i), f"is {cells[i, i]}, but the diagonal has {values[i]} there")
+    lower = np.tri(side, dtype=bool)
+    if (wrong := ~lower & (cells != 0)).any():
+        index = first_index(wrong)
+        raise _BOARD.error(index, f"is {cells[index]}, but cells above the diagonal must be 0")
+    _check_range(np.where(lower, cells, 1), 1, side, _BOARD)
+    found = measure(cells)
+    _check_connected(found, side, "region")
+    if (wrong := found.cells != found.labels).any():
+        (i,) = first_index(wrong)
+        raise GridError(
+            f"{_name(found, i, side, 'region')} has {counted(found.cells[i], 'cell')}, not {i + 1}"
+        )
+
+
+def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
+    """Check that `labels` cut the grid into connected, non-empty, balanced parts, of any shape.
+
+    Each part must miss its target by less than the heaviest cell's weight; with weights of 0 and 1
+    and equal shares, the parts then differ by at most one. Where shares are so small that the
+    snake cut itself misses by more, an answer may miss by as much.
+    """
+    values = integers(admit(weights, _WEIGHTS), _WEIGHTS, bools=True)
+    _check_range(values, 0, 2**31 - 1, _WEIGHTS)
+    count, shares = as_parts(parts, values.size)
+    shares = shares or [1] * count
+    cells = integers(admit(labels, _LABELS), _LABELS)
+    check_same_shape(cells, "labels", values, "weights")
+    _check_range(cells, 1, count, _LABELS)
+    found = measure(cells, values)
+    if len(found.labels) < count:
+        empty = np.setdiff1d(np.arange(1, count + 1), found.labels)[0]
+        raise GridError(f"part {empty} of {count} has no cell")
+    _check_connected(found, values.shape[1], "part")
+
+    part, miss, target = _worst_miss(found, shares)
+    heaviest = max(int(values.max()), 1)
+    if miss < heaviest:
+        return
+    if miss > _worst_miss(measure(_cut.snake_cut(values, shares), values), shares)[1]:
+        raise GridError(
+            f"{_name(found, part, values.shape[1], 'part')} weighs {found.weights[part]:,}, but must "
+            f"be less than {heaviest:,} (the heaviest cell) away from {float(target):,.12g}"
+        )
+
+
+def assemble(links: ArrayLike, grid: ArrayLike, base: int = 1) -> None:
+    """Check that `grid` holds each piece once, beside exactly the neighbours that `links` give."""
+    table = integers(admit(links, _LINKS), _LINKS)
+    base = as_base(base)
+    cells = integers(admit(grid, _GRID), _GRID)
+    if cells.size != len(table):
+        raise GridError(f"grid is {by(cells.shape)}, but links has {counted(len(table), 'piece')}")
+    _check_each_once(cells, base, _GRID)
+    listed = table.take(cells - base, axis=0)
+    for side, beside in enumerate(neighbours_of(cells)):
+        if (wrong := listed[..., side] != beside).any():
+            index = first_index(wrong)
+            piece, direction = int(cells[index]), DIRECTIONS[side]
+            link, there = int(listed[index][side]), int(beside[index])
+            raise GridError(
+                f"grid: piece {piece} at cell {index} has "
+                f"{'the edge' if there == -1 else f'piece {there}'} to its {direction}, "
+                f"but its {direction} link is {link}",
+                pieces=(piece,),
+                links=((piece, direction, link),),
+            )
+
+
+def _check_range(values: Grid, least: int, most: int, form: Form) -> None:
+    if values.min() < least or values.max() > most:
+        index = first_index((values < least) | (values > most))
+        raise form.error(index, f"is {values[index]}, but must lie in {least}..{most}")
+
+
+def _check_each_once(values: Grid, least: int, form: Form) -> None:
+    _check_range(values, least, least + values.size - 1, form)
+    counts = np.bincount(values.ravel())
+    if counts.max() > 1:
+        value = counts.argmax()
+        first, second = (tuple(index) for index in np.argwhere(values == value)[:2].tolist())
+        raise form.error(second, f"repeats the {value} of {form.place(first)}")
+
+
+def _check_connected(found: Measurement, cols: int, noun: str) -> None:
+    if (broken := found.pieces > 1).any():
+        (i,) = first_index(broken)
+        first, second = (divmod(cell, cols) for cell in found._starts[i].tolist())
+        raise GridError(
+            f"{noun} {found.labels[i]} is in {found.pieces[i]:,} pieces: "
+            f"cell {second} is not connected to cell {first}"
+        )
+
+
+def _name(found: Measurement, i: int, cols: int, noun: str) -> str:
+    return (
+        f"{noun} {found.labels[i]}, which starts at cell {divmod(int(found._starts[i, 0]), cols)},"
+    )
+
+
+def _worst_miss(found: Measurement, shares: list[int]) -> tuple[int, Fraction, Fraction]:
+    """The part furthest from its target, by how much, and that target, in exact arithmetic."""
+    weights = found.weights.tolist()
+    total, whole = sum(weights), sum(shares)
+    misses = [abs(w * whole - total * s) for w, s in zip(weights, shares, strict=True)]
+    part = misses.index(max(misses))
+    return part, Fraction(misses[part], whole), Fraction(total * shares[part], whole)
