@@ -10,6 +10,8 @@ from setuptools import Extension, setup
 
 KERNELS = Path("src/gridfast/_kernels")
 SANITIZE = os.environ.get("GRIDFAST_SANITIZE") == "1"
+# Cython's memoryview and function support, compiled once: it is most of a small kernel's size.
+RUNTIME = KERNELS / "_cython.c"
 BUILD_DIR = "build/sanitize" if SANITIZE else "build"
 # Free-threaded Python has no stable ABI.
 LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
@@ -44,7 +46,8 @@ def extension(source: Path) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in sorted(KERNELS.glob("*.pyx"))],
+        [extension(source) for source in [RUNTIME, *sorted(KERNELS.glob("*.pyx"))]],
+        shared_utility_qualified_name=extension(RUNTIME).name,
         build_dir=f"{BUILD_DIR}/cython",
         include_path=["src"],
         compiler_directives={

@@ -4,6 +4,7 @@ import gc
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 
 def medians(
@@ -38,3 +39,31 @@ def _time_calls(call: Callable[[], object], count: int) -> float:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def milliseconds(seconds: float | None) -> str:
+    """Three significant digits, or a dash where there is no figure."""
+    return "-" if seconds is None else figure(seconds * 1e3)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}" if value >= 1e-4 else f"{value:.6f}"
+
+
+@dataclass
+class Target:
+    what: str
+    measured: float
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def row(self) -> tuple[str, ...]:
+        if self.at_least is not None:
+            goal, met = f"at least {self.at_least:g}", self.measured >= self.at_least
+        else:
+            goal, met = f"at most {self.at_most:g}", self.measured <= self.at_most
+        return self.what, goal, figure(self.measured), "yes" if met else "**no**"
+
+
+def targets_table(*targets: Target) -> str:
+    return markdown_table(["ratio", "target", "measured", "met"], [t.row() for t in targets])

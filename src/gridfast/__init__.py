@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from gridfast._cut import snake_cut
     from gridfast._errors import BalanceWarning, GridError
     from gridfast._fill import fill_triangle
+    from gridfast._locate import locate
     from gridfast._measure import Measurement, measure
+    from gridfast._placement import Placement
     from gridfast._plot import plot
 
 __version__ = "0.1.0"
@@ -23,12 +25,14 @@ __all__ = [
     "BalanceWarning",
     "GridError",
     "Measurement",
+    "Placement",
     "assemble",
     "bench",
     "check",
     "fill_triangle",
     "generate",
     "io",
+    "locate",
     "measure",
     "plot",
     "reference",
@@ -41,8 +45,10 @@ if not TYPE_CHECKING:
         BalanceWarning="_errors",
         GridError="_errors",
         Measurement="_measure",
+        Placement="_placement",
         assemble="_assemble",
         fill_triangle="_fill",
+        locate="_locate",
         measure="_measure",
         plot="_plot",
         snake_cut="_cut",

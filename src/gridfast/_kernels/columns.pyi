@@ -1,3 +1,5 @@
+from gridfast._types import Buffer
+
 def order_links(
     table: memoryview,
     columns: tuple[int, ...],
@@ -6,4 +8,4 @@ def order_links(
     out: memoryview,
     seen: memoryview,
 ) -> int: ...
-def count_edges(links: memoryview) -> tuple[int, int]: ...
+def count_edges(links: Buffer) -> tuple[int, int]: ...

@@ -240,3 +240,26 @@ def cut(weights, out, Py_ssize_t parts, list shares, Py_ssize_t first, Py_ssize_
     finally:
         free(job.share_sums)
         release_pair(&source, &target)
+
+
+def weigh_parts(weights, labels, int64_t[::1] sums not None):
+    """Add each cell's weight to its label's entry in `sums`, for a cut that has been made."""
+    cdef Py_buffer source, target
+    cdef Job job
+    cdef const int32_t* label
+    cdef Py_ssize_t cells, start = 0, end
+    cdef uint64_t unused = 0
+    borrow_pair(weights, &source, labels, &target)
+    try:
+        job.weights, job.itemsize = <const char*>source.buf, source.itemsize
+        label, cells = <const int32_t*>target.buf, target.len // 4
+        require(job.itemsize in (1, 4, 8) and source.len == cells * job.itemsize)
+        while start < cells:
+            end = start + 1
+            while end < cells and label[end] == label[start]:
+                end += 1
+            require(0 < label[start] <= sums.shape[0])
+            sums[label[start] - 1] += <int64_t>weigh(&job, start, end - start, &unused)
+            start = end
+    finally:
+        release_pair(&source, &target)

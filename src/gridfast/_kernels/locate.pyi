@@ -1,0 +1,3 @@
+from gridfast._types import Array, Grid
+
+def place(links: Grid, base: int, out: Grid, work: Array) -> tuple[int, int] | None: ...

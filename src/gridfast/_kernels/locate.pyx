@@ -1,0 +1,196 @@
+"""Places pieces breadth-first, one group at a time, and checks every link on the way.
+
+The search follows links forwards only. That is the whole answer unless a link leads into a group
+that is already finished; the facade then adds the opposite of every link and searches again.
+"""
+
+from libc.stdint cimport INT32_MAX, int32_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from gridfast._kernels.common cimport prefetch, prefetch_at, read_once, require
+from gridfast._kernels.link_table cimport NONE, Table, origin, step_towards
+
+
+cdef enum:
+    # No cell has row 0, so these two are never positions.
+    UNSEEN = 0
+    FINISHED = 1
+    LOOK_AHEAD = 24  # pieces between asking for their links, their neighbours' cells, and use
+    SWEEP_SHARE = 8  # a group with this part of all pieces is quicker to finish in table order
+
+
+cdef struct Search:
+    Table table
+    uint64_t* cell  # of each piece: its row << 32 | its column. One more entry stands for no piece.
+    uint32_t* queue
+    uint64_t* scratch
+    int32_t* row
+    int32_t* col
+    int32_t* group
+    Py_ssize_t at_fault, also_at_fault
+
+
+cdef struct Group:
+    Py_ssize_t size
+    int32_t number
+    uint32_t top, left, bottom, right
+
+
+cdef inline size_t index_of(const Table* table, int32_t link) noexcept nogil:
+    return min(<size_t>(<uint32_t>link - <uint32_t>table.base), <size_t>table.pieces)
+
+
+cdef inline bint follow(
+    const Table* table, uint64_t* cell, uint32_t* queue, Py_ssize_t* tail,
+    int32_t link, uint64_t wanted,
+) noexcept nogil:
+    """Place a neighbour if it is new, and say if it is elsewhere. No branch: holes mispredict."""
+    cdef size_t neighbour = index_of(table, link)
+    cdef uint64_t known = cell[neighbour]
+    cdef uint64_t is_new = known == UNSEEN
+    known |= wanted & (0 - is_new)
+    cell[neighbour] = known
+    queue[tail[0]] = <uint32_t>neighbour
+    tail[0] += is_new
+    return (known != wanted) & (link != NONE)
+
+
+cdef bint spread(Search* search, Py_ssize_t first, Group* group) noexcept nogil:
+    """Give a cell to every piece that `first` leads to."""
+    cdef Table table = search.table  # copies that the stores cannot alias stay in registers
+    cdef uint64_t* cell = search.cell
+    cdef uint32_t* queue = search.queue
+    cdef Py_ssize_t head = 0, tail = 1
+    cdef uint64_t here = origin()
+    cdef uint32_t top = <uint32_t>here, left = top, bottom = top, right = top
+    cdef const int32_t* links
+    cdef int side
+    cdef bint wrong
+    queue[0] = <uint32_t>first
+    cell[first] = here
+    while head < tail:
+        if head + 2 * LOOK_AHEAD < tail:
+            prefetch(table.links + 4 * <size_t>queue[head + 2 * LOOK_AHEAD])
+            links = table.links + 4 * <size_t>queue[head + LOOK_AHEAD]
+            for side in range(4):
+                prefetch_at(cell, 8 * (<Py_ssize_t>links[side] - table.base))
+        else:
+            prefetch(table.links + 4 * <size_t>queue[tail - 1])
+        links = table.links + 4 * <size_t>queue[head]
+        here = cell[queue[head]]
+        top, bottom = min(top, <uint32_t>(here >> 32)), max(bottom, <uint32_t>(here >> 32))
+        left, right = min(left, <uint32_t>here), max(right, <uint32_t>here)
+        wrong = False
+        for side in range(4):
+            wrong |= follow(
+                &table, cell, queue, &tail, read_once(links + side), here + step_towards(side)
+            )
+        if wrong:
+            search.at_fault = queue[head]
+            return False
+        head += 1
+    group.size, group.top, group.left, group.bottom, group.right = tail, top, left, bottom, right
+    return True
+
+
+cdef inline bint settle(
+    const Search* search, const Group* group, size_t piece, uint64_t* taken, uint64_t width
+) noexcept nogil:
+    """Write out a piece's place. With a map of `taken` cells, say if its cell was already taken."""
+    cdef uint64_t here = search.cell[piece], bit, was
+    cdef uint32_t row = <uint32_t>(here >> 32) - group.top, col = <uint32_t>here - group.left
+    search.cell[piece] = FINISHED
+    search.row[piece], search.col[piece] = <int32_t>row, <int32_t>col
+    search.group[piece] = group.number
+    if taken == NULL:
+        return False
+    bit = row * width + col
+    was = taken[bit >> 6]
+    taken[bit >> 6] = was | (<uint64_t>1) << (bit & 63)
+    return was >> (bit & 63) & 1
+
+
+cdef bint finish(Search* shared, Group group) noexcept nogil:
+    """Shift a group to the origin, and make sure that no two of its pieces share a cell."""
+    cdef Search search = shared[0]
+    cdef uint64_t width = group.right - group.left + 1
+    cdef uint64_t words = (width * (group.bottom - group.top + 1) + 63) // 64
+    cdef uint64_t* taken = NULL
+    cdef Py_ssize_t i, later
+    cdef bint crowded = False
+    if words <= <uint64_t>group.size:
+        taken = search.scratch
+        memset(taken, 0, 8 * words)
+    if group.size >= search.table.pieces // SWEEP_SHARE:
+        for i in range(search.table.pieces):
+            if search.cell[i] > FINISHED:
+                crowded |= settle(&search, &group, i, taken, width)
+    else:
+        for i in range(group.size):
+            later = search.queue[min(i + LOOK_AHEAD, group.size - 1)]
+            prefetch(search.cell + later)
+            prefetch(search.row + later)
+            prefetch(search.col + later)
+            prefetch(search.group + later)
+            crowded |= settle(&search, &group, search.queue[i], taken, width)
+    return (taken != NULL and not crowded) or cells_differ(shared, &group)
+
+
+cdef bint cells_differ(Search* search, const Group* group) noexcept nogil:
+    """Chain the pieces of each row, then mark their columns: linear however large the outline."""
+    cdef Py_ssize_t rows = group.bottom - group.top + 1, cols = group.right - group.left + 1, i, row
+    cdef int32_t* last_in_row = <int32_t*>search.scratch
+    cdef int32_t* holder = last_in_row + rows  # for each column, the piece last seen in it
+    cdef int32_t* earlier = holder + cols
+    cdef int32_t link, piece, other
+    memset(last_in_row, 0xFF, 4 * (rows + cols))
+    for i in range(group.size):
+        row = search.row[search.queue[i]]
+        earlier[i] = last_in_row[row]
+        last_in_row[row] = <int32_t>i
+    for row in range(rows):
+        link = last_in_row[row]
+        while link != NONE:
+            piece = search.queue[link]
+            other = holder[search.col[piece]]
+            if other != NONE and search.row[other] == row:
+                search.at_fault, search.also_at_fault = min(piece, other), max(piece, other)
+                return False
+            holder[search.col[piece]] = piece
+            link = earlier[link]
+    return True
+
+
+def place(
+    const int32_t[:, ::1] links not None,
+    int base,
+    int32_t[:, ::1] out not None,
+    uint64_t[::1] work not None,
+):
+    """Write each piece's row, column and group to `out`. `work` is 3N + 4 words, N + 1 of them 0.
+
+    Return None; or (piece, -1) where a link of that piece cannot be followed; or two pieces that
+    share a cell. Pieces count from 0.
+    """
+    cdef Py_ssize_t pieces = links.shape[0], first
+    cdef Search search
+    cdef Group group
+    cdef bint valid = True
+    require(0 < pieces <= INT32_MAX and links.shape[1] == 4 and base in (0, 1))
+    require(out.shape[0] == 3 and out.shape[1] == pieces and work.shape[0] >= 3 * pieces + 4)
+    search.table = Table(&links[0, 0], pieces, base)
+    search.cell = &work[0]
+    search.queue = <uint32_t*>(search.cell + pieces + 1)
+    search.scratch = search.cell + pieces + 1 + (pieces // 2 + 1)
+    search.row, search.col, search.group = &out[0, 0], &out[1, 0], &out[2, 0]
+    search.at_fault = search.also_at_fault = -1
+    search.cell[pieces] = FINISHED
+    group.number = 0
+    with nogil:
+        for first in range(pieces):
+            if search.cell[first] == UNSEEN:
+                group.number += 1
+                valid = spread(&search, first, &group) and finish(&search, group)
+                if not valid:
+                    break
+    return None if valid else (search.at_fault, search.also_at_fault)

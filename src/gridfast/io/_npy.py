@@ -1,0 +1,68 @@
+"""Arrays from .npy files. Pickles are refused, and a header is never trusted for its size."""
+
+import io
+import math
+import tokenize
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib import format as npy
+
+from gridfast import _arrays
+from gridfast._arrays import INT64, Form
+from gridfast._errors import GridError
+from gridfast._types import Array
+from gridfast.io._document import Document
+from gridfast.io._values import Values
+
+_HEADER_BYTES = 1 << 16
+
+
+def read_integers(document: Document, form: Form, *, wide: bool = False) -> Values:
+    dtype = INT64 if wide else _arrays.INT32
+    return _read(document, form, lambda array: _arrays.integers(array, form, dtype, bools=True))
+
+
+def read_reals(document: Document, form: Form) -> Values:
+    """Floats as float64, and anything else as int64."""
+
+    def convert(array: Array) -> Array:
+        if array.dtype.kind == "f":
+            return _arrays.contiguous(array.astype(np.float64, copy=False))
+        return _arrays.integers(array, form, INT64, bools=True)
+
+    return _read(document, form, convert)
+
+
+def _read(document: Document, form: Form, convert: Callable[[Array], Array]) -> Values:
+    try:
+        array = convert(_arrays.admit(_load(document.data), form))
+    except (GridError, TypeError) as error:
+        raise document.error(None, str(error)) from None
+    array = array if array.flags.writeable else array.copy()
+    typecode = {"int32": "i", "int64": "q", "float64": "d"}[array.dtype.name]
+    flat = array.reshape(-1).view(np.uint8).data.cast(typecode)  # type: ignore[call-overload]
+    return Values(document, flat, array.shape)
+
+
+def _load(data: memoryview) -> Array:
+    file = io.BytesIO(data[:_HEADER_BYTES])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            first_version = npy.read_magic(file) == (1, 0)
+            read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+            shape, fortran_order, dtype = read_header(file)
+    except (ValueError, TypeError, SyntaxError, IndexError, RecursionError, tokenize.TokenError):
+        raise GridError("the header of this .npy file is damaged") from None
+    if dtype.hasobject:
+        raise GridError("this .npy file holds pickled objects, which are never opened")
+    if dtype.kind not in "biuf":
+        raise GridError(f"this .npy file holds {dtype}, not numbers")
+    promised, present = math.prod(shape) * dtype.itemsize, len(data) - file.tell()
+    if promised != present or not promised or min(shape, default=1) < 0 or len(shape) > 8:
+        raise GridError(
+            f"the header promises {promised:,} bytes of shape {shape}, and {present:,} follow"
+        )
+    flat = np.frombuffer(data, dtype, offset=file.tell())
+    return flat.reshape(tuple(map(int, shape)), order="F" if fortran_order else "C")

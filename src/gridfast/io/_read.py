@@ -1,0 +1,97 @@
+"""The readers, as NumPy arrays. Each raises `GridError` with the file, line, column and cause."""
+
+import os
+import warnings
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+
+from gridfast._arrays import INT32, INT64
+from gridfast._faults import DIRECTIONS
+from gridfast._scalars import as_base
+from gridfast._types import Array, Grid
+from gridfast.io import _links, _rectangle, _triangle
+from gridfast.io._document import Document
+from gridfast.io._values import Values
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
+
+
+def read_diagonal(source: Source) -> Grid:
+    """The input of `fill_triangle`: an optional size line n, then the permutation.
+
+    >>> read_diagonal(b"4\\n3 1 4 2\\n")
+    array([3, 1, 4, 2], dtype=int32)
+    """
+    return _array(_triangle.diagonal(Document(source)), INT32)
+
+
+def read_weights(source: Source) -> Grid:
+    """The input of `snake_cut`: an optional size line, then rows of C and D or of whole numbers.
+
+    >>> read_weights(b"2 3\\nCDC\\nDDC\\n")
+    array([[1, 0, 1],
+           [0, 0, 1]], dtype=int32)
+    """
+    return _array(_rectangle.weights(Document(source)), INT32)
+
+
+def read_raster(source: Source) -> Array:
+    """As `read_weights`, for `partition`: any numbers, NaN included.
+
+    The result is int64 if every value is a whole number, and otherwise float64.
+    """
+    found = _rectangle.raster(Document(source))
+    return _array(found, np.dtype(np.float64) if found.flat.format == "d" else INT64)
+
+
+def read_links(source: Source, *, base: int = 1) -> Grid:
+    """The input of `assemble`: an optional size line or header, then a row of links for each piece.
+
+    Where a column is named id, the rows come back in the order of their ids, counted from `base`.
+
+    >>> read_links(b"id,east,west,north,south\\n2,,1,,\\n1,2,,,\\n")
+    array([[-1, -1, -1,  2],
+           [-1, -1,  1, -1]], dtype=int32)
+    """
+    return _array(_links.links(Document(source), as_base(base)), INT32)
+
+
+def read_pieces(source: Source, *, base: int = 1) -> tuple[Array, Array | None]:
+    """The input of `locate`: as `read_links`, with ids of any size and any of the four sides.
+
+    Returns the int64 links, N x 4 in the file's order, and the ids, or None without an id column.
+    """
+    table, names = _links.pieces(Document(source), as_base(base))
+    return links_and_ids(_array(table, INT64), names)
+
+
+def read_board(source: Source) -> Grid:
+    """An answer to the fill, triangular or square, as a square with zeros above the diagonal."""
+    return _array(_triangle.board(Document(source)), INT32)
+
+
+def read_labels(source: Source) -> Grid:
+    """An answer to the cut: rows of digits with no spaces, or of separated numbers."""
+    return _array(_rectangle.labels(Document(source)), INT32)
+
+
+def read_grid(source: Source) -> Grid:
+    """Rows of separated whole numbers with no size line, such as an answer to the jigsaw."""
+    return _array(_rectangle.grid(Document(source)), INT32)
+
+
+def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
+    if names == list(DIRECTIONS):
+        return table, None
+    links = np.full((len(table), 4), -1, table.dtype)
+    for side, name in enumerate(DIRECTIONS):
+        if name in names:
+            links[:, side] = table[:, names.index(name)]
+    return links, table[:, names.index("id")].copy() if "id" in names else None
+
+
+def _array(found: Values, dtype: np.dtype[Any]) -> Array:
+    for note in found.document.notes:
+        warnings.warn(note, stacklevel=3)
+    return np.asarray(found.array).astype(dtype, copy=False)

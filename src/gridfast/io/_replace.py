@@ -1,0 +1,51 @@
+"""Writes a file so that it is either whole or as it was before."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import BinaryIO
+
+# Names for a descriptor that is already open, whose file must keep its identity.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+
+
+def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
+    try:
+        _replace(path, write)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, path) from None  # not the temporary name
+
+
+def _replace(path: str, write: Callable[[BinaryIO], object]) -> None:
+    try:
+        old = os.stat(path)
+    except FileNotFoundError:
+        old = None
+    is_descriptor = os.path.abspath(path).startswith(_DESCRIPTORS)
+    if is_descriptor or (old and not stat.S_ISREG(old.st_mode)) or not os.path.basename(path):
+        with open(path, "ab") as stream:
+            write(stream)
+        return
+    if old and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+
+    final = os.path.realpath(path)  # so that a symbolic link stays one
+    temporary = os.path.join(os.path.dirname(final), f".gridfast-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if old:
+                os.chmod(temporary, stat.S_IMODE(old.st_mode))
+            write(file)
+        os.replace(temporary, final)
+    except BaseException:
+        if os.path.exists(temporary):
+            os.remove(temporary)
+        raise

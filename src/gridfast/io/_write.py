@@ -1,0 +1,97 @@
+"""The writers. `format` is text, csv, tsv, npy, or for a grid of labels png, svg, pdf or jpg.
+
+By default a path's suffix picks the format, and any other target gets text.
+"""
+
+import os
+from typing import IO, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from gridfast._arrays import (
+    INT32,
+    INT64,
+    Form,
+    admit,
+    diagonal_form,
+    first_index,
+    integers,
+    links_form,
+)
+from gridfast._errors import GridError, by
+from gridfast._faults import DIRECTIONS
+from gridfast._kernels.columns import count_edges
+from gridfast._types import Array
+from gridfast.io._output import DIGITS, format_of, save
+
+Target: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
+
+
+def write_diagonal(target: Target, diagonal: ArrayLike, *, format: str | None = None) -> None:
+    """The input of the fill: n, then the permutation."""
+    values = _int32(diagonal, diagonal_form())
+    save(target, values, format, size_line=str(len(values)), blank=None)
+
+
+def write_weights(target: Target, weights: ArrayLike, *, format: str | None = None) -> None:
+    """The input of the cut: a size line, then rows of C and D, or of numbers if any is above 1."""
+    form = Form("weights")
+    values = _int32(weights, form)
+    if values.min() < 0:
+        index = first_index(values < 0)
+        raise form.error(index, f"is {values[index]}, but weights cannot be negative")
+    rows, cols = values.shape
+    if values.max() <= 1:
+        save(target, values, format, size_line=_size_line(rows, cols), alphabet=b"DC", blank=None)
+    else:
+        # Above two columns of numbers, the size line would look like one more row.
+        size_line = f"{rows} {cols}{' # size' if cols == 2 else ''}"
+        save(target, values, format, size_line=size_line, blank=None)
+
+
+def write_links(target: Target, links: ArrayLike, *, format: str | None = None) -> None:
+    """The input of the jigsaw: a size line (in CSV, a header), then one row for each piece."""
+    table = _int32(links, links_form())
+    rows, cols = count_edges(table)
+    size_line = _size_line(rows, cols) if rows * cols == len(table) else str(len(table))
+    save(target, table, format, size_line=size_line, header=DIRECTIONS, blank=None)
+
+
+def write_board(target: Target, board: ArrayLike, *, format: str | None = None) -> None:
+    """An answer to the fill. As text it is the lower triangle; in other formats, the square."""
+    form = Form("board")
+    cells = _int32(board, form)
+    if cells.shape[0] != cells.shape[1]:
+        raise GridError(f"board must be square, not {by(cells.shape)}")
+    for row, line in enumerate(cells):
+        if line[row + 1 :].any():
+            col = row + 1 + first_index(line[row + 1 :] != 0)[0]
+            raise form.error((row, col), f"is {line[col]}, but cells above the diagonal must be 0")
+    save(target, cells, format, triangle=True)
+
+
+def write_labels(target: Target, labels: ArrayLike, *, format: str | None = None) -> None:
+    """An answer to the cut. As text it is rows of digits, with spaces if a label is above 9."""
+    cells = _int32(labels, Form("labels"))
+    if cells.view("u4").max() <= 9:
+        save(target, cells, format, alphabet=DIGITS)
+    elif cells.shape[1] == 1 and cells[0, 0] > 9 and format_of(target, format) == "text":
+        raise GridError("one column of labels above 9 would read as digits; use CSV or write_grid")
+    else:
+        save(target, cells, format)
+
+
+def write_grid(target: Target, grid: ArrayLike, *, format: str | None = None) -> None:
+    """Any grid of 64-bit integers, as rows of numbers with no size line."""
+    form = Form("grid")
+    array = admit(grid, form)
+    cells = integers(array, form, INT32 if array.dtype == INT32 else INT64, bools=True)
+    save(target, cells, format, blank=(0, -1))
+
+
+def _int32(value: ArrayLike, form: Form) -> Array:
+    return integers(admit(value, form), form, bools=True)
+
+
+def _size_line(rows: int, cols: int) -> str:
+    return str(rows) if rows == cols else f"{rows} {cols}"
