@@ -94,7 +94,12 @@ def main():
     plain, *others = (times[name] for name in same_shape)
 
     rows = [
-        (name, f"{len(table):,}", milliseconds(times[name]), milliseconds(times.get(f"Numba {name}")))
+        (
+            name,
+            f"{len(table):,}",
+            milliseconds(times[name]),
+            milliseconds(times.get(f"Numba {name}")),
+        )
         for name, (table, _) in cases.items()
     ]
     print(markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows), end="\n\n")

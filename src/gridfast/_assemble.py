@@ -76,11 +76,11 @@ def assemble(links: ArrayLike, *, base: int = 1, out: Grid | None = None, worker
         result = result or kernel.assemble(table, grids, base, cols, 0, 1)
     if isinstance(result, int):
         return grids.reshape(*batch, -1, result) if out is None else out
+    item = result[0] if batch else None
     if result[1] == "other shape":
-        error = shape_error(pieces, result[2], "item 0" if out is None else "out", result[3])
-    else:
-        error = assemble_error(result, pieces, base)
-    raise in_item(error, result[0] if batch else None)
+        wanted = "item 0" if out is None else "out"
+        raise in_item(shape_error(pieces, result[2], wanted, result[3]), item)
+    raise in_item(assemble_error(result, pieces, base), item)
 
 
 def _assemble_batch(tables: Grid, grids: Grid, base: int, cols: int, workers: int) -> int | Fault:

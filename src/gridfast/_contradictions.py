@@ -37,16 +37,16 @@ class Contradictions:
 
     def bad_link(self, entry: int) -> GridError:
         """A link that could not be given its opposite."""
+        # An id out of range comes first, since the wrong base makes every other link look wrong.
+        unknown = (self.table != -1) & ((self.table - self.base).view("u4") >= len(self.table))
+        if unknown.any():
+            return self.unknown_id(int(unknown.argmax()))
         row, side = divmod(entry, 4)
         target = self._beyond((row, side))
-        if not 0 <= target < len(self.table):
-            return self.unknown_id(entry)
         link = self._written((row, side))
         if target == row:
             return _error(f"{_spell(link)}, the piece itself", [link])
-        if not 0 <= (rival := self._beyond((target, side ^ 1))) < len(self.table):
-            return self.unknown_id(4 * target + (side ^ 1))
-        other = self._written((target, side ^ 1))
+        rival, other = self._beyond((target, side ^ 1)), self._written((target, side ^ 1))
         return _error(
             f"pieces {self._id(rival)} and {self._id(row)} both claim the {DIRECTIONS[side ^ 1]} "
             f"side of piece {self._id(target)}: {_spell(other)}, but {_spell(link)}",

@@ -63,7 +63,9 @@ def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> 
     else:
         own = admit(ids, _IDS)
         if len(own) != len(source):
-            raise GridError(f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows")
+            raise GridError(
+                f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows"
+            )
         dtype = INT32 if source.dtype == INT32 == own.dtype else INT64
         given, names = integers(source, _LINKS, dtype), integers(own, _IDS, dtype).copy()
         table, base = _between_rows(given, names), 0

@@ -20,9 +20,10 @@ def as_int(value: Any, name: str, *, least: int | None = None) -> int:
         if type(value).__name__ in ("bool", "bool_") or not hasattr(value, "__index__"):
             raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
         value = index(value)
-    if least is not None and value < least:
-        raise GridError(f"{name} must be at least {least}, not {value}")
-    return value
+    number: int = value
+    if least is not None and number < least:
+        raise GridError(f"{name} must be at least {least}, not {number}")
+    return number
 
 
 def as_fraction(value: Any, name: str) -> float:

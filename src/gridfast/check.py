@@ -83,8 +83,8 @@ def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
         return
     if miss > _worst_miss(measure(_cut.snake_cut(values, shares), values), shares)[1]:
         raise GridError(
-            f"{_name(found, part, values.shape[1], 'part')} weighs {found.weights[part]:,}, but must "
-            f"be less than {heaviest:,} (the heaviest cell) away from {float(target):,.12g}"
+            f"{_name(found, part, values.shape[1], 'part')} weighs {found.weights[part]:,}, but "
+            f"must be less than {heaviest:,} (the heaviest cell) away from {float(target):,.12g}"
         )
 
 

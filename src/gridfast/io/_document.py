@@ -77,7 +77,7 @@ class Document:
             encoding = next((name for mark, name in _WIDE_TEXT if re.match(mark, start)), None)
             if encoding:
                 self._recode(encoding)
-        if self.data[-1:] == b"\x1a":  # the end-of-file mark that Windows' `copy` appends
+        if bytes(self.data[-1:]) == b"\x1a":  # the end-of-file mark that Windows' `copy` appends
             self.data = self.data[:-1]
 
     def _recode(self, encoding: str) -> None:

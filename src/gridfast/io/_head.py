@@ -33,7 +33,8 @@ class Line:
     @property
     def delimiter(self) -> str:
         """A semicolon, a comma, or "" where blanks separate the cells."""
-        if ";" in self.text:
+        # Alone on a line, 4,00 is one number of a file with decimal commas.
+        if ";" in self.text or re.fullmatch(r"\s*\d+,00+\s*", self.text):
             return ";"
         # In "1,000 2,000" it is the blank that separates.
         spaced = re.search(r'[^\s,"]"?\s+"?[^\s,"]', self.text)

@@ -25,9 +25,14 @@ class Layout:
     """
 
     def __init__(
-        self, document: Document, spellings: Mapping[str, str], plain: tuple[str, ...]
+        self,
+        document: Document,
+        spellings: Mapping[str, str],
+        plain: tuple[str, ...],
+        *,
+        size_line: bool = True,
     ) -> None:
-        self.document, self._spellings = document, spellings
+        self.document, self._spellings, self._may_have_size = document, spellings, size_line
         self._known = {s: name for name, rest in spellings.items() for s in (name, *rest.split())}
         self.header: Line | None = None
         self.size_line: Line | None = None
@@ -94,6 +99,8 @@ class Layout:
         return above[0]
 
     def _is_size(self, line: Line, plain: tuple[str, ...]) -> bool:
+        if not self._may_have_size:
+            return False
         if self.header and not self.header.is_empty and line.start < self.header.start:
             return bool(size_on(self.document, line))
         width = len(_header_cells(self.header) if self.header else plain)
@@ -115,7 +122,7 @@ class Layout:
         keyed = "id" in names
         if not keyed and not cells[0] and self.first_row.cells[0]:
             names[0] = _INDEX
-        for column, (cell, name) in enumerate(zip(cells, names, strict=True)):
+        for column, name in enumerate(names):
             if name and name in names[:column]:
                 raise self.document.error(header.start, f"two columns are named {name}")
         unknown = [cell for cell, name in zip(cells, names, strict=True) if cell and not name]

@@ -64,7 +64,9 @@ def save(
             _write_npy(file, grid)
         elif format in PICTURES:
             if blank is None:
-                raise GridError(f"a picture shows a grid of labels; use text, csv or npy, not {format}")
+                raise GridError(
+                    f"a picture shows a grid of labels; use text, csv or npy, not {format}"
+                )
             from gridfast._plot import picture
 
             picture(grid, blank=blank).savefig(file, format=format)

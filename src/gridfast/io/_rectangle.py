@@ -65,7 +65,7 @@ def _head(document: Document) -> list[Line]:
 
 
 def _is_csv(document: Document, line: Line) -> bool:
-    return bool(line.delimiter) or document.name.lower().endswith(".csv")
+    return bool(line.delimiter) or document.name.lower().endswith((".csv", ".tsv"))
 
 
 def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Values:
@@ -83,8 +83,10 @@ def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Value
     if _holds_letters(body[0]):
         found = _letters(document, body[0], digits=False)
     else:
-        if size[1:] != (1,):
-            _refuse_digit_rows(document, body)
+        if size[1:] != (1,) and not _is_csv(document, body[0]):
+            # A first line of N may have been taken for the top of a column.
+            above_rows = len(body) > 1 and body[0].text.strip() == str(len(body[1].text.strip()))
+            _refuse_digit_rows(document, body[above_rows:])
         found = _numbers(document, body, typecodes, signs=signs)
         if not size:
             _warn_of_column_numbers(found, body[0])
@@ -100,7 +102,9 @@ def _holds_letters(line: Line) -> bool:
 
 def _is_size_line(document: Document, head: list[Line], size: tuple[int, ...]) -> bool:
     """Tell one or two numbers on the first line from the first row of a narrow grid."""
-    if len(head) > 1 and (_holds_letters(head[1]) or len(numbers_on(document, head[1])) != len(size)):
+    if len(head) > 1 and (
+        _holds_letters(head[1]) or len(numbers_on(document, head[1])) != len(size)
+    ):
         return True
     if len(head) > 1 and head[0].delimiter != head[1].delimiter:
         return True
@@ -112,7 +116,9 @@ def _check_size(found: Values, line: Line, size: tuple[int, ...], *, ambiguous: 
     promise = f"the size line promises {by((size[0], size[-1]))} cells"
     remedy = ""
     if ambiguous and len(size) == cols and "size" not in line.comment:
-        remedy = f"; if the first line is a row of the grid, put '{rows + 1} {cols} # size' above it"
+        remedy = (
+            f"; if the first line is a row of the grid, put '{rows + 1} {cols} # size' above it"
+        )
     if size[-1] != cols:
         raise found.error(0, f"this row has {counted(cols, 'value')}, but {promise}")
     if size[0] > rows:
@@ -121,14 +127,18 @@ def _check_size(found: Values, line: Line, size: tuple[int, ...], *, ambiguous: 
     if size[0] < rows:
         raise found.error(size[0] * cols, f"extra data after the end: {promise}{remedy}")
     if remedy:
-        document.warn(line.start, f"this is read as the size line (add '# size' to confirm){remedy}")
+        document.warn(
+            line.start, f"this is read as the size line (add '# size' to confirm){remedy}"
+        )
 
 
 def _refuse_digit_rows(document: Document, body: list[Line]) -> None:
     """Rows such as 0110 would otherwise pass for one column of large numbers."""
     rows = [line.text.strip() for line in body]
     alike = len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows)
-    if alike and (re.fullmatch("[01]+", "".join(rows)) or re.search(r"(?m)^0\d+$", "\n".join(rows))):
+    if alike and (
+        re.fullmatch("[01]+", "".join(rows)) or re.search(r"(?m)^0\d+$", "\n".join(rows))
+    ):
         raise document.error(
             body[0].start,
             "this may be one number or a row of digits; put spaces between the cells, "
@@ -153,7 +163,7 @@ def _numbers(document: Document, body: list[Line], typecodes: str, *, signs: boo
     if not first.is_numeric or not first.cells[0]:
         hints["not a number"] = _TITLE_HINT
         hints["empty cell"] = "; a grid has no header and no index column"
-    # As floats, since this only counts the cells; the real pass judges them.
+    # Any number will do here, since this only counts the cells.
     top = Scanner(document, first.start, first.delimiter, end=first.end, hints=hints)
     width = len(top.read("iqd").flat)
     if not width:

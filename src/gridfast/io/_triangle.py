@@ -32,7 +32,8 @@ def diagonal(document: Document) -> Values:
         if first < 1:
             raise numbers.error(0, f"the size must be at least 1, not {first}")
         raise numbers.error(
-            first + 1, f"extra data after the end: the size line promises {counted(first, 'number')}"
+            first + 1,
+            f"extra data after the end: the size line promises {counted(first, 'number')}",
         )
     side = count - skipped
     try:

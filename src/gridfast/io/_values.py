@@ -72,7 +72,7 @@ class Scanner:
         self.empty_cells, self.first_gap = 0, -1
 
     def read(self, typecodes: str = "i", lengths: memoryview | None = None) -> Values:
-        """Read as the first of int32 (i), int64 (q) and float64 (d) given that holds every value."""
+        """Read as the first of int32 (i), int64 (q) and float64 (d) given that holds them all."""
         room = len(self.text) - self.start
         if room <= 0:
             return Values(self.document, zeros(typecodes[0], 0), (0, self.width))

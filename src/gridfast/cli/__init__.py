@@ -1,0 +1,51 @@
+"""The `gridfast` command. Its only public name is `main`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gridfast._errors import GridError
+from gridfast.cli._arguments import parse
+from gridfast.cli._streams import tell
+
+__all__ = ["main"]
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        options = parse(sys.argv[1:] if argv is None else argv)
+        # Not importlib, whose own import would show in the run time of a text command.
+        module = __import__(f"gridfast.cli._{options.module}", fromlist=[options.command])
+        getattr(module, options.command)(options)
+        if sys.stdout:
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader has all that it wants, as with `| head`
+        _abandon_output()
+        return 0
+    except OSError as error:
+        _abandon_output()
+        name = error.filename if isinstance(error.filename, str) else "standard output"
+        return _fail(f"{name or 'an empty file name'}: {error.strerror or error}")
+    except MemoryError as error:
+        return _fail(f"out of memory{f': {error}' if str(error) else ''}")
+    except (GridError, ImportError) as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    tell(f"gridfast: error: {message}")
+    return 1
+
+
+def _abandon_output() -> None:
+    """If standard output is what failed, keep Python from trying it again at exit."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
