@@ -1,4 +1,8 @@
-"""Compiles the kernels. GRIDFAST_SANITIZE=1 adds bounds checks, AddressSanitizer and UBSan."""
+"""Compiles the kernels.
+
+GRIDFAST_SANITIZE=address adds bounds checks, AddressSanitizer and UBSan. GRIDFAST_SANITIZE=fuzzer
+adds Clang's coverage counters to those.
+"""
 
 import os
 import sys
@@ -9,10 +13,10 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("src/gridfast/_kernels")
-SANITIZE = os.environ.get("GRIDFAST_SANITIZE") == "1"
+SANITIZE = os.environ.get("GRIDFAST_SANITIZE", "")
 # Cython's memoryview and function support, compiled once: it is most of a small kernel's size.
 RUNTIME = KERNELS / "_cython.c"
-BUILD_DIR = "build/sanitize" if SANITIZE else "build"
+BUILD_DIR = {"": "build", "address": "build/sanitize", "fuzzer": "build/fuzz"}[SANITIZE]
 # Free-threaded Python has no stable ABI.
 LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
@@ -25,6 +29,7 @@ def compiler_flags() -> tuple[list[str], list[str]]:
     exact_floats = "-ffp-contract=off"
     if SANITIZE:
         checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+        checks += ["-fsanitize=fuzzer-no-link"] if SANITIZE == "fuzzer" else []
         # Python's own flags hold -fwrapv, which would hide signed overflow from UBSan.
         return [exact_floats, "-O1", "-g", "-fno-wrapv", *checks], checks
     return [exact_floats, "-O3", "-g0"], ["-Wl,-x" if sys.platform == "darwin" else "-s"]
@@ -52,8 +57,8 @@ setup(
         include_path=["src"],
         compiler_directives={
             "language_level": 3,
-            "boundscheck": SANITIZE,
-            "initializedcheck": SANITIZE,
+            "boundscheck": bool(SANITIZE),
+            "initializedcheck": bool(SANITIZE),
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
+STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+
 
 def pieces_of(labels):
     """The number of connected pieces of each label above 0."""
@@ -22,3 +24,31 @@ def links_of(picture, base=1):
 
 def shuffled_picture(rows, cols, seed, base=1):
     return np.random.default_rng(seed).permutation(rows * cols).reshape(rows, cols) + base
+
+
+def plain_placement(links, ids):
+    """(row, col, group) for each piece, or None if the links contradict themselves."""
+    near = {piece: [] for piece in ids}
+    for piece, row in zip(ids, links, strict=True):
+        for (down, right), other in zip(STEPS, row, strict=True):
+            if other != -1:
+                if other not in near:
+                    return None
+                near[piece].append((other, down, right))
+                near[other].append((piece, -down, -right))
+    placed, groups = {}, 0
+    for first in (piece for piece in ids if piece not in placed):
+        cells, stack = {first: (0, 0)}, [first]
+        while stack:
+            row, col = cells[piece := stack.pop()]
+            for other, down, right in near[piece]:
+                if other not in cells:
+                    stack.append(other)
+                if cells.setdefault(other, (row + down, col + right)) != (row + down, col + right):
+                    return None
+        if len(set(cells.values())) < len(cells):
+            return None
+        top, left = map(min, zip(*cells.values(), strict=True))
+        groups += 1
+        placed |= {piece: (r - top, c - left, groups) for piece, (r, c) in cells.items()}
+    return [placed[piece] for piece in ids]

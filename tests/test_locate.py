@@ -3,40 +3,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from oracles import links_of
+from oracles import links_of, plain_placement
 
 from gridfast import GridError, assemble, generate, locate
 
 SIDES = ["north", "south", "west", "east"]
-STEPS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-
-
-def plain_placement(links, ids):
-    """(row, col, group) for each piece, or None if the links contradict themselves."""
-    near = {piece: [] for piece in ids}
-    for piece, row in zip(ids, links, strict=True):
-        for (down, right), other in zip(STEPS, row, strict=True):
-            if other != -1:
-                if other not in near:
-                    return None
-                near[piece].append((other, down, right))
-                near[other].append((piece, -down, -right))
-    placed, groups = {}, 0
-    for first in (piece for piece in ids if piece not in placed):
-        cells, stack = {first: (0, 0)}, [first]
-        while stack:
-            row, col = cells[piece := stack.pop()]
-            for other, down, right in near[piece]:
-                if other not in cells:
-                    stack.append(other)
-                if cells.setdefault(other, (row + down, col + right)) != (row + down, col + right):
-                    return None
-        if len(set(cells.values())) < len(cells):
-            return None
-        top, left = map(min, zip(*cells.values(), strict=True))
-        groups += 1
-        placed |= {piece: (r - top, c - left, groups) for piece, (r, c) in cells.items()}
-    return [placed[piece] for piece in ids]
 
 
 def contradicts_itself(links):

@@ -34,6 +34,10 @@ _WIDE_TEXT = (
     (rb"[^\0]\0(?:[^\0]\0|\Z)", "utf-16-le"),
     (rb"\0[^\0](?:\0[^\0]|\Z)", "utf-16-be"),
 )
+# #N/A, #DIV/0!, #NAME? and their translations, as a whole cell.
+_ERROR_CELL = (
+    rb'#(?:[A-Z\x80-\xff][A-Z0-9_/\x80-\xff]{1,24}[!?]|N/?[ADV]|\xd0\x9d/\xd0\x94)(?![^\s,;"])'
+)
 
 
 class Document:
@@ -47,6 +51,7 @@ class Document:
         self.is_npy = start.startswith(_NPY_MAGIC)
         if not self.is_npy:
             self._make_utf8(start)
+            self._refuse_error_cells()
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and column of a byte, as an editor counts them."""
@@ -79,6 +84,18 @@ class Document:
                 self._recode(encoding)
         if bytes(self.data[-1:]) == b"\x1a":  # the end-of-file mark that Windows' `copy` appends
             self.data = self.data[:-1]
+
+    def _refuse_error_cells(self) -> None:
+        """A spreadsheet's #N/A would otherwise pass for a comment, and hide the rest of its row."""
+        whole: Any = self.data.obj
+        if whole.find(b"#", 0) < 0:  # many times quicker than the search below
+            return
+        if not re.search(_ERROR_CELL, self.data):
+            return
+        for comment in re.finditer(rb"#[^\r\n]*", self.data):
+            if cell := re.match(_ERROR_CELL, comment[0]):
+                name = cell[0].decode(errors="replace")
+                raise self.error(comment.start(), f"{name} is a spreadsheet's error, not a value")
 
     def _recode(self, encoding: str) -> None:
         try:
@@ -122,4 +139,4 @@ def _read_file(file: Any) -> memoryview:
     contents = file.read()
     if isinstance(contents, str):
         contents = contents.encode(errors="surrogateescape")
-    return memoryview(contents)
+    return memoryview(bytes(contents))

@@ -130,7 +130,7 @@ class Layout:
             listed = ", ".join(f"{cell!r:.40}" for cell in unknown)
             known = f"the known ones are {', '.join(self._spellings)}"
             # Without an id column, an unknown column could be the ids under another name.
-            if not keyed:
+            if not keyed and "id" in self._spellings:
                 raise self.document.error(header.start, f"unknown column {listed}; {known}")
             self.document.warn(header.start, f"skipping the column {listed}; {known}")
         self.names = [name for name in names if name]

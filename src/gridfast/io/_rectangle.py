@@ -97,7 +97,7 @@ def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Value
 
 def _holds_letters(line: Line) -> bool:
     first = next(filter(None, line.cells), "")
-    return first[:1].isalpha() and not looks_numeric(first) and not first.lower().startswith("inf")
+    return first[:1].isalpha() and not any(map(looks_numeric, line.cells))
 
 
 def _is_size_line(document: Document, head: list[Line], size: tuple[int, ...]) -> bool:

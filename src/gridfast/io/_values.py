@@ -116,6 +116,9 @@ def size_on(document: Document, line: Line) -> tuple[int, ...]:
     """The numbers of a line that could be a size line: one or two, whole and positive."""
     if not line.is_numeric or not 1 <= sum(map(bool, line.cells)) <= 2 or not line.cells[0]:
         return ()
-    numbers = tuple(numbers_on(document, line))
+    try:
+        numbers = tuple(numbers_on(document, line))
+    except GridError:  # it is met again, with more to go on, when the line is read as a row
+        return ()
     whole = len(numbers) <= 2 and all(type(n) is int and n > 0 for n in numbers)
     return numbers if whole else ()

@@ -1,0 +1,62 @@
+# Every target sets up what it needs in .venv. PYTHON picks the interpreter.
+PYTHON ?= python3
+VENV ?= .venv
+FUZZ_SECONDS ?= 600
+
+BIN := $(abspath $(VENV))/bin
+PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
+KERNELS := $(wildcard src/gridfast/_kernels/*.pyx src/gridfast/_kernels/*.pxd)
+SOURCES := $(KERNELS) $(wildcard src/gridfast/_kernels/simd/*.h) setup.py pyproject.toml
+# cython-lint and auditwheel look for their helpers on the path.
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint bench wheel wheel-test sanitize fuzz clean
+
+demo: $(VENV)/built
+	"$(BIN)/gridfast" bench
+
+test: $(VENV)/extra-test
+	"$(BIN)/python" -m pytest -q
+
+lint: $(VENV)/extra-lint
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/cython-lint" $(KERNELS)
+	"$(BIN)/mypy"
+	"$(BIN)/python" -m mypy.stubtest --allowlist tools/stubtest-allowlist.txt gridfast._kernels
+
+bench: $(VENV)/extra-bench
+	"$(BIN)/python" benchmarks/run.py
+
+wheel: $(VENV)/extra-release
+	"$(BIN)/python" tools/build_wheel.py
+
+wheel-test: wheel
+	tools/try_install.sh "$(PYTHON)" dist/*.whl "numpy==1.26.*"
+
+sanitize: $(VENV)/extra-test
+	tools/sanitized.sh -m pytest -q --capture=sys
+
+fuzz: $(VENV)/extra-fuzz
+	tools/fuzz.sh text $(FUZZ_SECONDS)
+	tools/fuzz.sh links $(FUZZ_SECONDS)
+
+clean:
+	rm -rf "$(VENV)" build dist src/*.egg-info src/gridfast/_kernels/*.so
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"gridfast needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/built: $(SOURCES) | $(VENV)/pyvenv.cfg
+	@echo "Compiling the kernels, which takes a minute or two."
+	$(PIP) --editable .
+	@touch $@
+
+# An extra's packages, without compiling the project again as `pip install .[extra]` would.
+$(VENV)/extra-%: pyproject.toml | $(VENV)/built
+	"$(BIN)/python" -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb")); \
+		print(*p["build-system"]["requires"], *p["project"]["optional-dependencies"]["$*"], sep="\n")' > $@.txt
+	$(PIP) --requirement $@.txt
+	@touch $@

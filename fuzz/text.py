@@ -1,0 +1,69 @@
+"""Fuzzes every reader. Each must give a result or a GridError, and the same on every code path."""
+
+import io
+import sys
+import warnings
+from pathlib import Path
+
+import atheris
+import numpy as np
+
+with atheris.instrument_imports(include=["gridfast"]):
+    from gridfast import GridError, generate
+    from gridfast._kernels import cpu
+    from gridfast.io import _read, _seeds, _write
+    from gridfast.io._document import Document
+
+READERS = [getattr(_read, name) for name in dir(_read) if name.startswith("read_")]
+READERS.append(lambda data: np.asarray(_seeds.seeds(Document(data))[0].array))
+
+
+def outcome(read, data):
+    try:
+        result = read(data)
+    except GridError as error:
+        return str(error)
+    arrays = result if isinstance(result, tuple) else [result]
+    return [(array.shape, array.tobytes()) for array in arrays if array is not None]
+
+
+def test_one(data):
+    if not data:
+        return
+    read, text = READERS[data[0] % len(READERS)], data[1:]
+    outcomes = []
+    for path in cpu.available_paths():
+        cpu.use_path(path)
+        outcomes.append(outcome(read, text))
+    assert outcomes[0] == outcomes[-1]
+    # Plain rows of digits have one reading, so Python's own is an oracle.
+    if (
+        read is _read.read_grid
+        and not text.strip(b"0123456789- \r\n")
+        and type(outcomes[0]) is list
+    ):
+        rows = [list(map(int, line.split())) for line in text.splitlines() if line.strip()]
+        assert read(text).tolist() == rows
+
+
+def samples():
+    yield b'Title\nid;name;east;south\n1;"a;b";2,0;\n2;;;\n'
+    yield "2\n1.5e3 nan\r\n\u22122\xa03 # size\n".encode("utf-16")
+    for format in ("text", "csv", "npy"):
+        for write, array in [
+            (_write.write_diagonal, generate.diagonal(9, rng=0)),
+            (_write.write_weights, generate.weights(5, rng=0)),
+            (_write.write_links, generate.links(6, rng=0)),
+            (_write.write_grid, generate.weights((40, 5), heaviest=2**31 - 1, rng=0)),
+        ]:
+            write(file := io.BytesIO(), array, format=format)
+            yield file.getvalue()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)
+    for number, sample in enumerate(samples()):
+        for reader in range(len(READERS)):
+            Path(sys.argv[1], f"sample-{number}-{reader}").write_bytes(bytes([reader]) + sample)
+    atheris.Setup(sys.argv, test_one)
+    atheris.Fuzz()
