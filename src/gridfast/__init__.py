@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from gridfast._cut import snake_cut
     from gridfast._errors import BalanceWarning, GridError
     from gridfast._fill import fill_triangle
+    from gridfast._grow import grow
     from gridfast._measure import Measurement, measure
+    from gridfast._partition import partition
     from gridfast._plot import plot
 
 __version__ = "0.1.0"
@@ -28,8 +30,10 @@ __all__ = [
     "check",
     "fill_triangle",
     "generate",
+    "grow",
     "io",
     "measure",
+    "partition",
     "plot",
     "reference",
     "snake_cut",
@@ -43,7 +47,9 @@ if not TYPE_CHECKING:
         Measurement="_measure",
         assemble="_assemble",
         fill_triangle="_fill",
+        grow="_grow",
         measure="_measure",
+        partition="_partition",
         plot="_plot",
         snake_cut="_cut",
     )

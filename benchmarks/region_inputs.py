@@ -1,0 +1,145 @@
+"""Rasters for the partition and grow benchmarks, made here or taken from benchmark packages."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from scipy import ndimage
+
+from gridfast._types import Array, Mask
+
+Raster = tuple[Array, Mask | None]
+
+
+def largest_piece(mask: Mask) -> Mask:
+    pieces, _ = ndimage.label(mask)
+    return pieces == np.bincount(pieces[mask]).argmax()
+
+
+def gaussians(side: int = 1000) -> Array:
+    """A skewed population: twelve bells of very different heights on a floor of 1."""
+    rng = np.random.default_rng(1)
+    axis = np.linspace(0, 1, side)
+    total = np.ones((side, side))
+    for row, col, width, height in rng.random((12, 4)):
+        bells = [np.exp(-(((axis - at) / (0.02 + 0.1 * width)) ** 2) / 2) for at in (row, col)]
+        total += 10 ** (1 + 2 * height) * np.outer(*bells)
+    return total.astype(np.int32)
+
+
+def cities(side: int = 1000) -> Array:
+    return (np.random.default_rng(2).random((side, side)) < 0.01).astype(np.int32)
+
+
+def elevation() -> Array:
+    from matplotlib import cbook
+
+    heights = cbook.get_sample_data("jacksboro_fault_dem.npz")["elevation"]
+    return ndimage.zoom(heights.astype(np.int32), 2.7, order=1)
+
+
+def horse(scale: float = 4.8) -> Mask:
+    from skimage import data
+
+    return largest_piece(ndimage.zoom((~data.horse()).astype(float), scale, order=1) > 0.5)
+
+
+@cache
+def water(step: int = 25) -> Mask:
+    from global_land_mask import globe
+
+    latitude, longitude = np.arange(0, 21600, step) / 120, np.arange(0, 43200, step) / 120
+    return globe.is_ocean(90 - latitude[:, None], longitude[None, :] - 180)
+
+
+def ocean(step: int = 25) -> Mask:
+    return largest_piece(water(step))
+
+
+def maze(rooms: int = 60, width: int = 15, wall: int = 3) -> Mask:
+    """A maze with no loops, dug depth first."""
+    rng = np.random.default_rng(3)
+    dug = np.zeros((2 * rooms + 1, 2 * rooms + 1), bool)
+    dug[1, 1] = True
+    trail = [(1, 1)]
+    while trail:
+        row, col = trail[-1]
+        ahead = [(row - 2, col), (row + 2, col), (row, col - 2), (row, col + 2)]
+        ahead = [at for at in ahead if min(at) > 0 and max(at) < 2 * rooms and not dug[at]]
+        if ahead:
+            trail.append(ahead[rng.integers(len(ahead))])
+            dug[trail[-1]] = dug[(row + trail[-1][0]) // 2, (col + trail[-1][1]) // 2] = True
+        else:
+            trail.pop()
+    widths = np.resize([wall, width], len(dug))
+    return dug.repeat(widths, 0).repeat(widths, 1)
+
+
+def _polar(side: int) -> tuple[Array, Array]:
+    rows, cols = np.indices((side, side)) - side / 2
+    return np.hypot(rows, cols), np.arctan2(rows, cols) / (2 * np.pi)
+
+
+def spiral(side: int = 1300, pitch: int = 40) -> Mask:
+    radius, turn = _polar(side)
+    return largest_piece(((radius / pitch - turn) % 1 < 0.75) & (radius < side / 2))
+
+
+def ring(side: int = 1500) -> Mask:
+    radius, _ = _polar(side)
+    return (side / 3 < radius) & (radius < side / 2)
+
+
+def comb(side: int = 1100, pitch: int = 37) -> Mask:
+    rows, cols = np.indices((side, side))
+    return (rows < side // 4) | (cols % pitch < 0.75 * pitch)
+
+
+def sponge(side: int = 1200) -> Mask:
+    """Smoothed noise above a level: many holes and thin corridors."""
+    noise = ndimage.gaussian_filter(np.random.default_rng(4).normal(size=(side, side)), 8)
+    return largest_piece(noise > np.quantile(noise, 0.3))
+
+
+def _evenly(make: Callable[[], Mask]) -> Callable[[], Raster]:
+    def raster() -> Raster:
+        mask = make()
+        return np.ones(mask.shape, np.int32), mask
+
+    return raster
+
+
+RECTANGLES: dict[str, Callable[[], Raster]] = {
+    "uniform": lambda: (np.ones((1000, 1000), np.int32), None),
+    "gaussians": lambda: (gaussians(), None),
+    "cities": lambda: (cities(), None),
+    "elevation": lambda: (elevation(), None),
+}
+MASKS = {"horse": _evenly(horse), "ocean": _evenly(ocean)}
+AWKWARD: dict[str, Callable[[], Raster]] = {
+    **{make.__name__: _evenly(make) for make in (maze, spiral, ring, comb, sponge)},
+    "deserts": lambda: (np.where(gaussians() > 20, gaussians(), 0), None),
+}
+
+
+def random_seeds(mask: Mask, count: int, rng: np.random.Generator) -> Array:
+    cells = rng.choice(np.flatnonzero(mask), count, replace=False)
+    return np.column_stack(np.unravel_index(cells, mask.shape))
+
+
+def equal_sizes(cells: int, count: int) -> Array:
+    return (cells + np.arange(count)) // count
+
+
+def planted_sizes(mask: Mask, seeds: Array, cover: float, rng: np.random.Generator) -> Array:
+    """Sizes that can be met: those of a flood over random terrain, with random head starts."""
+    from skimage.segmentation import watershed
+
+    width = np.sqrt(mask.sum() / len(seeds))
+    markers = np.zeros(mask.shape, np.int32)
+    markers[tuple(seeds.T)] = np.arange(1, len(seeds) + 1)
+    hills = ndimage.gaussian_filter(rng.normal(size=mask.shape), width / 4)
+    heights = ndimage.distance_transform_edt(markers == 0) / width
+    heights += 0.3 * hills / hills.std() + 0.2 * rng.random(mask.shape)
+    flooded = mask & (heights <= np.quantile(heights[mask], cover)) | (markers > 0)
+    return np.bincount(watershed(heights, markers, mask=flooded).ravel())[1:]

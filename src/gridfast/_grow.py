@@ -1,0 +1,213 @@
+"""Connected regions of exact sizes around seeds."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfast import _arrays
+from gridfast._errors import BalanceWarning, GridError, by, counted
+from gridfast._kernels import grow as kernel
+from gridfast._pieces import number_pieces
+from gridfast._scalars import as_int, as_shape
+from gridfast._scalars import as_fraction
+from gridfast._types import Array, Grid, Mask, Rng, Shape
+
+_SPACE = _arrays.Form("space")
+_SEEDS = _arrays.Form(
+    "seeds",
+    layout="k x 2 (row, column)",
+    width=2,
+    cells=lambda shape: shape[0],
+    place=lambda index: f"the {('row', 'column')[index[1]]} of seed {index[0] + 1}",
+)
+_SIZES = _arrays.Form(
+    "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
+)
+
+_RETRY_WORK = 8_000_000
+_MAX_ATTEMPTS = 24
+_LARGEST_TILE = 512
+_NAMED_REGIONS = 20
+
+
+def grow(
+    space: Shape | ArrayLike,
+    seeds: ArrayLike,
+    sizes: ArrayLike,
+    *,
+    roughness: float = 0.0,
+    rng: Rng = None,
+) -> Grid:
+    """Grow a connected region of a given size around each seed.
+
+    Region j is connected, holds seed j, stays inside the space and has exactly its size. Where
+    seeds block each other, a region may fall short, but it never exceeds its size.
+
+    Parameters
+    ----------
+    space : (int, int) or array_like of bool
+        The shape of an open grid, or a mask that is True for the cells that may be used.
+    seeds : array_like of int, k x 2
+        Distinct (row, column) cells in the space.
+    sizes : int or array_like of int
+        The number of cells of every region, or of each. They may fill the space or leave some.
+    roughness : float, default 0
+        From 0 for compact regions to 1 for ragged ones.
+    rng : optional
+        Whatever `numpy.random.default_rng` takes. It has no effect at roughness 0.
+
+    Returns
+    -------
+    ndarray of int32
+        j in the region of the j-th seed, counting from 1, and 0 elsewhere.
+
+    Raises
+    ------
+    GridError
+        For a seed that is outside, masked or repeated, a size below 1, or sizes that do not fit
+        in their seeds' piece of the mask.
+
+    Warns
+    -----
+    BalanceWarning
+        If regions are left short. It names them.
+
+    See Also
+    --------
+    partition : Balanced parts where no seeds are given.
+    measure : The sizes, pieces and boundary of any labels.
+
+    Examples
+    --------
+    >>> import gridfast
+    >>> gridfast.grow((3, 6), [(1, 1), (0, 5)], [9, 4])
+    array([[1, 1, 1, 0, 2, 2],
+           [1, 1, 1, 0, 2, 2],
+           [1, 1, 1, 0, 0, 0]], dtype=int32)
+    """
+    roughness = as_fraction(roughness, "roughness")
+    generator = _generator(rng) if roughness or rng is not None else None
+    mask = _admit_space(space)
+    cells = _admit_seeds(seeds, mask)
+    wanted = _admit_sizes(sizes, len(cells))
+    room, spare = _room(mask, cells, wanted)
+
+    table = np.zeros((len(cells), 6), np.int32)
+    table[:, :2], table[:, 2], table[:, 3] = cells, wanted, np.where(spare, wanted, room)
+    noise = np.zeros((1, 1))
+    if roughness and generator is not None:
+        noise = roughness * _noise(generator, int(wanted.max()))
+        table[:, 4:] = generator.integers(len(noise), size=cells.shape)
+    labels, reached = _best_attempt(mask, table, noise)
+    if (reached < wanted).any():
+        warnings.warn(_shortfall(reached, wanted), BalanceWarning, stacklevel=2)
+    return labels
+
+
+def _generator(rng: Any) -> "np.random.Generator":
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else GridError
+        raise kind(f"rng must be a seed or a generator for default_rng: {error}") from None
+
+
+def _admit_space(space: Any) -> Mask:
+    """A private mask, from a mask or a shape."""
+    if isinstance(space, list | tuple):
+        is_shape = not any(hasattr(entry, "__len__") for entry in space[:1])
+    else:
+        is_shape = hasattr(space, "__index__") and getattr(space, "ndim", 0) < 2
+    if is_shape:
+        return np.ones(as_shape(space, "space"), bool)
+    array, hidden = _arrays.admit_masked(space, _SPACE)
+    return _arrays.flags(array if hidden is None else np.where(hidden, False, array), _SPACE)
+
+
+def _admit_seeds(seeds: ArrayLike, mask: Mask) -> Array:
+    cells = _arrays.integers(_arrays.admit(seeds, _SEEDS), _SEEDS, _arrays.INT64).copy()
+
+    def error(faulty: Mask, complaint: str) -> GridError:
+        seed = int(faulty.argmax())
+        return GridError(f"seed {seed + 1}, at {tuple(cells[seed].tolist())}, {complaint}")
+
+    if (negative := (cells < 0).any(axis=1)).any():
+        raise error(negative, "is negative; rows and columns count from 0")
+    if (outside := (cells >= mask.shape).any(axis=1)).any():
+        raise error(outside, f"is outside the {by(mask.shape)} grid; seeds are (row, column)")
+    flat = cells[:, 0] * mask.shape[1] + cells[:, 1]
+    if (masked := ~mask.ravel()[flat]).any():
+        raise error(masked, "is masked out; space is True for the cells that may be used")
+    _, firsts, kinds = np.unique(flat, return_index=True, return_inverse=True)
+    if (repeated := firsts[kinds] != np.arange(len(flat))).any():
+        raise error(repeated, f"repeats seed {firsts[kinds[repeated.argmax()]] + 1}")
+    return cells
+
+
+def _admit_sizes(sizes: Any, count: int) -> Array:
+    if not hasattr(sizes, "__len__") or getattr(sizes, "ndim", 1) == 0:
+        sizes = [as_int(sizes, "sizes", least=1)] * count
+    wanted = _arrays.integers(_arrays.admit(sizes, _SIZES), _SIZES).astype(np.int64)
+    if len(wanted) != count:
+        raise GridError(f"sizes has {counted(len(wanted), 'number')} for {counted(count, 'seed')}")
+    if wanted.min() < 1:
+        index = _arrays.first_index(wanted < 1)
+        raise _SIZES.error(index, f"is {wanted[index]}, but a region holds at least its seed")
+    return wanted
+
+
+def _room(mask: Mask, cells: Array, wanted: Array) -> tuple[Array, Array]:
+    """For each seed, the cells in its piece of the mask, and how many of them will stay free."""
+    pieces = number_pieces(mask)
+    if pieces is None:
+        homes, room = np.zeros(len(cells), np.intp), np.array([np.count_nonzero(mask)])
+    else:
+        homes, room = pieces[cells[:, 0], cells[:, 1]], np.bincount(pieces[mask])
+    spare = room.copy()
+    np.subtract.at(spare, homes, wanted)
+    if (crowded := spare[homes] < 0).any():
+        seed = int(crowded.argmax())
+        home = homes[seed]
+        where = "the space" if pieces is None else f"the piece of the mask with seed {seed + 1}"
+        raise GridError(
+            f"the sizes do not fit: {where} has {counted(int(room[home]), 'cell')}, but "
+            f"{room[home] - spare[home]:,} are wanted for its "
+            f"{counted(int(np.count_nonzero(homes == home)), 'seed')}"
+        )
+    return room[homes], spare[homes]
+
+
+def _noise(generator: "np.random.Generator", size: int) -> Array:
+    """A fractal tile, in cells of distance, with bumps up to the width of a region of `size`."""
+    side = min(1 << max(math.isqrt(size).bit_length(), 4), _LARGEST_TILE)
+    tile = np.zeros((2, 2))
+    while len(tile) < side:
+        for _ in range(2):  # double one axis by linear interpolation, then the other
+            between = (tile + np.roll(tile, -1, axis=0)) / 2
+            tile = np.stack([tile, between], axis=1).reshape(-1, tile.shape[1]).T
+        tile = tile + (generator.random(tile.shape) - 0.5) * (3 * math.sqrt(side // len(tile)) + side // len(tile))
+    return np.ascontiguousarray(tile)
+
+
+def _best_attempt(mask: Mask, table: Array, noise: Array) -> tuple[Grid, Array]:
+    """The labels and sizes of the first attempt that is exact, or else of the nearest."""
+    best: tuple[Grid, Array] | None = None
+    work = 0
+    for attempt in range(_MAX_ATTEMPTS):
+        labels, reached = np.zeros(mask.shape, np.int32), np.empty(len(table), np.int64)
+        work += kernel.grow(mask.view(np.uint8), table, noise, attempt, labels, reached)
+        if best is None or reached.sum() > best[1].sum():
+            best = labels, reached
+        if work > _RETRY_WORK or (reached == table[:, 2]).all():
+            break
+    assert best is not None
+    return best
+
+
+def _shortfall(reached: Array, wanted: Array) -> str:
+    short = np.flatnonzero(reached < wanted)
+    named = ", ".join(f"region {j + 1} has {reached[j]:,} of {wanted[j]:,} cells" for j in short)
+    return f"{counted(len(short), 'region')} fell short, boxed in by other seeds or the mask: {named}"

@@ -1,0 +1,14 @@
+from gridfast._types import Array, Grid
+
+def partition(
+    weights: Array,
+    mask: Array,
+    wrap: bool,
+    targets: Array,
+    slacks: Array,
+    low: Array,
+    high: Array,
+    attempt: int,
+    labels: Grid,
+    loads: Array,
+) -> int: ...

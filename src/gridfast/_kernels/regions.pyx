@@ -1,0 +1,339 @@
+"""Connected regions on the top level of a pyramid, and the moves that keep them connected.
+
+A node moves only to a region that it touches, and takes along its branch: whatever its old region
+could reach only through it. So both regions stay connected, whatever the moves are for.
+"""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdlib cimport free
+
+from gridfast._kernels.containers cimport List, append, enlarged, zeros
+from gridfast._kernels.graph cimport (
+    EAST, EAST_SEAM, NORTH, SOUTH, WEST, WEST_SEAM, Around, Graph, cells_of, drop_top,
+    free_pyramid, look, weight_of
+)
+
+
+cdef enum:
+    MAX_SIDES = 255
+
+
+cdef int open_regions(Regions* regions, Py_ssize_t count) except -1 nogil:
+    """Add `count` regions and FREE to a zeroed struct whose pyramid has its grid."""
+    regions.region = <Region*>zeros(count + 1, sizeof(Region))
+    regions.count = count + 1
+    regions.side = <uint8_t*>zeros(regions.pyramid.level[0].count + 1, 1)
+    return 0
+
+
+cdef void close_regions(Regions* regions) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(regions.count):
+        free(regions.region[i].rim.item)
+    free(regions.region)
+    free(regions.border)
+    free(regions.flags)
+    free(regions.side)
+    free(regions.journal.item)
+    free(regions.branch.item)
+    free(regions.front.item)
+    free(regions.queue.item)
+    free(regions.chain.item)
+    free(regions.heap[0].item)
+    free(regions.heap[1].item)
+    free_pyramid(&regions.pyramid)
+
+
+cdef void face_top(Regions* regions, uint8_t* flags) noexcept nogil:
+    cdef Py_ssize_t i
+    regions.graph = &regions.pyramid.level[regions.pyramid.top]
+    regions.label = regions.graph.label
+    free(regions.flags)
+    regions.flags = flags
+    regions.journal.count = 0
+    for i in range(regions.count):
+        regions.region[i].rim.count = 0
+
+
+cdef int start_at_top(Regions* regions) except -1 nogil:
+    """Take the loads and rims from the top level's labels. No region has a pin yet."""
+    cdef Graph* graph = &regions.pyramid.level[regions.pyramid.top]
+    cdef Region* region
+    cdef Py_ssize_t i
+    face_top(regions, <uint8_t*>zeros(graph.count, 1))
+    for i in range(regions.count):
+        regions.region[i].load = regions.region[i].cells = 0
+        regions.region[i].pin = -1
+    for i in range(graph.count):
+        if graph.links == NULL or graph.links[i]:
+            region = &regions.region[graph.label[i]]
+            region.load += weight_of(graph, i)
+            region.cells += cells_of(graph, i)
+            enlist(regions, <int32_t>i)
+        spend(regions, 1)
+    return 0
+
+
+cdef int descend(Regions* regions) except -1 nogil:
+    """Hand the labels down one level. The caller renews the pins."""
+    cdef Graph* fine = regions.graph - 1
+    cdef const int32_t* coarse_label = regions.label
+    cdef int32_t* label = fine.label
+    cdef uint8_t* flags = <uint8_t*>zeros(fine.count, 1)
+    cdef const uint8_t* coarse_flags = regions.flags
+    cdef Py_ssize_t node, count = fine.count
+    for node in range(count):
+        flags[node] = coarse_flags[label[node]]
+        label[node] = coarse_label[label[node]]
+    drop_top(&regions.pyramid)
+    face_top(regions, flags)
+    # Only the children of a rim can be on one.
+    for node in range(count):
+        if flags[node]:
+            enlist(regions, <int32_t>node)
+    return spend(regions, count // 8)
+
+
+cdef inline bint on_rim(const Regions* regions, int32_t node) noexcept nogil:
+    cdef Around around
+    cdef int32_t differs = 0
+    cdef int i
+    look(regions.graph, node, &around)
+    for i in range(around.count):
+        differs |= regions.label[around.edge[i].to] ^ regions.label[node]
+    return differs != 0
+
+
+cdef int enlist(Regions* regions, int32_t node) except -1 nogil:
+    """Put a node on its region's rim, if it belongs there."""
+    if on_rim(regions, node):
+        regions.flags[node] |= LISTED
+        return append(&regions.region[regions.label[node]].rim, node)
+    regions.flags[node] &= ~LISTED
+    return 0
+
+
+cdef int enlist_moved(Regions* regions, Py_ssize_t since) except -1 nogil:
+    """Bring the rims up to date with the journal from `since` on."""
+    cdef Around around
+    cdef Py_ssize_t at
+    cdef int32_t node, other
+    cdef int i
+    for at in range(since, regions.journal.count, 2):
+        node = regions.journal.item[at]
+        enlist(regions, node)
+        look(regions.graph, node, &around)
+        for i in range(around.count):
+            other = around.edge[i].to
+            if regions.label[other] != regions.label[node] and not regions.flags[other] & LISTED:
+                enlist(regions, other)
+    return 0
+
+
+cdef int undo(Regions* regions, Py_ssize_t since, bint enlisted) except -1 nogil:
+    """Take back the moves from `since` on. `enlisted` says that the rims know of them."""
+    cdef Py_ssize_t at
+    for at in range(regions.journal.count - 2, since - 1, -2):
+        relabel(regions, regions.journal.item[at], regions.journal.item[at + 1])
+    if enlisted:
+        enlist_moved(regions, since)
+    regions.journal.count = since
+    return 0
+
+
+cdef int survey(Regions* regions) except -1 nogil:
+    """Tidy every rim, and list each region's borders."""
+    cdef Py_ssize_t index, count = 0
+    for index in range(regions.count):
+        regions.region[index].slot = -1
+    for index in range(regions.count):
+        regions.region[index].first_border = count
+        survey_region(regions, <int32_t>index)
+        count += regions.region[index].borders
+    return 0
+
+
+cdef int survey_region(Regions* regions, int32_t index) except -1 nogil:
+    cdef Region* region = &regions.region[index]
+    cdef Around around
+    cdef Py_ssize_t at, kept = 0
+    cdef int32_t node
+    cdef bint touches
+    cdef int i
+    region.borders = region.grain = 0
+    spend(regions, region.rim.count + 1)
+    for at in range(region.rim.count):
+        node = region.rim.item[at]
+        if regions.label[node] != index or regions.flags[node] & MARKED:
+            continue
+        touches = False
+        look(regions.graph, node, &around)
+        for i in range(around.count):
+            if regions.label[around.edge[i].to] != index:
+                touches = True
+                add_border(regions, region, regions.label[around.edge[i].to], around.edge[i].length)
+        regions.flags[node] = LISTED | MARKED if touches else 0
+        if touches:
+            region.grain = max(region.grain, weight_of(regions.graph, node))
+            region.rim.item[kept] = node
+            kept += 1
+    region.rim.count = kept
+    for at in range(kept):
+        regions.flags[region.rim.item[at]] = LISTED
+    return 0
+
+
+cdef inline int add_border(
+    Regions* regions, Region* region, int32_t to, int32_t length
+) except -1 nogil:
+    cdef Py_ssize_t slot = regions.region[to].slot
+    if slot < region.first_border:
+        slot = regions.region[to].slot = region.first_border + region.borders
+        regions.border = <Border*>enlarged(
+            regions.border, &regions.border_room, slot + 1, sizeof(Border)
+        )
+        regions.border[slot].to = to
+        regions.border[slot].length = 0
+        regions.border[slot].shut[0] = regions.border[slot].shut[1] = False
+        region.borders += 1
+    regions.border[slot].length += length
+    return 0
+
+
+cdef int find_front(Regions* regions, int32_t a, int32_t b) except -1 nogil:
+    """Fill `front` with the nodes of either region that touch the other, some of them twice."""
+    # The shorter rim, since one region may border on thousands.
+    if regions.region[b].rim.count < regions.region[a].rim.count:
+        a, b = b, a
+    cdef List* rim = &regions.region[a].rim
+    cdef Around around
+    cdef Py_ssize_t at, before, kept = 0
+    cdef int32_t node
+    cdef int i
+    regions.front.count = 0
+    spend(regions, rim.count // 2 + 1)
+    for at in range(rim.count):
+        node = rim.item[at]
+        if regions.label[node] != a:
+            continue
+        rim.item[kept] = node
+        kept += 1
+        before = regions.front.count
+        look(regions.graph, node, &around)
+        for i in range(around.count):
+            if regions.label[around.edge[i].to] == b:
+                append(&regions.front, around.edge[i].to)
+        if regions.front.count > before:
+            append(&regions.front, node)
+    rim.count = kept
+    return 0
+
+
+cdef int64_t find_branch(Regions* regions, int32_t node, Py_ssize_t reach) except -2 nogil:
+    """Fill `branch` with a node and all that must leave with it, and return their weight.
+
+    -1 if the node cannot leave, or if a search of `reach` nodes does not settle what goes along.
+    """
+    cdef int32_t own = regions.label[node]
+    cdef const Region* region = &regions.region[own]
+    cdef int64_t weight = 0, cells = 0
+    cdef Py_ssize_t at
+    if node == region.pin:
+        return -1
+    regions.branch.count = 0
+    append(&regions.branch, node)
+    if own != FREE and not is_plainly_spare(regions, node):
+        if not search_sides(regions, node, reach):
+            return -1
+    for at in range(regions.branch.count):
+        weight += weight_of(regions.graph, regions.branch.item[at])
+        cells += cells_of(regions.graph, regions.branch.item[at])
+    return weight if region.cells - cells >= region.parts else -1
+
+
+cdef inline bint is_plainly_spare(const Regions* regions, int32_t cell) noexcept nogil:
+    """Whether a cell's neighbours in its region are joined through the eight cells around it."""
+    if regions.graph.links == NULL or regions.graph.links[cell] & (WEST_SEAM | EAST_SEAM):
+        return False
+    cdef uint8_t links = regions.graph.links[cell]
+    cdef const int32_t* at = regions.label + cell
+    cdef Py_ssize_t cols = regions.graph.cols
+    cdef bint north = links & NORTH and at[-cols] == at[0]
+    cdef bint south = links & SOUTH and at[cols] == at[0]
+    cdef bint west = links & WEST and regions.label[cell - 1] == at[0]
+    cdef bint east = links & EAST and at[1] == at[0]
+    cdef int corners = (
+        <int>(north and west and at[-cols - 1] == at[0])
+        + <int>(north and east and at[-cols + 1] == at[0])
+        + <int>(south and west and at[cols - 1] == at[0])
+        + <int>(south and east and at[cols + 1] == at[0])
+    )
+    return <int>north + <int>south + <int>west + <int>east - corners <= 1
+
+
+cdef inline int root_of(const uint8_t* joined, int side) noexcept nogil:
+    while joined[side] != side:
+        side = joined[side]
+    return side
+
+
+cdef int search_sides(Regions* regions, int32_t node, Py_ssize_t reach) except -1 nogil:
+    """Search the region from all sides of a node at once, joining the searches that meet.
+
+    The side that holds the pin stays, or else the last one still open, which is so never searched
+    to its end. The rest are added to `branch`. False if that takes more than `reach` nodes.
+    """
+    cdef uint8_t joined[MAX_SIDES + 1]
+    cdef Py_ssize_t waiting[MAX_SIDES + 1]
+    cdef uint8_t* side = regions.side
+    cdef List* queue = &regions.queue
+    cdef int32_t own = regions.label[node], pin = regions.region[own].pin, other
+    cdef int sides = 0, stays = 0, here, there, i
+    cdef Py_ssize_t done = 0, at
+    cdef Around around
+    look(regions.graph, node, &around)
+    if around.count > MAX_SIDES:
+        return False
+    queue.count = 0
+    for i in range(around.count):
+        other = around.edge[i].to
+        if regions.label[other] == own:
+            sides += 1
+            side[other] = joined[sides] = sides
+            waiting[sides] = 1
+            append(queue, other)
+    while sides > (0 if stays else 1) and done < reach:
+        here = root_of(joined, side[queue.item[done]])
+        look(regions.graph, queue.item[done], &around)
+        done += 1
+        for i in range(around.count):
+            other = around.edge[i].to
+            if regions.label[other] != own or other == node:
+                continue
+            if not side[other]:
+                side[other] = here
+                waiting[here] += 1
+                append(queue, other)
+                continue
+            there = root_of(joined, side[other])
+            if there != here:
+                joined[there] = here
+                waiting[here] += waiting[there]
+                sides -= 1
+        waiting[here] -= 1
+        if not waiting[here]:
+            sides -= 1
+            if not sides and not stays or pin >= 0 and side[pin] and (
+                root_of(joined, side[pin]) == here
+            ):
+                stays = here
+    cdef bint settled = sides <= (0 if stays else 1)
+    if settled and not stays and sides:
+        at = done
+        stays = root_of(joined, side[queue.item[at]])
+    for at in range(queue.count):
+        if settled and root_of(joined, side[queue.item[at]]) != stays:
+            append(&regions.branch, queue.item[at])
+        side[queue.item[at]] = 0
+    spend(regions, done)
+    return settled
