@@ -117,7 +117,7 @@ cdef int smooth(Regions* regions) except -1 nogil:
     """Swap nodes across every border while that lowers the cost. Needs a survey, and makes one."""
     cdef const Region* region
     cdef Py_ssize_t index, at
-    for index in range(regions.count):
+    for index in range(regions.count if regions.cost != NULL else 0):
         region = &regions.region[index]
         for at in range(region.first_border, region.first_border + region.borders):
             if regions.border[at].to > index:

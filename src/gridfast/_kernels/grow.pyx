@@ -6,7 +6,6 @@ change hands in order of the cost saved, so regions tend to the cells of a weigh
 
 from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.stdlib cimport free
 from libc.string cimport memset
 
 from gridfast._kernels.balance cimport balance, total_excess
@@ -14,6 +13,7 @@ from gridfast._kernels.common cimport require
 from gridfast._kernels.containers cimport List, append
 from gridfast._kernels.diffuse cimport diffuse, smooth
 from gridfast._kernels.graph cimport Around, Graph, coarsen, col_of, lay_grid, look, row_of
+from gridfast._kernels.lanes cimport lay_lanes
 from gridfast._kernels.regions cimport (
     FREE, Region, Regions, close_regions, descend, draw, open_regions, set_window, spend,
     start_at_top, survey
@@ -32,7 +32,6 @@ cdef struct Job:
     Py_ssize_t seeds
     const double* noise  # a square tile whose side is a power of two
     Py_ssize_t side
-    int attempt
 
 
 cdef inline double cost(const Job* job, int32_t region, int64_t row, int64_t col) noexcept nogil:
@@ -86,11 +85,50 @@ cdef int flood(Job* job) except -1 nogil:
 cdef int sow(Job* job) except -1 nogil:
     cdef Regions* regions = &job.regions
     cdef Py_ssize_t index
+    cdef int32_t cell
     for index in range(1, job.seeds + 1):
-        regions.pyramid.level[0].label[seed_cell(job, index)] = <int32_t>index
+        cell = seed_cell(job, index)
+        regions.pyramid.level[0].label[cell] = <int32_t>index
         regions.region[index].load = regions.region[index].parts = 1
         regions.region[index].high = job.seed[index - 1].cap
-        append(&regions.front, seed_cell(job, index))
+        append(&regions.front, cell)
+    return flood(job)
+
+
+cdef bint is_crowded(const Job* job) noexcept nogil:
+    """Whether the first flood left many regions with a small fraction of their size."""
+    cdef Py_ssize_t index, starved = 0
+    for index in range(1, job.seeds + 1):
+        starved += 8 * job.regions.region[index].load < job.seed[index - 1].size
+    return 8 * starved >= job.seeds
+
+
+cdef int untangle(Job* job, Py_ssize_t clearance) except -1 nogil:
+    """Find where the regions belong by growing them loose, and then join them to their seeds."""
+    cdef Regions* regions = &job.regions
+    cdef Py_ssize_t index
+    regions.loose = True
+    settle(job)
+    regions.loose = False
+    lay_lanes(regions, clearance)
+    # A region may now lie where another was meant to, so the distance from its seed is no guide.
+    regions.cost = NULL
+    for index in range(1, job.seeds + 1):
+        regions.region[index].high = job.seed[index - 1].cap
+    return flood_on(job)
+
+
+cdef int flood_on(Job* job) except -1 nogil:
+    """Let each region that is below `high` spread from all of its cells."""
+    cdef Regions* regions = &job.regions
+    cdef const Graph* grid = &regions.pyramid.level[0]
+    cdef Py_ssize_t cell
+    cdef int32_t index
+    regions.front.count = 0
+    for cell in range(grid.count):
+        index = grid.label[cell]
+        if index != FREE and regions.region[index].load < regions.region[index].high:
+            append(&regions.front, <int32_t>cell)
     return flood(job)
 
 
@@ -143,17 +181,11 @@ cdef int resize(Job* job, int rounds) except -1 nogil:
 cdef int trim(Job* job) except -1 nogil:
     """Cut back the regions that are too large, and let those that are short take what is freed."""
     cdef Regions* regions = &job.regions
-    cdef const Graph* grid = regions.graph
-    cdef Py_ssize_t index, cell
+    cdef Py_ssize_t index
     for index in range(1, job.seeds + 1):
         if regions.region[index].load > regions.region[index].high:
             keep_nearest(job, <int32_t>index)
-    regions.front.count = 0
-    for cell in range(grid.count):
-        index = grid.label[cell]
-        if index != FREE and regions.region[index].load < regions.region[index].high:
-            append(&regions.front, <int32_t>cell)
-    return flood(job)
+    return flood_on(job)
 
 
 cdef int keep_nearest(Job* job, int32_t index) except -1 nogil:
@@ -184,16 +216,13 @@ cdef int settle(Job* job) except -1 nogil:
     cdef Regions* regions = &job.regions
     cdef int64_t cells = regions.pyramid.level[0].count
     cdef int rounds = <int>(<double>40)
-    sow(job)
     coarsen(&regions.pyramid, <Py_ssize_t>max((<double>256) * job.seeds, (<double>4000)), cells, cells)
     start_at_top(regions)
     while regions.pyramid.top:
         resize(job, rounds)
         descend(regions)
         rounds = <int>(<double>40)
-    if resize(job, rounds):
-        trim(job)
-    return 0
+    return resize(job, rounds)
 
 
 def grow(
@@ -211,14 +240,18 @@ def grow(
     require(seeds.shape[0] == sizes.shape[0] > 0 and seeds.shape[1] * 4 == sizeof(Seed))
     require(noise.shape[1] == side > 0 and side & (side - 1) == 0)
     memset(&job, 0, sizeof(job))
-    job.seed, job.seeds, job.attempt = <const Seed*>&seeds[0, 0], seeds.shape[0], attempt
+    job.seed, job.seeds = <const Seed*>&seeds[0, 0], seeds.shape[0]
     job.noise, job.side = &noise[0, 0], side
     job.regions.cost, job.regions.context, job.regions.random = saving, &job, attempt
     try:
         with nogil:
             lay_grid(&job.regions.pyramid, &mask[0, 0], rows, cols, False, NULL, &labels[0, 0])
             open_regions(&job.regions, job.seeds)
-            settle(&job)
+            sow(&job)
+            if is_crowded(&job) != (attempt & 1) or (<double>0):
+                untangle(&job, <Py_ssize_t>(job.seeds * (<double>1)) >> (attempt // 2 % 4))
+            if settle(&job):
+                trim(&job)
             for index in range(job.seeds):
                 sizes[index] = job.regions.region[index + 1].load
         return job.regions.work

@@ -50,6 +50,7 @@ cdef struct Regions:
     Py_ssize_t border_room
     Cost cost
     const void* context
+    bint loose  # whether regions may fall apart and leave their pins
     uint8_t* flags
     uint8_t* side  # all zero between calls of find_branch
     List journal  # (node, former region) for each move since it was last emptied
@@ -102,6 +103,16 @@ cdef inline int move(Regions* regions, int32_t node, int32_t to) except -1 nogil
     append(&regions.journal, regions.label[node])
     relabel(regions, node, to)
     return 0
+
+
+cdef inline bint on_rim(const Regions* regions, int32_t node) noexcept nogil:
+    cdef Around around
+    cdef int32_t differs = 0
+    cdef int i
+    look(regions.graph, node, &around)
+    for i in range(around.count):
+        differs |= regions.label[around.edge[i].to] ^ regions.label[node]
+    return differs != 0
 
 
 cdef inline int64_t contact(

@@ -94,16 +94,6 @@ cdef int descend(Regions* regions) except -1 nogil:
     return spend(regions, count // 8)
 
 
-cdef inline bint on_rim(const Regions* regions, int32_t node) noexcept nogil:
-    cdef Around around
-    cdef int32_t differs = 0
-    cdef int i
-    look(regions.graph, node, &around)
-    for i in range(around.count):
-        differs |= regions.label[around.edge[i].to] ^ regions.label[node]
-    return differs != 0
-
-
 cdef int enlist(Regions* regions, int32_t node) except -1 nogil:
     """Put a node on its region's rim, if it belongs there."""
     if on_rim(regions, node):
@@ -238,11 +228,11 @@ cdef int64_t find_branch(Regions* regions, int32_t node, Py_ssize_t reach) excep
     cdef const Region* region = &regions.region[own]
     cdef int64_t weight = 0, cells = 0
     cdef Py_ssize_t at
-    if node == region.pin:
+    if node == region.pin and not regions.loose:
         return -1
     regions.branch.count = 0
     append(&regions.branch, node)
-    if own != FREE and not is_plainly_spare(regions, node):
+    if own != FREE and not regions.loose and not is_plainly_spare(regions, node):
         if not search_sides(regions, node, reach):
             return -1
     for at in range(regions.branch.count):
