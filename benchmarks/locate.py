@@ -55,7 +55,7 @@ def with_ids(links, ids):
     return np.where(links == -1, -1, ids[links - 1]), ids
 
 
-def main():
+def report():
     random = np.random.default_rng(4)
     links = ragged(PIECES)
     count = len(links)
@@ -102,14 +102,9 @@ def main():
         )
         for name, (table, _) in cases.items()
     ]
-    print(markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows), end="\n\n")
     targets = targets_table(
         Target("faster than Numba", times[f"Numba {next(iter(cases))}"] / plain, at_least=1.5),
         Target("one-sided links over two-sided, worst", max(others[:2]) / plain, at_most=3),
         Target("64-bit ids over plain ids, worst", max(others[2:]) / plain, at_most=3),
     )
-    print(targets)
-
-
-if __name__ == "__main__":
-    main()
+    return markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows) + "\n\n" + targets

@@ -56,13 +56,20 @@ class Target:
     measured: float
     at_least: float | None = None
     at_most: float | None = None
+    aim: float | None = None  # a harder figure to work towards
 
     def row(self) -> tuple[str, ...]:
-        if self.at_least is not None:
-            goal, met = f"at least {self.at_least:g}", self.measured >= self.at_least
-        else:
-            goal, met = f"at most {self.at_most:g}", self.measured <= self.at_most
-        return self.what, goal, figure(self.measured), "yes" if met else "**no**"
+        more = self.at_least is not None
+        limit = self.at_least if more else self.at_most
+        goal = f"at {'least' if more else 'most'} {limit:g}"
+        met = "yes" if self._reaches(limit) else "**no**"
+        if self.aim is not None:
+            goal += f"; aim {self.aim:g}"
+            met += "; yes" if self._reaches(self.aim) else "; **no**"
+        return self.what, goal, figure(self.measured), met
+
+    def _reaches(self, limit: float) -> bool:
+        return self.measured >= limit if self.at_least is not None else self.measured <= limit
 
 
 def targets_table(*targets: Target) -> str:

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from gridfast._cut import snake_cut
     from gridfast._errors import BalanceWarning, GridError
     from gridfast._fill import fill_triangle
+    from gridfast._grow import grow
     from gridfast._locate import locate
     from gridfast._measure import Measurement, measure
+    from gridfast._partition import partition
     from gridfast._placement import Placement
     from gridfast._plot import plot
 
@@ -31,9 +33,11 @@ __all__ = [
     "check",
     "fill_triangle",
     "generate",
+    "grow",
     "io",
     "locate",
     "measure",
+    "partition",
     "plot",
     "reference",
     "snake_cut",
@@ -48,8 +52,10 @@ if not TYPE_CHECKING:
         Placement="_placement",
         assemble="_assemble",
         fill_triangle="_fill",
+        grow="_grow",
         locate="_locate",
         measure="_measure",
+        partition="_partition",
         plot="_plot",
         snake_cut="_cut",
     )
