@@ -1,5 +1,6 @@
 """Reading and writing text, and the commands as whole processes."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -84,6 +85,8 @@ def process(line, source, output=subprocess.DEVNULL):
 
 
 def processes(folder):
+    # As pip does for a wheel; an editable install may have no bytecode yet.
+    compileall.compile_dir(Path(gridfast.__file__).parent, quiet=1)
     links, cities = folder / "links.txt", folder / "cities.txt"
     io.write_weights(cities, generate.weights(1000, rng=0))
     calls = {

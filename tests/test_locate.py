@@ -63,6 +63,9 @@ def test_full_rectangles_equal_assemble_even_from_two_sides(shape, base):
     links = generate.links(shape, base=base, rng=0)
     picture = assemble(links, base=base)
     assert np.array_equal(locate(links, base=base).grid(), picture)
+    far_apart = np.where(links == -1, -1, links * np.int64(2**35))
+    ids = np.arange(base, len(links) + base) << 35
+    assert np.array_equal(locate(far_apart, ids=ids).grid(), picture * np.int64(2**35))
     links[:, 1:3] = -1
     assert np.array_equal(locate(links, base=base).grid(), picture)
 

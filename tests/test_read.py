@@ -139,6 +139,8 @@ def test_pieces_with_ids_of_their_own():
     with pytest.warns(UserWarning, match="line 1.*skipping the column 'name'"):
         links, ids = read_pieces(text)
     assert (links.tolist(), ids.tolist()) == ([[-1, -1, -1, 5], [-1] * 4], [2**53 + 1, 5])
+    with pytest.warns(UserWarning, match="skipping the column 'label'"):
+        assert read_pieces(b"e,label,id\n8,#1,7\n,#2,8\n")[1].tolist() == [7, 8]
     assert read_pieces(LINK_ROWS.encode())[1] is None
 
 

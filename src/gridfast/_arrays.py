@@ -8,7 +8,7 @@ import math
 import numbers
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,11 +40,7 @@ class Form:
     batches: bool = False
     cells: Callable[[Index], int] = math.prod
     place: Callable[[Index], str] = _name_cell
-    safe_size: int = field(init=False)  # up to this size, any shape of `ndim` axes will do
-
-    def __post_init__(self) -> None:
-        plain = self.width is None and self.cells is math.prod
-        object.__setattr__(self, "safe_size", MAX_CELLS if plain else 0)
+    safe_size: int = MAX_CELLS  # with no more entries than this, `cells` is within the limit
 
     def item_of(self, index: Index) -> int | None:
         return index[0] if len(index) > self.ndim else None
@@ -56,7 +52,14 @@ class Form:
 
 
 def diagonal_form(*, batches: bool = False) -> Form:
-    return Form("diagonal", 1, "n numbers", batches=batches, cells=lambda shape: shape[0] ** 2)
+    return Form(
+        "diagonal",
+        1,
+        "n numbers",
+        batches=batches,
+        cells=lambda shape: shape[0] ** 2,
+        safe_size=math.isqrt(MAX_CELLS),
+    )
 
 
 def links_form(*, batches: bool = False) -> Form:
@@ -73,7 +76,12 @@ def links_form(*, batches: bool = False) -> Form:
 def admit(value: Any, form: Form) -> Array:
     """`value` as a plain ndarray of a fitting shape, with no masked entry."""
     # The common case in one test: on a small grid, each Python call is a tenth of the whole job.
-    if type(value) is np.ndarray and value.ndim == form.ndim and 0 < value.size <= form.safe_size:
+    if (
+        type(value) is np.ndarray
+        and value.ndim == form.ndim
+        and 0 < value.size <= form.safe_size
+        and (form.width is None or value.shape[-1] == form.width)
+    ):
         return value
     array, masked = admit_masked(value, form)
     if masked is not None:
@@ -109,7 +117,7 @@ def integers(
     array: Array, form: Form, dtype: np.dtype[Any] = INT32, *, bools: bool = False
 ) -> Array:
     """The same values as aligned, C-ordered `dtype` (int32 or int64): never wrapped or rounded."""
-    if array.dtype == dtype:
+    if array.dtype is dtype or array.dtype == dtype:
         return contiguous(array)
     kind = array.dtype.kind
     if kind == "O":

@@ -52,11 +52,12 @@ def assemble(links: ArrayLike, *, base: int = 1, out: Grid | None = None, worker
            [4, 3]], dtype=int32)
     """
     source = admit(links, _LINKS)
-    batch, pieces = source.shape[:-2], source.shape[-2]
+    shape = source.shape
+    batch, pieces = shape[:-2], shape[-2]
     base = as_base(base)
     workers = as_workers(workers)
     if out is None:
-        grids, cols = np.empty((*batch, pieces), INT32), 0
+        grids, cols = np.empty(shape[:-1], INT32), 0
     else:
         check_out(out, None, source)
         if out.ndim != source.ndim or out.shape[:-2] != batch or 4 * out.size != source.size:
@@ -70,12 +71,13 @@ def assemble(links: ArrayLike, *, base: int = 1, out: Grid | None = None, worker
     if batch and batch[0] > 1:
         result = _assemble_batch(table, grids, base, cols, workers)
     else:
-        bands = min(workers, pieces // _PIECES_PER_WORKER)
+        result = 0
+        if workers > 1 and (bands := min(workers, pieces // _PIECES_PER_WORKER)) > 1:
+            result = _assemble_in_bands(table, grids, base, cols, bands)
         # Bands only accept or refuse, so a refused table goes on to the kernel that says why.
-        result = bands > 1 and _assemble_in_bands(table, grids, base, cols, bands)
         result = result or kernel.assemble(table, grids, base, cols, 0, 1)
     if isinstance(result, int):
-        return grids.reshape(*batch, -1, result) if out is None else out
+        return grids.reshape((*batch, pieces // result, result)) if out is None else out
     item = result[0] if batch else None
     if result[1] == "other shape":
         wanted = "item 0" if out is None else "out"

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._arrays import INT32, admit, check_out, diagonal_form, integers
 from gridfast._errors import in_item
-from gridfast._faults import fill_error
+from gridfast._faults import Fault, fill_error
 from gridfast._kernels.fill import fill
 from gridfast._types import Grid
 from gridfast._workers import as_workers, items_per_chunk, run_chunks
@@ -61,14 +61,21 @@ def fill_triangle(diagonal: ArrayLike, *, out: Grid | None = None, workers: int 
         check_out(out, (*source.shape, side), source)
     values = integers(source, _DIAGONAL)
 
-    task = partial(fill, values, out, side)
-    bands = min(workers, side * side // _CELLS_PER_WORKER)
-    if values.size == side and bands > 1:
-        # Row r costs in proportion to r.
-        tops = [isqrt(side * side * band // bands) for band in range(bands + 1)]
-        fault = run_chunks(lambda first, last: task(tops[first], tops[last]), bands, 1, bands)
-    else:
+    if values.size > side:
+        task = partial(fill, values, out, side)
         fault = run_chunks(task, values.size, side * items_per_chunk(side * side), workers)
+    elif workers > 1 and (bands := min(workers, side * side // _CELLS_PER_WORKER)) > 1:
+        fault = _fill_in_bands(values, out, side, bands)
+    else:
+        fault = fill(values, out, side, 0, side)
     if fault:
         raise in_item(fill_error(fault, side), fault[0] if source.ndim == 2 else None)
     return out
+
+
+def _fill_in_bands(values: Grid, board: Grid, side: int, bands: int) -> Fault | None:
+    # Row r costs in proportion to r.
+    tops = [isqrt(side * side * band // bands) for band in range(bands + 1)]
+    return run_chunks(
+        lambda first, last: fill(values, board, side, tops[first], tops[last]), bands, 1, bands
+    )

@@ -10,7 +10,7 @@ from gridfast._contradictions import Contradictions
 from gridfast._errors import GridError, counted
 from gridfast._kernels import link_ids
 from gridfast._kernels.link_pairs import add_opposites, seems_mutual
-from gridfast._kernels.locate import place
+from gridfast._kernels.locate import place, place_by_id
 from gridfast._placement import Placement
 from gridfast._scalars import as_base
 from gridfast._types import Array, Grid
@@ -18,7 +18,7 @@ from gridfast._types import Array, Grid
 _LINKS = links_form()
 _IDS = Form("ids", 1, "one id for each row of links")
 # Up to this many possible ids for each piece, a plain array is smaller than the hash table.
-_DENSE_SPAN = 6
+_DENSE_SPAN = 8
 
 
 def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> Placement:
@@ -56,50 +56,60 @@ def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> 
     """
     source = admit(links, _LINKS)
     base = as_base(base)
+    out = np.empty((3, len(source)), INT32)
     names: Array | int
     if ids is None:
-        given = table = integers(source, _LINKS)
-        names = base
+        names, table = base, integers(source, _LINKS)
+        _place_rows(table, base, table, out)
     else:
         own = admit(ids, _IDS)
         if len(own) != len(source):
-            raise GridError(
-                f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows"
-            )
+            raise GridError(f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows")
         dtype = INT32 if source.dtype == INT32 == own.dtype else INT64
-        given, names = integers(source, _LINKS, dtype), integers(own, _IDS, dtype).copy()
-        table, base = _between_rows(given, names), 0
-
-    out = np.empty((3, len(table)), INT32)
-    if not seems_mutual(table, base) or _place(table, base, out):
-        table = table.copy() if table is given else table
-        if (entry := add_opposites(table, base)) is not None:
-            raise Contradictions(given, names, table).bad_link(entry)
-        if (pieces := _place(table, base, out)) is not None:
-            found = Contradictions(given, names, table)
-            raise found.open_loop(pieces[0]) if pieces[1] < 0 else found.shared_cell(*pieces)
+        names = np.array(integers(own, _IDS, dtype))
+        _place_ids(integers(source, _LINKS, dtype), names, out)
     return Placement(out[0], out[1], out[2], names)
 
 
-def _place(table: Grid, base: int, out: Grid) -> tuple[int, int] | None:
-    # From NumPy, which asks for huge pages; those that the search never touches cost nothing.
-    return place(table, base, out, np.zeros(3 * len(table) + 4, np.uint64))
+def _place_rows(given: Array, ids: Array | int, table: Grid, out: Grid) -> None:
+    """Place a table of links between rows, which is `given` itself or a private translation."""
+    base = ids if isinstance(ids, int) else 0
+    if seems_mutual(table, base) and not place(table, base, out, _work(table)):
+        return
+    table = table.copy() if table is given else table
+    contradictions = Contradictions(given, ids, table)
+    if (entry := add_opposites(table, base)) is not None:
+        raise contradictions.bad_link(entry)
+    if pieces := place(table, base, out, _work(table)):
+        if pieces[1] < 0:
+            raise contradictions.open_loop(pieces[0])
+        raise contradictions.shared_cell(*pieces)
 
 
-def _between_rows(links: Array, ids: Array) -> Grid:
-    """The links with each id replaced by its row."""
+def _place_ids(links: Array, ids: Array, out: Grid) -> None:
     least, most = int(ids.min()), int(ids.max())
     if least < 0:
         index = first_index(ids < 0)
         raise _IDS.error(index, f"is {ids[index]}, but ids cannot be negative")
     table = np.empty(links.shape, INT32)
-    flat = ids, links.reshape(-1), table.reshape(-1)
     if most - least < _DENSE_SPAN * len(ids):
         rows = np.zeros(most - least + 2, np.uint32)
-        repeated, unknown = link_ids.through_array(*flat, rows, least)
+        repeated, unknown = link_ids.through_array(ids, links.ravel(), table.ravel(), rows, least)
+        _check_not_repeated(ids, repeated)
     else:
-        work = np.zeros(3 * len(ids) + 16, np.uint64)
-        repeated, unknown = link_ids.through_hash(*flat, work, int.from_bytes(os.urandom(8)))
+        wide = links.astype(INT64, copy=False)
+        words = np.empty(4 * len(ids) + 24, np.uint64)
+        words[0] = int.from_bytes(os.urandom(8))
+        _check_not_repeated(ids, link_ids.fill_hash(ids.astype(INT64, copy=False), words))
+        if place_by_id(wide, words, out, _work(wide)):
+            return
+        unknown = link_ids.through_hash(wide.ravel(), table.ravel(), words)
+    if unknown >= 0:
+        raise Contradictions(links, ids, table).unknown_id(unknown)
+    _place_rows(links, ids, table, out)
+
+
+def _check_not_repeated(ids: Array, repeated: int) -> None:
     if repeated >= 0:
         piece = int(ids[repeated])
         (earlier,) = first_index(ids == piece)
@@ -107,6 +117,8 @@ def _between_rows(links: Array, ids: Array) -> Grid:
             f"ids: entries {earlier} and {repeated} are both {piece}, but ids must be distinct",
             pieces=(piece,),
         )
-    if unknown >= 0:
-        raise Contradictions(links, ids, table).unknown_id(unknown)
-    return table
+
+
+def _work(links: Array) -> Array:
+    # From NumPy, which asks for huge pages; those that the search never touches cost nothing.
+    return np.empty(3 * len(links) + 4, np.uint64)

@@ -35,7 +35,7 @@ def as_fraction(value: Any, name: str) -> float:
 
 
 def as_base(base: Any) -> int:
-    number = as_int(base, "base")
+    number = base if type(base) is int else as_int(base, "base")
     if number not in (0, 1):
         raise GridError(f"base is the id of the first piece and must be 0 or 1, not {number}")
     return number

@@ -4,10 +4,11 @@ The search follows links forwards only. That is the whole answer unless a link l
 that is already finished; the facade then adds the opposite of every link and searches again.
 """
 
-from libc.stdint cimport INT32_MAX, int32_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from gridfast._kernels.common cimport prefetch, prefetch_at, read_once, require
+from gridfast._kernels.id_hash cimport Hash, Request, hash_in, request, row_of
 from gridfast._kernels.link_table cimport NONE, Table, origin, step_towards
 
 
@@ -16,11 +17,26 @@ cdef enum:
     UNSEEN = 0
     FINISHED = 1
     LOOK_AHEAD = 24  # pieces between asking for their links, their neighbours' cells, and use
+    RING = 64  # more than twice that
     SWEEP_SHARE = 8  # a group with this part of all pieces is quicker to finish in table order
 
 
+cdef struct ById:
+    # Looking ids up during the search finds three in four of their buckets still in the cache.
+    const int64_t* links
+    Hash hash
+    Py_ssize_t fetched, requested, translated  # how far along the queue each step has come
+    Request requests[4 * RING]
+    int32_t rows[4 * RING]
+
+
+ctypedef fused Source:
+    Table
+    ById
+
+
 cdef struct Search:
-    Table table
+    Table table  # its links are used only where they are the source
     uint64_t* cell  # of each piece: its row << 32 | its column. One more entry stands for no piece.
     uint32_t* queue
     uint64_t* scratch
@@ -55,7 +71,50 @@ cdef inline bint follow(
     return (known != wanted) & (link != NONE)
 
 
-cdef bint spread(Search* search, Py_ssize_t first, Group* group) noexcept nogil:
+cdef inline const int32_t* links_by_row(
+    const Table* table, const uint64_t* cell, const uint32_t* queue,
+    Py_ssize_t head, Py_ssize_t tail,
+) noexcept nogil:
+    """The links of the piece at the head, having sent for what later pieces will need."""
+    cdef const int32_t* later
+    cdef int side
+    prefetch(table.links + 4 * <size_t>queue[min(head + 2 * LOOK_AHEAD, tail - 1)])
+    if head + 2 * LOOK_AHEAD < tail:
+        later = table.links + 4 * <size_t>queue[head + LOOK_AHEAD]
+        for side in range(4):
+            prefetch_at(cell, 8 * (<Py_ssize_t>later[side] - table.base))
+    return table.links + 4 * <size_t>queue[head]
+
+
+cdef inline const int32_t* links_by_id(
+    ById* source, const uint64_t* cell, const uint32_t* queue, Py_ssize_t head, Py_ssize_t tail
+) noexcept nogil:
+    cdef const int64_t* later
+    cdef size_t slot
+    cdef int side
+    if head == 0:
+        source.fetched = source.requested = source.translated = 0
+    while source.fetched < min(head + 3 * LOOK_AHEAD, tail):
+        later = source.links + 4 * <size_t>queue[source.fetched]
+        prefetch(later)
+        prefetch(later + 3)
+        source.fetched += 1
+    while source.requested < min(head + 2 * LOOK_AHEAD, tail):
+        later = source.links + 4 * <size_t>queue[source.requested]
+        slot = 4 * (<size_t>source.requested % RING)
+        for side in range(4):
+            request(&source.hash, source.requests + slot + side, later[side])
+        source.requested += 1
+    while source.translated < min(head + LOOK_AHEAD, tail):
+        slot = 4 * (<size_t>source.translated % RING)
+        for side in range(4):
+            source.rows[slot + side] = row_of(&source.hash, source.requests + slot + side)
+            prefetch_at(cell, 8 * <Py_ssize_t>source.rows[slot + side])
+        source.translated += 1
+    return source.rows + 4 * (<size_t>head % RING)
+
+
+cdef bint spread(Search* search, Source* source, Py_ssize_t first, Group* group) noexcept nogil:
     """Give a cell to every piece that `first` leads to."""
     cdef Table table = search.table  # copies that the stores cannot alias stay in registers
     cdef uint64_t* cell = search.cell
@@ -69,14 +128,10 @@ cdef bint spread(Search* search, Py_ssize_t first, Group* group) noexcept nogil:
     queue[0] = <uint32_t>first
     cell[first] = here
     while head < tail:
-        if head + 2 * LOOK_AHEAD < tail:
-            prefetch(table.links + 4 * <size_t>queue[head + 2 * LOOK_AHEAD])
-            links = table.links + 4 * <size_t>queue[head + LOOK_AHEAD]
-            for side in range(4):
-                prefetch_at(cell, 8 * (<Py_ssize_t>links[side] - table.base))
+        if Source is Table:
+            links = links_by_row(&table, cell, queue, head, tail)
         else:
-            prefetch(table.links + 4 * <size_t>queue[tail - 1])
-        links = table.links + 4 * <size_t>queue[head]
+            links = links_by_id(source, cell, queue, head, tail)
         here = cell[queue[head]]
         top, bottom = min(top, <uint32_t>(here >> 32)), max(bottom, <uint32_t>(here >> 32))
         left, right = min(left, <uint32_t>here), max(right, <uint32_t>here)
@@ -161,36 +216,69 @@ cdef bint cells_differ(Search* search, const Group* group) noexcept nogil:
     return True
 
 
+cdef bint place_groups(Search* search, Source* source) noexcept nogil:
+    cdef Py_ssize_t first, pieces = search.table.pieces
+    cdef Group group
+    group.number = 0
+    memset(search.cell, UNSEEN, 8 * pieces)
+    search.cell[pieces] = FINISHED
+    for first in range(pieces):
+        if search.cell[first] != UNSEEN:
+            continue
+        group.number += 1
+        if (
+            source.links[4 * first] & source.links[4 * first + 1]
+            & source.links[4 * first + 2] & source.links[4 * first + 3]
+        ) == NONE:
+            search.cell[first] = FINISHED
+            search.row[first], search.col[first], search.group[first] = 0, 0, group.number
+        elif not (spread(search, source, first, &group) and finish(search, group)):
+            return False
+    return True
+
+
+cdef Search new_search(Table table, int32_t[:, ::1] out, uint64_t[::1] work) except *:
+    cdef Py_ssize_t pieces = table.pieces
+    require(pieces <= INT32_MAX and table.base in (0, 1) and work.shape[0] >= 3 * pieces + 4)
+    require(out.shape[0] == 3 and out.shape[1] == pieces)
+    cdef uint64_t* queue = &work[pieces + 1]
+    return Search(
+        table, &work[0], <uint32_t*>queue, queue + pieces // 2 + 1,
+        &out[0, 0], &out[1, 0], &out[2, 0], -1, -1,
+    )
+
+
 def place(
     const int32_t[:, ::1] links not None,
     int base,
     int32_t[:, ::1] out not None,
     uint64_t[::1] work not None,
 ):
-    """Write each piece's row, column and group to `out`. `work` is 3N + 4 words, N + 1 of them 0.
+    """Write each piece's row, column and group to `out`. `work` is 3N + 4 words.
 
     Return None; or (piece, -1) where a link of that piece cannot be followed; or two pieces that
     share a cell. Pieces count from 0.
     """
-    cdef Py_ssize_t pieces = links.shape[0], first
-    cdef Search search
-    cdef Group group
-    cdef bint valid = True
-    require(0 < pieces <= INT32_MAX and links.shape[1] == 4 and base in (0, 1))
-    require(out.shape[0] == 3 and out.shape[1] == pieces and work.shape[0] >= 3 * pieces + 4)
-    search.table = Table(&links[0, 0], pieces, base)
-    search.cell = &work[0]
-    search.queue = <uint32_t*>(search.cell + pieces + 1)
-    search.scratch = search.cell + pieces + 1 + (pieces // 2 + 1)
-    search.row, search.col, search.group = &out[0, 0], &out[1, 0], &out[2, 0]
-    search.at_fault = search.also_at_fault = -1
-    search.cell[pieces] = FINISHED
-    group.number = 0
+    require(links.shape[0] > 0 and links.shape[1] == 4)
+    cdef Search search = new_search(Table(&links[0, 0], links.shape[0], base), out, work)
+    cdef bint valid
     with nogil:
-        for first in range(pieces):
-            if search.cell[first] == UNSEEN:
-                group.number += 1
-                valid = spread(&search, first, &group) and finish(&search, group)
-                if not valid:
-                    break
+        valid = place_groups(&search, &search.table)
     return None if valid else (search.at_fault, search.also_at_fault)
+
+
+def place_by_id(
+    const int64_t[:, ::1] links not None,
+    uint64_t[::1] hash_words not None,
+    int32_t[:, ::1] out not None,
+    uint64_t[::1] work not None,
+):
+    """As `place`, through a hash table of exactly these pieces. Return only whether it worked."""
+    require(links.shape[0] > 0 and links.shape[1] == 4)
+    cdef Search search = new_search(Table(NULL, links.shape[0], 0), out, work)
+    cdef ById source
+    cdef bint valid
+    source.links, source.hash = &links[0, 0], hash_in(hash_words, links.shape[0])
+    with nogil:
+        valid = place_groups(&search, &source)
+    return valid

@@ -1,56 +1,25 @@
 """Rows of numbers in text.
 
-A plain scanner takes every form that the formats allow, and finds every fault. A vector scanner
-runs ahead of it over clean lines, and hands back whatever it does not fully understand.
+This plain scanner takes every form that the formats allow, and finds every fault. On a vector
+path, those of scan_ahead.pxd run before it and hand back whatever they do not fully understand.
 """
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t
-from libc.string cimport memcpy
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
 from gridfast._kernels cimport cpu
 from gridfast._kernels.common cimport Fault, fail, require
 from gridfast._kernels.numeral cimport Numeral, is_digit, read_numeral, to_integer, to_real
+from gridfast._kernels.scan_ahead cimport (
+    last_safe_end, read_clean_lines, read_usual_lines, separator_on
+)
+from gridfast._kernels.scan_state cimport Scan, store
 from gridfast._kernels.text cimport Text, ends_line, is_empty_row, next_line, peek, skip_blanks
 
 
-cdef extern from "simd/scan.h" nogil:
-    Py_ssize_t gf_find_ends(
-        const uint8_t* text, Py_ssize_t* blocks, char separator, bint signs,
-        uint16_t* ends, Py_ssize_t* lines,
-    )
-    bint gf_convert_all(const uint8_t* text, const uint16_t* ends, Py_ssize_t count, int32_t* out)
-
-
 cdef enum:
-    WINDOW_BLOCKS = 64  # of 64 bytes
-    WINDOW_SLOTS = WINDOW_BLOCKS * 32 + 8
-    PLAIN_STRETCH = 1 << 15  # bytes left to the plain scanner after the vector one gains little
-
-
-cdef struct Scan:
-    Text text
-    const char* roles  # for each column: n(umber), o(ptional number), t(ext), e(mpty)
-    Py_ssize_t width  # 0 for rows of any length
-    Py_ssize_t kept  # the columns that hold numbers
-    bint signs
-    char typecode
-    void* out
-    int32_t* lengths
-    Py_ssize_t capacity, row_capacity
-    Py_ssize_t at, count, rows, empty_cells
-    Py_ssize_t first_gap, rows_before_gap  # the first row of empty cells
-    Fault fault
-
-
-cdef inline void store(Scan* scan, Py_ssize_t index, int64_t value) noexcept nogil:
-    if scan.typecode == c"i":
-        (<int32_t*>scan.out)[index] = <int32_t>value
-    elif scan.typecode == c"q":
-        (<int64_t*>scan.out)[index] = value
-    else:
-        (<double*>scan.out)[index] = <double>value
+    UNTIDY_STRETCH = 1 << 15  # bytes to wait before trying clean lines again, when they gain little
 
 
 cdef inline bint refuse(Scan* scan, const char* name, Py_ssize_t at) noexcept nogil:
@@ -181,11 +150,22 @@ cdef bint has_tab_for_each_column(const Scan* scan, Py_ssize_t at) noexcept nogi
     return tabs > 0 and tabs == scan.width - 1
 
 
+cdef bint holds_no_row(const Scan* scan, Py_ssize_t at) noexcept nogil:
+    if is_digit(peek(&scan.text, at)) or not is_empty_row(&scan.text, at):
+        return False
+    if scan.kept == scan.width or peek(&scan.text, skip_blanks(&scan.text, at)) == c"#":
+        return True
+    # After a delimiter, a # may start a cell of text and not a comment.
+    while not ends_line(peek(&scan.text, at)):
+        at += 1
+    return peek(&scan.text, at) != c"#"
+
+
 cdef bint read_line(Scan* scan) noexcept nogil:
     cdef Py_ssize_t start = scan.at, count = scan.count
     cdef Fault first_fault
     cdef bint valid
-    if not is_digit(peek(&scan.text, start)) and is_empty_row(&scan.text, start):
+    if holds_no_row(scan, start):
         if scan.first_gap < 0 and (
             has_tab_for_each_column(scan, start)
             or not ends_line(peek(&scan.text, skip_blanks(&scan.text, start)))
@@ -206,85 +186,18 @@ cdef bint read_line(Scan* scan) noexcept nogil:
     return True
 
 
-cdef bint reread_long(
-    Scan* scan, Py_ssize_t window, const uint16_t* ends, Py_ssize_t count, Py_ssize_t first
-) noexcept nogil:
-    """Read again the numbers that the vector step, which sees 8 bytes, may have cut short."""
-    cdef const uint8_t* data = scan.text.data
-    cdef Py_ssize_t i, start
-    cdef Numeral numeral
-    cdef int64_t value = 0
-    for i in range(count):
-        start = window + ends[i]
-        if i and ends[i] - ends[i - 1] <= 8:
-            continue
-        while start and (is_digit(data[start - 1]) or data[start - 1] == c"-"):
-            start -= 1
-        if read_numeral(&scan.text, start, &numeral) < 0 or to_integer(&numeral, &value) != NULL:
-            return False
-        if scan.typecode == c"i" and value != <int32_t>value:
-            return False
-        store(scan, first + i, value)
-    return True
-
-
-cdef void read_clean_lines(Scan* scan, char separator) noexcept nogil:
-    """Move on over whole clean lines. Needs 8 bytes of text before scan.at."""
-    cdef uint16_t ends[WINDOW_SLOTS]
-    cdef int32_t values[WINDOW_SLOTS]
-    cdef const uint8_t* text
-    cdef Py_ssize_t window = scan.at, count = scan.count, blocks = WINDOW_BLOCKS
-    cdef Py_ssize_t found, lines = 0, i, last, width = scan.width
-    cdef bint too_long
-    while blocks == WINDOW_BLOCKS:
-        text = scan.text.data + window
-        blocks = min((scan.text.size - window) // 64, <Py_ssize_t>WINDOW_BLOCKS)
-        found = gf_find_ends(text, &blocks, separator, scan.signs, ends, &lines)
-        if found == 0 or count + found > scan.capacity:
-            return
-        ends[found] = ends[found + 1] = ends[found + 2] = ends[0]
-        too_long = gf_convert_all(text, ends, found, values)
-        if scan.typecode == c"i":
-            memcpy(<int32_t*>scan.out + count, values, found * sizeof(int32_t))
-        else:
-            for i in range(found):
-                (<int64_t*>scan.out)[count + i] = values[i]
-        if too_long and not reread_long(scan, window, ends, found, count):
-            return
-        # Every row's last number must end a line, and no other number may.
-        last = -1
-        i = width - 1 - (count - scan.count)
-        while i < found and text[ends[i]] != separator:
-            last = i
-            lines -= 1
-            i += width
-        if i < found or lines:
-            return
-        if last >= 0:
-            scan.at = next_line(&scan.text, window + ends[last])
-            scan.count = count + last + 1
-            scan.rows = scan.count // width
-        window += 64 * blocks
-        count += found
-
-
-cdef char separator_on(const Text* text, Py_ssize_t at) noexcept nogil:
-    if text.delimiter:
-        return text.delimiter
-    while is_digit(peek(text, at)) or peek(text, at) == c"-":
-        at += 1
-    return c"\t" if peek(text, at) == c"\t" else c" "
-
-
 cdef bint read_lines(Scan* scan) noexcept nogil:
-    cdef bint vectorised = cpu.vectorised and scan.kept == scan.width > 0 and scan.typecode != c"d"
-    cdef Py_ssize_t retry_at = 8, before
+    cdef bint quick = cpu.vectorised and scan.kept > 0 and scan.typecode != c"d"
+    cdef Py_ssize_t safe_end = last_safe_end(&scan.text) if quick else 0, before
+    cdef Py_ssize_t retry_at = 8 if quick and scan.kept == scan.width else scan.text.size
     while scan.at < scan.text.size:
-        if vectorised and scan.at >= retry_at:
+        if scan.at >= retry_at:
             before = scan.at
             read_clean_lines(scan, separator_on(&scan.text, scan.at))
-            retry_at = scan.at + (128 if scan.at - before > 4096 else <Py_ssize_t>PLAIN_STRETCH)
-        elif not read_line(scan):
+            retry_at = scan.at + (128 if scan.at - before > 4096 else <Py_ssize_t>UNTIDY_STRETCH)
+        if scan.at < safe_end:
+            read_usual_lines(scan, min(retry_at, safe_end))
+        if scan.at < min(retry_at, scan.text.size) and not read_line(scan):
             return False
     return True
 

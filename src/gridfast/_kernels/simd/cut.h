@@ -47,6 +47,7 @@ GF_VECTOR static uint64_t gf_sum_int64(const int64_t *cells, ptrdiff_t count, ui
     __m256i sum = _mm256_setzero_si256(), any = sum;
     for (ptrdiff_t i = 0; i < count; i += 4) {
         __m256i a = GF_LOAD(cells + i);
+        gf_prefetch_at(cells + i, 2048);
         any = _mm256_or_si256(any, a);
         sum = _mm256_add_epi64(sum, a);
     }
