@@ -6,7 +6,7 @@ without a branch.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from gridfast._kernels.common cimport prefetch, require
+from gridfast._kernels.common cimport lowest_bit, prefetch, require
 
 
 cdef enum:
@@ -46,13 +46,13 @@ cdef inline void request(const Hash* table, Request* wanted, int64_t id) noexcep
 
 cdef inline int32_t row_of(const Hash* table, Request* wanted) noexcept nogil:
     """The id's row; or UNKNOWN, with `wanted` left at the bucket that has room for it."""
-    cdef int slot, found
+    cdef int slot, matches
     while True:
-        found = 0
-        for slot in range(1, SLOTS):
-            found = slot if wanted.bucket.keys[slot] == wanted.key else found
-        if wanted.bucket.keys[found] == wanted.key:
-            return <int32_t>(wanted.bucket.rows[found] - 1)
+        matches = 0
+        for slot in range(SLOTS - 1, -1, -1):
+            matches = 2 * matches + (wanted.bucket.keys[slot] == wanted.key)
+        if matches:
+            return <int32_t>(wanted.bucket.rows[lowest_bit(matches)] - 1)
         if wanted.bucket.count < SLOTS:
             return UNKNOWN
         wanted.bucket += 1
