@@ -98,7 +98,7 @@ def _place_ids(links: Array, ids: Array, out: Grid) -> None:
         _check_not_repeated(ids, repeated)
     else:
         wide = links.astype(INT64, copy=False)
-        words = np.empty(4 * len(ids) + 24, np.uint64)
+        words = np.empty(4 * len(ids) + 8, np.uint64)
         words[0] = int.from_bytes(os.urandom(8))
         _check_not_repeated(ids, link_ids.fill_hash(ids.astype(INT64, copy=False), words))
         if place_by_id(wide, words, out, _work(wide)):

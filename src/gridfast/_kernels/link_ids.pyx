@@ -4,7 +4,9 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from gridfast._kernels.common cimport prefetch_at, require
-from gridfast._kernels.id_hash cimport UNKNOWN, Bucket, Hash, Request, hash_in, request, row_of
+from gridfast._kernels.id_hash cimport (
+    UNKNOWN, Hash, Request, Slot, hash_in, request, row_of, slot_of
+)
 
 
 ctypedef fused id_t:
@@ -22,20 +24,20 @@ def fill_hash(const int64_t[::1] ids not None, uint64_t[::1] words not None):
     cdef Hash table = hash_in(words, count)
     cdef Request ring[AHEAD]
     cdef Request new
+    cdef Slot* slot
     require(count > 0)
     with nogil:
-        memset(table.buckets, 0, table.size * sizeof(Bucket))
+        memset(table.slots, 0, table.size * sizeof(Slot))
         for i in range(AHEAD):
             request(&table, ring + i, ids[min(i, count - 1)])
         for i in range(count):
             new = ring[<size_t>i % AHEAD]
             request(&table, ring + <size_t>i % AHEAD, ids[min(i + AHEAD, count - 1)])
-            if row_of(&table, &new) != UNKNOWN:
+            slot = slot_of(&table, new)
+            if slot.key:
                 repeated = i
                 break
-            new.bucket.keys[new.bucket.count] = new.key
-            new.bucket.rows[new.bucket.count] = <uint32_t>(i + 1)
-            new.bucket.count += 1
+            slot.key, slot.row = new.key, <uint32_t>(i + 1)
     return repeated
 
 
@@ -54,7 +56,7 @@ def through_hash(
         for i in range(count):
             wanted = ring[<size_t>i % AHEAD]
             request(&table, ring + <size_t>i % AHEAD, links[min(i + AHEAD, count - 1)])
-            out[i] = row_of(&table, &wanted)
+            out[i] = row_of(&table, wanted)
             if out[i] == UNKNOWN:
                 unknown = i
                 break

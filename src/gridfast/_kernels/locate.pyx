@@ -17,12 +17,13 @@ cdef enum:
     UNSEEN = 0
     FINISHED = 1
     LOOK_AHEAD = 24  # pieces between asking for their links, their neighbours' cells, and use
-    RING = 64  # more than twice that
+    BLOCK = 16  # the same, where links are ids
+    RING = 2 * BLOCK
     SWEEP_SHARE = 8  # a group with this part of all pieces is quicker to finish in table order
 
 
 cdef struct ById:
-    # Looking ids up during the search finds three in four of their buckets still in the cache.
+    # Looking ids up during the search finds three in four of their slots still in the cache.
     const int64_t* links
     Hash hash
     Py_ssize_t fetched, requested, translated  # how far along the queue each step has come
@@ -37,7 +38,7 @@ ctypedef fused Source:
 
 cdef struct Search:
     Table table  # its links are used only where they are the source
-    uint64_t* cell  # of each piece: its row << 32 | its column. One more entry stands for no piece.
+    uint64_t* cell  # of each piece: its row << 32 | its column
     uint32_t* queue
     uint64_t* scratch
     int32_t* row
@@ -52,23 +53,20 @@ cdef struct Group:
     uint32_t top, left, bottom, right
 
 
-cdef inline size_t index_of(const Table* table, int32_t link) noexcept nogil:
-    return min(<size_t>(<uint32_t>link - <uint32_t>table.base), <size_t>table.pieces)
-
-
 cdef inline bint follow(
     const Table* table, uint64_t* cell, uint32_t* queue, Py_ssize_t* tail,
     int32_t link, uint64_t wanted,
 ) noexcept nogil:
-    """Place a neighbour if it is new, and say if it is elsewhere. No branch: holes mispredict."""
-    cdef size_t neighbour = index_of(table, link)
-    cdef uint64_t known = cell[neighbour]
-    cdef uint64_t is_new = known == UNSEEN
-    known |= wanted & (0 - is_new)
-    cell[neighbour] = known
+    """Place a neighbour if it is new, and say if it then lies where it should."""
+    cdef size_t neighbour = <uint32_t>link - <uint32_t>table.base
+    if neighbour >= <size_t>table.pieces:
+        return link == NONE
+    if cell[neighbour] != UNSEEN:
+        return cell[neighbour] == wanted
+    cell[neighbour] = wanted
     queue[tail[0]] = <uint32_t>neighbour
-    tail[0] += is_new
-    return (known != wanted) & (link != NONE)
+    tail[0] += 1
+    return True
 
 
 cdef inline const int32_t* links_by_row(
@@ -86,31 +84,41 @@ cdef inline const int32_t* links_by_row(
     return table.links + 4 * <size_t>queue[head]
 
 
+cdef void look_ahead(
+    ById* source, const uint64_t* cell, const uint32_t* queue, Py_ssize_t head, Py_ssize_t tail
+) noexcept nogil:
+    """Move each step along the queue: fetch links, request their slots, find rows."""
+    cdef Hash hash = source.hash
+    cdef const int64_t* later
+    cdef Py_ssize_t i
+    cdef size_t slot
+    cdef int32_t row
+    cdef int side
+    for i in range(source.fetched, min(head + 3 * BLOCK, tail)):
+        later = source.links + 4 * <size_t>queue[i]
+        prefetch(later)
+        prefetch(later + 3)
+    source.fetched = min(head + 3 * BLOCK, tail)
+    for i in range(source.requested, min(head + 2 * BLOCK, tail)):
+        later, slot = source.links + 4 * <size_t>queue[i], 4 * (<size_t>i % RING)
+        for side in range(4):
+            request(&hash, source.requests + slot + side, later[side])
+    source.requested = min(head + 2 * BLOCK, tail)
+    for i in range(source.translated, min(head + BLOCK, tail)):
+        slot = 4 * (<size_t>i % RING)
+        for side in range(4):
+            row = source.rows[slot + side] = row_of(&hash, source.requests[slot + side])
+            prefetch_at(cell, 8 * <Py_ssize_t>row)
+    source.translated = min(head + BLOCK, tail)
+
+
 cdef inline const int32_t* links_by_id(
     ById* source, const uint64_t* cell, const uint32_t* queue, Py_ssize_t head, Py_ssize_t tail
 ) noexcept nogil:
-    cdef const int64_t* later
-    cdef size_t slot
-    cdef int side
     if head == 0:
         source.fetched = source.requested = source.translated = 0
-    while source.fetched < min(head + 3 * LOOK_AHEAD, tail):
-        later = source.links + 4 * <size_t>queue[source.fetched]
-        prefetch(later)
-        prefetch(later + 3)
-        source.fetched += 1
-    while source.requested < min(head + 2 * LOOK_AHEAD, tail):
-        later = source.links + 4 * <size_t>queue[source.requested]
-        slot = 4 * (<size_t>source.requested % RING)
-        for side in range(4):
-            request(&source.hash, source.requests + slot + side, later[side])
-        source.requested += 1
-    while source.translated < min(head + LOOK_AHEAD, tail):
-        slot = 4 * (<size_t>source.translated % RING)
-        for side in range(4):
-            source.rows[slot + side] = row_of(&source.hash, source.requests + slot + side)
-            prefetch_at(cell, 8 * <Py_ssize_t>source.rows[slot + side])
-        source.translated += 1
+    if head + BLOCK // 2 >= source.translated:
+        look_ahead(source, cell, queue, head, tail)
     return source.rows + 4 * (<size_t>head % RING)
 
 
@@ -124,7 +132,6 @@ cdef bint spread(Search* search, Source* source, Py_ssize_t first, Group* group)
     cdef uint32_t top = <uint32_t>here, left = top, bottom = top, right = top
     cdef const int32_t* links
     cdef int side
-    cdef bint wrong
     queue[0] = <uint32_t>first
     cell[first] = here
     while head < tail:
@@ -135,14 +142,12 @@ cdef bint spread(Search* search, Source* source, Py_ssize_t first, Group* group)
         here = cell[queue[head]]
         top, bottom = min(top, <uint32_t>(here >> 32)), max(bottom, <uint32_t>(here >> 32))
         left, right = min(left, <uint32_t>here), max(right, <uint32_t>here)
-        wrong = False
         for side in range(4):
-            wrong |= follow(
+            if not follow(
                 &table, cell, queue, &tail, read_once(links + side), here + step_towards(side)
-            )
-        if wrong:
-            search.at_fault = queue[head]
-            return False
+            ):
+                search.at_fault = queue[head]
+                return False
         head += 1
     group.size, group.top, group.left, group.bottom, group.right = tail, top, left, bottom, right
     return True
@@ -221,7 +226,6 @@ cdef bint place_groups(Search* search, Source* source) noexcept nogil:
     cdef Group group
     group.number = 0
     memset(search.cell, UNSEEN, 8 * pieces)
-    search.cell[pieces] = FINISHED
     for first in range(pieces):
         if search.cell[first] != UNSEEN:
             continue
@@ -241,7 +245,7 @@ cdef Search new_search(Table table, int32_t[:, ::1] out, uint64_t[::1] work) exc
     cdef Py_ssize_t pieces = table.pieces
     require(pieces <= INT32_MAX and table.base in (0, 1) and work.shape[0] >= 3 * pieces + 4)
     require(out.shape[0] == 3 and out.shape[1] == pieces)
-    cdef uint64_t* queue = &work[pieces + 1]
+    cdef uint64_t* queue = &work[pieces]
     return Search(
         table, &work[0], <uint32_t*>queue, queue + pieces // 2 + 1,
         &out[0, 0], &out[1, 0], &out[2, 0], -1, -1,
