@@ -2,17 +2,18 @@
 
 import math
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast import _arrays
+from gridfast._attempts import Attempt, best_attempt
 from gridfast._errors import BalanceWarning, GridError, by, counted
 from gridfast._kernels import grow as kernel
-from gridfast._pieces import number_pieces
-from gridfast._scalars import as_int, as_shape
-from gridfast._scalars import as_fraction
+from gridfast._pieces import find_pieces
+from gridfast._scalars import as_fraction, as_int, as_shape
 from gridfast._types import Array, Grid, Mask, Rng, Shape
 
 _SPACE = _arrays.Form("space")
@@ -27,10 +28,9 @@ _SIZES = _arrays.Form(
     "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
 )
 
-_RETRY_WORK = 8_000_000
-_MAX_ATTEMPTS = 24
+_STEPS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
 _LARGEST_TILE = 512
-_NAMED_REGIONS = 20
+_DETAILED_REGIONS = 10
 
 
 def grow(
@@ -50,18 +50,18 @@ def grow(
     ----------
     space : (int, int) or array_like of bool
         The shape of an open grid, or a mask that is True for the cells that may be used.
-    seeds : array_like of int, k x 2
+    seeds : array_like of int, shape (k, 2)
         Distinct (row, column) cells in the space.
     sizes : int or array_like of int
         The number of cells of every region, or of each. They may fill the space or leave some.
-    roughness : float, default 0
+    roughness : float
         From 0 for compact regions to 1 for ragged ones.
     rng : optional
         Whatever `numpy.random.default_rng` takes. It has no effect at roughness 0.
 
     Returns
     -------
-    ndarray of int32
+    ndarray of int32, the shape of the space
         j in the region of the j-th seed, counting from 1, and 0 elsewhere.
 
     Raises
@@ -77,13 +77,12 @@ def grow(
 
     See Also
     --------
-    partition : Balanced parts where no seeds are given.
-    measure : The sizes, pieces and boundary of any labels.
+    partition : balanced parts where no seeds are given.
+    measure : the sizes, pieces and boundary of any labels.
 
     Examples
     --------
-    >>> import gridfast
-    >>> gridfast.grow((3, 6), [(1, 1), (0, 5)], [9, 4])
+    >>> grow((3, 6), [(1, 1), (0, 5)], [9, 4])
     array([[1, 1, 1, 0, 2, 2],
            [1, 1, 1, 0, 2, 2],
            [1, 1, 1, 0, 0, 0]], dtype=int32)
@@ -93,18 +92,22 @@ def grow(
     mask = _admit_space(space)
     cells = _admit_seeds(seeds, mask)
     wanted = _admit_sizes(sizes, len(cells))
-    room, spare = _room(mask, cells, wanted)
+    homes, room = _homes(mask, cells)
+    _check_fit(wanted, homes, room)
+    goals = np.minimum(wanted, _reach(mask, cells))
+    # Where a piece is to be filled, the first flood need not stop: that leaves no pockets.
+    filled = np.bincount(homes, goals, len(room)) == room
 
     table = np.zeros((len(cells), 6), np.int32)
-    table[:, :2], table[:, 2], table[:, 3] = cells, wanted, np.where(spare, wanted, room)
+    table[:, :4] = np.column_stack([cells, goals, np.where(filled[homes], room[homes], goals)])
     noise = np.zeros((1, 1))
     if roughness and generator is not None:
-        noise = roughness * _noise(generator, int(wanted.max()))
+        noise = roughness * _noise(generator, int(goals.max()))
         table[:, 4:] = generator.integers(len(noise), size=cells.shape)
-    labels, reached = _best_attempt(mask, table, noise)
-    if (reached < wanted).any():
-        warnings.warn(_shortfall(reached, wanted), BalanceWarning, stacklevel=2)
-    return labels
+    best = best_attempt(partial(_attempt, mask, table, noise), at_least=2)
+    if (best.loads < wanted).any():
+        warnings.warn(_shortfall(best.loads, wanted), BalanceWarning, stacklevel=2)
+    return best.labels
 
 
 def _generator(rng: Any) -> "np.random.Generator":
@@ -159,25 +162,43 @@ def _admit_sizes(sizes: Any, count: int) -> Array:
     return wanted
 
 
-def _room(mask: Mask, cells: Array, wanted: Array) -> tuple[Array, Array]:
-    """For each seed, the cells in its piece of the mask, and how many of them will stay free."""
-    pieces = number_pieces(mask)
+def _homes(mask: Mask, cells: Array) -> tuple[Array, Array]:
+    """The piece of the mask that each seed is in, and the size of each piece."""
+    pieces = find_pieces(mask)
     if pieces is None:
-        homes, room = np.zeros(len(cells), np.intp), np.array([np.count_nonzero(mask)])
-    else:
-        homes, room = pieces[cells[:, 0], cells[:, 1]], np.bincount(pieces[mask])
-    spare = room.copy()
-    np.subtract.at(spare, homes, wanted)
-    if (crowded := spare[homes] < 0).any():
+        return np.zeros(len(cells), np.intp), np.array([np.count_nonzero(mask)])
+    return pieces.grid[cells[:, 0], cells[:, 1]], pieces.sizes
+
+
+def _check_fit(wanted: Array, homes: Array, room: Array) -> None:
+    demand = np.zeros(len(room), np.int64)
+    np.add.at(demand, homes, wanted)
+    if (crowded := (demand > room)[homes]).any():
         seed = int(crowded.argmax())
         home = homes[seed]
-        where = "the space" if pieces is None else f"the piece of the mask with seed {seed + 1}"
+        where = "the space" if len(room) == 1 else f"the piece of the mask with seed {seed + 1}"
         raise GridError(
             f"the sizes do not fit: {where} has {counted(int(room[home]), 'cell')}, but "
-            f"{room[home] - spare[home]:,} are wanted for its "
+            f"{demand[home]:,} are wanted for its "
             f"{counted(int(np.count_nonzero(homes == home)), 'seed')}"
         )
-    return room[homes], spare[homes]
+
+
+def _reach(mask: Mask, cells: Array) -> Array:
+    """The cells that each seed can reach without crossing another. No search need try for more."""
+    free = mask.copy()
+    free[cells[:, 0], cells[:, 1]] = False
+    # A step over the edge is clipped back onto the seed, which is in no piece.
+    steps = np.clip(cells[:, None] + _STEPS, 0, np.subtract(mask.shape, 1))
+    beside = steps[..., 0], steps[..., 1]
+    pieces = find_pieces(free)
+    if pieces is None:
+        touched, sizes = free[beside].astype(np.intp), np.array([0, np.count_nonzero(free)])
+    else:
+        touched, sizes = pieces.grid[beside], pieces.sizes
+    touched.sort(axis=1)
+    reach: Array = 1 + (sizes[touched] * (np.diff(touched, prepend=0) > 0)).sum(axis=1)
+    return reach
 
 
 def _noise(generator: "np.random.Generator", size: int) -> Array:
@@ -188,26 +209,21 @@ def _noise(generator: "np.random.Generator", size: int) -> Array:
         for _ in range(2):  # double one axis by linear interpolation, then the other
             between = (tile + np.roll(tile, -1, axis=0)) / 2
             tile = np.stack([tile, between], axis=1).reshape(-1, tile.shape[1]).T
-        tile = tile + (generator.random(tile.shape) - 0.5) * (3 * math.sqrt(side // len(tile)) + side // len(tile))
+        spacing = side // len(tile)
+        tile = tile + (generator.random(tile.shape) - 0.5) * (spacing + 3 * math.sqrt(spacing))
     return np.ascontiguousarray(tile)
 
 
-def _best_attempt(mask: Mask, table: Array, noise: Array) -> tuple[Grid, Array]:
-    """The labels and sizes of the first attempt that is exact, or else of the nearest."""
-    best: tuple[Grid, Array] | None = None
-    work = 0
-    for attempt in range(_MAX_ATTEMPTS):
-        labels, reached = np.zeros(mask.shape, np.int32), np.empty(len(table), np.int64)
-        work += kernel.grow(mask.view(np.uint8), table, noise, attempt, labels, reached)
-        if best is None or reached.sum() > best[1].sum():
-            best = labels, reached
-        if work > _RETRY_WORK or (reached == table[:, 2]).all():
-            break
-    assert best is not None
-    return best
+def _attempt(mask: Mask, table: Array, noise: Array, number: int) -> Attempt:
+    labels, sizes = np.zeros(mask.shape, np.int32), np.empty(len(table), np.int64)
+    work = kernel.grow(mask.view(np.uint8), table, noise, number, labels, sizes)
+    return Attempt(labels, sizes, float((table[:, 2] - sizes).sum()), work)
 
 
 def _shortfall(reached: Array, wanted: Array) -> str:
     short = np.flatnonzero(reached < wanted)
-    named = ", ".join(f"region {j + 1} has {reached[j]:,} of {wanted[j]:,} cells" for j in short)
-    return f"{counted(len(short), 'region')} fell short, boxed in by other seeds or the mask: {named}"
+    first, rest = short[:_DETAILED_REGIONS], short[_DETAILED_REGIONS:]
+    named = ", ".join(f"region {j + 1} has {reached[j]:,} of {wanted[j]:,} cells" for j in first)
+    if len(rest):
+        named += f"; also {', '.join(map(str, rest + 1))}"
+    return f"{counted(len(short), 'region')} fell short, boxed in by other regions: {named}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,16 @@ from gridfast._kernels.pieces import find_anchors, label_pieces
 from gridfast._types import Array, Grid, Mask
 
 
-def number_pieces(mask: Mask, wrap: bool = False) -> Grid | None:
-    """The pieces of a private mask, numbered from 1 in reading order. None for a single piece."""
-    pieces = np.zeros(mask.shape, np.int32)
-    return pieces if label_pieces(mask.view(np.uint8), wrap, pieces) > 1 else None
+class Pieces(NamedTuple):
+    grid: Grid  # from 1 in reading order, and 0 outside the mask
+    sizes: Array  # by number, so sizes[0] is 0
+
+
+def find_pieces(mask: Mask, wrap: bool = False) -> Pieces | None:
+    """The pieces of a private mask, or None unless there are several."""
+    grid = np.zeros(mask.shape, np.int32)
+    sizes = label_pieces(mask.view(np.uint8), wrap, grid)
+    return None if sizes is None else Pieces(grid, np.frombuffer(sizes, np.int32).astype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,5 @@ class Islands:
 
 
 def find_islands(mask: Mask, wrap: bool) -> Islands | None:
-    pieces = number_pieces(mask, wrap)
-    if pieces is None:
-        return None
-    sizes = np.bincount(pieces[mask])
-    return Islands(pieces, sizes, int(sizes.argmax()), wrap)
+    pieces = find_pieces(mask, wrap)
+    return None if pieces is None else Islands(*pieces, int(pieces.sizes.argmax()), wrap)

@@ -16,4 +16,4 @@ cdef int64_t transfer(
     Regions* regions, int32_t giver, int32_t taker, int64_t wanted, int64_t most, Py_ssize_t reach
 ) except -1 nogil
 cdef int64_t total_excess(const Regions* regions) noexcept nogil
-cdef int64_t balance(Regions* regions, int patience, int64_t budget) except -1 nogil
+cdef int balance(Regions* regions, int patience, int64_t budget) except -1 nogil

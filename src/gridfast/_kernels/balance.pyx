@@ -7,13 +7,13 @@ round, so the next chain goes another way.
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
+from gridfast._kernels.borders cimport find_front, survey
 from gridfast._kernels.containers cimport (
     Entry, Heap, List, append, clear, newest_first, pop, push, rank_of
 )
 from gridfast._kernels.graph cimport Around, look
 from gridfast._kernels.regions cimport (
-    Border, Region, Regions, contact, draw, enlist_moved, excess, find_branch, find_front, move,
-    spend, survey, undo
+    Border, Region, Regions, contact, draw, enlist_moved, excess, find_branch, move, spend, undo
 )
 
 
@@ -41,10 +41,9 @@ cdef inline int offer(Regions* regions, int32_t node, int32_t taker, Heap* heap)
 
 
 cdef int offer_front(Regions* regions, int32_t a, int32_t b, bint both) except -1 nogil:
-    """Queue the nodes that `a` could give to `b` in the first heap, and if `both`, the reverse."""
+    """Queue what `a` could give to `b` from `front` in the first heap; if `both`, the reverse."""
     cdef Py_ssize_t at
     cdef int32_t node
-    find_front(regions, a, b)
     clear(&regions.heap[0])
     clear(&regions.heap[1])
     for at in range(regions.front.count):
@@ -72,7 +71,7 @@ cdef int offer_around(
 cdef int64_t transfer(
     Regions* regions, int32_t giver, int32_t taker, int64_t wanted, int64_t most, Py_ssize_t reach
 ) except -1 nogil:
-    """Move `wanted` weight or more across a border, best nodes first, but never over `most`.
+    """Move `wanted` weight or more across `front`, best nodes first, but never over `most`.
 
     Returns the weight moved, which is less where the giver cannot spare it and stay connected.
     """
@@ -107,13 +106,24 @@ cdef int64_t total_excess(const Regions* regions) noexcept nogil:
     return total
 
 
-cdef int64_t balance(Regions* regions, int patience, int64_t budget) except -1 nogil:
-    """Work in rounds, from a fresh survey, and end in the best state seen. Returns its excess.
+cdef double strain(const Regions* regions) noexcept nogil:
+    """Squares, so that many small misses are preferred to one large one."""
+    cdef double total = 0, miss
+    cdef Py_ssize_t index
+    for index in range(regions.count):
+        miss = <double>excess(&regions.region[index])
+        total += miss * miss
+    return total
+
+
+cdef int balance(Regions* regions, int patience, int64_t budget) except -1 nogil:
+    """Work in rounds, from a fresh survey, and end in the best state seen. True if balanced.
 
     Gives up after `patience` rounds in a row without progress, each bolder than the last, or
     after `budget` work.
     """
-    cdef int64_t best = total_excess(regions), deadline = regions.work + budget, now
+    cdef int64_t deadline = regions.work + budget
+    cdef double best = strain(regions), now
     cdef int stalls = 0
     cdef Py_ssize_t index, first
     cdef Round plan
@@ -128,15 +138,15 @@ cdef int64_t balance(Regions* regions, int patience, int64_t budget) except -1 n
             plan.dead_end = regions.visits
             for index in range(first, first + regions.count):
                 settle(regions, <int32_t>(index % regions.count), &plan, deadline)
-        now = total_excess(regions)
-        stalls = 0 if now < best - best // 16 else stalls + 1
+        now = strain(regions)
+        stalls = 0 if now < best * 0.9 else stalls + 1
         if now < best:
             best, regions.journal.count = now, 0
         survey(regions)
     if regions.journal.count:
         undo(regions, 0, True)
         survey(regions)
-    return best
+    return best == 0
 
 
 cdef inline int64_t beyond(const Region* region, int sign) noexcept nogil:
@@ -184,18 +194,18 @@ cdef int find_chain(Regions* regions, int32_t start, const Round* plan) except -
         region = &regions.region[queue.item[done]]
         first = draw(regions, region.borders)
         for turn in range(region.borders):
-            at = region.first_border + (first + turn) % region.borders
-            other = &regions.region[regions.border[at].to]
-            if regions.border[at].shut[plan.sign > 0] or other.visit in (
+            at = (first + turn) % region.borders
+            other = &regions.region[region.border[at].to]
+            if region.border[at].shut[plan.sign > 0] or other.visit in (
                 regions.visits, plan.dead_end
             ):
                 continue
             other.visit, other.previous, other.slot = regions.visits, queue.item[done], at
-            append(queue, regions.border[at].to)
+            append(queue, region.border[at].to)
             if can_absorb(other, need, plan) and (
                 end < 0 or surplus(other, plan) < surplus(&regions.region[end], plan)
             ):
-                end = regions.border[at].to
+                end = region.border[at].to
         done += 1
     spend(regions, queue.count)
     if end < 0:
@@ -228,9 +238,10 @@ cdef int pass_along(Regions* regions, int32_t here, const Round* plan) except -1
     cdef Py_ssize_t step
     for step in range(regions.chain.count - 1, -1, -1):
         there = regions.chain.item[step]
-        border = &regions.border[regions.region[there].slot]
+        border = &region.border[regions.region[there].slot]
         giver, taker = (here, there) if plan.sign > 0 else (there, here)
         most = max(wanted, -beyond(region, -plan.sign))
+        find_front(regions, here, border)
         moved = transfer(regions, giver, taker, wanted, most, plan.reach)
         if moved < wanted:
             border.shut[plan.sign > 0] = True

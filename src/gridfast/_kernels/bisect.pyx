@@ -25,6 +25,10 @@ cdef enum:
     SOUTHWARD, EASTWARD, NORTHWARD, WESTWARD, GREEDY, BY_ROWS, BREADTH_FIRST
 
 
+cdef enum:
+    MISS_PENALTY = 4
+
+
 cdef struct Group:
     int32_t label, parts
     int64_t load, cells, grain
@@ -101,7 +105,7 @@ cdef int32_t bisect(Splitter* splitter, int32_t label, int tries, int first_try)
         group.piece_first = turn & 2 if turn <= WESTWARD else draw(regions, 2)
         sweep(splitter, label, turn if turn <= WESTWARD else GREEDY + (turn - GREEDY) % 3)
         cut = best_cut(splitter, &group)
-        if cut.score > (<double>1.5) * best_sweep:
+        if cut.score > 1.5 * best_sweep:  # more than refining could make up
             continue
         best_sweep = min(best_sweep, cut.score)
         other = try_cut(splitter, &group, &cut)
@@ -147,6 +151,7 @@ cdef int sweep(Splitter* splitter, int32_t group, int order) except -1 nogil:
     cdef Heap* heap = &regions.heap[0]
     cdef int32_t* place = splitter.place
     cdef int32_t node, other
+    cdef int64_t flooded
     cdef Py_ssize_t at
     cdef Around around
     cdef int i
@@ -168,8 +173,8 @@ cdef int sweep(Splitter* splitter, int32_t group, int order) except -1 nogil:
             if regions.label[other] != group or place[other] >= 0:
                 continue
             if order in (GREEDY, BY_ROWS):
-                push(heap, greedy_key(regions, other, around.edge[i].length - 1 - place[other],
-                                      order), other)
+                flooded = around.edge[i].length - 1 - place[other]
+                push(heap, greedy_key(regions, other, flooded, order), other)
             elif place[other] == -1 and order == BREADTH_FIRST:
                 push(heap, oldest_first(heap, 0), other)
             elif place[other] == -1:
@@ -260,7 +265,7 @@ cdef inline double leeway(
     """How far from its target a piece may be for now."""
     cdef double own = run_of(splitter.slacks, group, parts)
     cdef double slack = min(own, span(splitter.slacks, group.label, group.parts) - own)
-    return max(slack * (<double>0.5), group.grain * (<double>0.5))
+    return max(slack, <double>group.grain) / 2
 
 
 cdef inline double score(
@@ -273,8 +278,7 @@ cdef inline double score(
     cdef double lighter = max(min(target, group.load - target), 1.0)
     cdef double evenness = 4 * share * (1 - share)
     miss = max(miss, 0.0) / lighter
-    evenness = evenness + (<double>0) * evenness * (1 - evenness)
-    return (length * (1 + (<double>4) * miss) + (<double>4) * miss * group.width) / evenness
+    return (length + MISS_PENALTY * miss * (length + group.width)) / evenness
 
 
 cdef int32_t try_cut(Splitter* splitter, const Group* group, Cut* cut) except -1 nogil:

@@ -38,7 +38,7 @@ cdef inline void* enlarged(
     """`items` with room for `count` or more. On failure the old block is still the caller's."""
     if count <= room[0] and items != NULL:
         return items
-    count = max(count, room[0] + room[0] // 2 + 8)
+    count = max(count, room[0] + room[0] // 2 + 4)
     items = realloc(items, count * size)
     if items == NULL:
         out_of_memory(count * size)

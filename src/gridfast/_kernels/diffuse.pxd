@@ -2,4 +2,3 @@ from gridfast._kernels.regions cimport Regions
 
 
 cdef int diffuse(Regions* regions) except -1 nogil
-cdef int smooth(Regions* regions) except -1 nogil

@@ -1,4 +1,4 @@
-"""Large changes of size that keep regions in shape, for regions that have a cost.
+"""Large changes of size that keep regions in shape.
 
 Chains would push all the weight through a few borders. Here every border carries a share, as
 currents do in a network of resistors, which is how the cells of a weighted Voronoi diagram respond.
@@ -8,9 +8,10 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
 from gridfast._kernels.balance cimport FIRST_REACH, offer_around, offer_front, transfer
+from gridfast._kernels.borders cimport find_front, survey
 from gridfast._kernels.containers cimport Heap, pop, push, zeros
 from gridfast._kernels.regions cimport (
-    FREE, MARKED, Border, Region, Regions, contact, enlist_moved, find_branch, move, spend, survey
+    FREE, MARKED, Border, Region, Regions, contact, enlist_moved, find_branch, move, spend
 )
 
 
@@ -81,77 +82,81 @@ cdef inline double net_flow(
     cdef const Region* region = &regions.region[index]
     cdef double total = 1e-4 * pressure[index]  # a leak, so that there always is a solution
     cdef Py_ssize_t at
-    for at in range(region.first_border, region.first_border + region.borders):
-        total += regions.border[at].length * (pressure[index] - pressure[regions.border[at].to])
+    for at in range(region.borders):
+        total += region.border[at].length * (pressure[index] - pressure[region.border[at].to])
     return total
+
+
+cdef inline bint is_downhill(const double* pressure, int32_t index, int32_t other) noexcept nogil:
+    """True for just one of the two ways across a border."""
+    return pressure[index] > pressure[other] or pressure[index] == pressure[other] and index < other
 
 
 cdef int drain(Regions* regions, int32_t index, const double* pressure) except -1 nogil:
     """Send a region's surplus to its neighbours at lower pressure, in proportion to the flows."""
     cdef const Region* region = &regions.region[index]
-    cdef const Border* border = regions.border + region.first_border
-    cdef double total = 0, owed = 0, scale = (<double>1)
+    cdef const Border* border = region.border
+    cdef double total = 0, owed = 0, scale = 1
+    cdef int64_t surplus, given
     cdef Py_ssize_t at
     for at in range(region.borders):
         total += border[at].length * max(pressure[index] - pressure[border[at].to], 0.0)
-    if total <= 0:
-        return 0
-    if index != FREE:
-        # The flows hold only while the borders are roughly where they were.
-        scale = min(scale, min(region.load - region.target, <int64_t>(region.load * (<double>0.5))) / total)
+    # Half at most, since the flows hold only while the borders are roughly where they were.
+    surplus = max(min(region.load - region.target, region.load // 2), 0)
+    if index != FREE and surplus < total:
+        scale = surplus / total
     for at in range(region.borders):
-        if pressure[border[at].to] >= pressure[index]:
+        if not is_downhill(pressure, index, border[at].to):
             continue
         owed += scale * border[at].length * (pressure[index] - pressure[border[at].to])
-        if owed >= 0.5 * region.grain:
-            regions.journal.count = 0
-            transfer(
-                regions, index, border[at].to, max(<int64_t>(owed - 0.5 * region.grain), 1),
-                <int64_t>(owed + region.grain), FIRST_REACH
-            ) 
-            owed = 0
+        regions.journal.count = 0
+        find_front(regions, index, &border[at])
+        given = give(regions, index, border[at].to, <int64_t>(owed + 0.5))
+        # What is too little for a node here is carried over. What was blocked is not.
+        owed = owed - given if -region.grain < owed - given < region.grain else 0
     return 0
 
 
-cdef int smooth(Regions* regions) except -1 nogil:
-    """Swap nodes across every border while that lowers the cost. Needs a survey, and makes one."""
-    cdef const Region* region
-    cdef Py_ssize_t index, at
-    for index in range(regions.count if regions.cost != NULL else 0):
-        region = &regions.region[index]
-        for at in range(region.first_border, region.first_border + region.borders):
-            if regions.border[at].to > index:
-                swap(regions, <int32_t>index, regions.border[at].to)
-    return survey(regions)
+cdef int64_t give(Regions* regions, int32_t a, int32_t b, int64_t owed) except? -1 nogil:
+    """Move about `owed` weight from `a` to `b` across `front`, and return how much did move."""
+    cdef int64_t grain = max(regions.region[a].grain, regions.region[b].grain)
+    if regions.cost != NULL:
+        return exchange(regions, a, b, owed, grain)
+    if owed <= grain // 2:
+        return 0
+    return transfer(regions, a, b, owed - grain // 2, owed + grain, FIRST_REACH)
 
 
-cdef int swap(Regions* regions, int32_t a, int32_t b) except -1 nogil:
+cdef int64_t exchange(
+    Regions* regions, int32_t a, int32_t b, int64_t owed, int64_t grain
+) except? -1 nogil:
+    """Settle the debt, and go on swapping nodes both ways for as long as that lowers the cost."""
     cdef Heap* heap = regions.heap
-    cdef int64_t gained = 0, weight, grain = max(regions.region[a].grain, regions.region[b].grain)
-    cdef int64_t debt = 0
+    cdef int64_t due = owed, weight, unused
     cdef int32_t giver, taker, node
-    cdef Py_ssize_t at, steps = 0
+    cdef Py_ssize_t at
     cdef int side
-    regions.journal.count = 0
     offer_front(regions, a, b, True)
-    # A fixed price: nodes that are worth more than it go one way, and the rest the other.
-    while heap[0].count and heap[1].count and heap[0].item[0].key + heap[1].item[0].key > 0:
-        side = gained > 0
+    while heap[due < 0].count and (
+        2 * max(due, -due) > grain
+        or heap[due >= 0].count and heap[0].item[0].key + heap[1].item[0].key > 0
+    ):
+        side = due < 0
         giver, taker = (b, a) if side else (a, b)
         node = pop(&heap[side]).node
-        if regions.label[node] != giver or not contact(regions, node, taker, &debt):
+        if regions.label[node] != giver or regions.flags[node] & MARKED:
             continue
-        if regions.flags[node] & MARKED:
+        if not contact(regions, node, taker, &unused):
             continue
         weight = find_branch(regions, node, FIRST_REACH)
-        if weight < 0 or weight > 2 * grain:
+        if weight < 0 or weight > max(due, -due) + 2 * grain:
             continue
-        gained += -weight if side else weight
+        due += weight if side else -weight
         for at in range(regions.branch.count):
             move(regions, regions.branch.item[at], taker)
             regions.flags[regions.branch.item[at]] |= MARKED
         offer_around(regions, node, giver, taker, &heap[side])
-        spend(regions, 4)
     for at in range(0, regions.journal.count, 2):
         regions.flags[regions.journal.item[at]] &= ~MARKED
-    return enlist_moved(regions, 0)
+    enlist_moved(regions, 0)
+    return owed - due

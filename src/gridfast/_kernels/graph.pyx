@@ -129,17 +129,18 @@ cdef inline int add_edge(Graph* graph, Node* node, int32_t to, int32_t length) e
 
 
 cdef int merge_cells(Graph* grid, Graph* coarse, int64_t limit) except -1 nogil:
-    cdef Py_ssize_t down, across, node
+    cdef Py_ssize_t down, across, node, blocks = 0
     reserve(coarse, grid.count // (SIDE * SIDE) * 9 // 8)
     for down in range((grid.rows + SIDE - 1) // SIDE):
         for across in range((grid.cols + SIDE - 1) // SIDE):
             if not merge_plain_block(grid, coarse, down * SIDE, across * SIDE, limit):
                 merge_pieces(grid, coarse, down * SIDE, across * SIDE, limit)
-            if coarse.count & 0xFFFFF == 0:
+            blocks += 1
+            if blocks & 0x3FFFF == 0:
                 poll_signals()
     for node in range(1, coarse.count):
         join_block(grid, coarse, <int32_t>node)
-        if node & 0xFFFFF == 0:
+        if node & 0x3FFFF == 0:
             poll_signals()
     return 0
 
@@ -275,7 +276,7 @@ cdef int merge_nodes(Graph* fine, Graph* coarse, int64_t limit, int shift) excep
         for node in range(1, fine.count):
             if not parent[node]:
                 count += merge_piece(fine, coarse, node, members + count, parent, limit, shift)
-            if node & 0xFFFFF == 0:
+            if node & 0x3FFFF == 0:
                 poll_signals()
         for node in range(fine.count):
             fine.label[node] = parent[node]

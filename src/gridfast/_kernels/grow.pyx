@@ -9,15 +9,29 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
 from gridfast._kernels.balance cimport balance, total_excess
+from gridfast._kernels.borders cimport survey
 from gridfast._kernels.common cimport require
 from gridfast._kernels.containers cimport List, append
-from gridfast._kernels.diffuse cimport diffuse, smooth
+from gridfast._kernels.diffuse cimport diffuse
 from gridfast._kernels.graph cimport Around, Graph, coarsen, col_of, lay_grid, look, row_of
 from gridfast._kernels.lanes cimport lay_lanes
 from gridfast._kernels.regions cimport (
     FREE, Region, Regions, close_regions, descend, draw, open_regions, set_window, spend,
-    start_at_top, survey
+    start_at_top
 )
+
+
+cdef enum:
+    # The top level is fine enough to show each region's shape.
+    NODES_PER_SEED = 256
+    FEWEST_NODES = 4000
+    # Rounds of diffusion. The top level moves the bulk, and the others only tidy up.
+    TOP_ROUNDS = 40
+    MIDDLE_ROUNDS = 3
+    GRID_ROUNDS = 1
+    # Rounds without progress before giving up.
+    PATIENCE = 2
+    LONG_PATIENCE = 12
 
 
 cdef struct Seed:
@@ -152,11 +166,11 @@ cdef void set_windows(Job* job) noexcept nogil:
     set_window(&regions.region[FREE], regions.region[FREE].load, 1LL << 32)
     for index in range(1, job.seeds + 1):
         region = &regions.region[index]
-        set_window(region, job.seed[index - 1].size, <int64_t>((<double>1) * region.grain) if regions.pyramid.top else 0)
+        set_window(region, job.seed[index - 1].size, region.grain if regions.pyramid.top else 0)
 
 
 cdef int resize(Job* job, int rounds) except -1 nogil:
-    """Get as near to the sizes as this level allows."""
+    """Get as near to the sizes as this level allows. True if each is within its window."""
     cdef Regions* regions = &job.regions
     cdef int64_t best, now
     cdef int stalls = 0
@@ -165,17 +179,15 @@ cdef int resize(Job* job, int rounds) except -1 nogil:
     set_windows(job)
     best = total_excess(regions)
     for _ in range(rounds):
-        if not best or stalls >= (<double>2):
-            break
         diffuse(regions)
-        smooth(regions)
         now = total_excess(regions)
         stalls = 0 if now < best - best // 16 else stalls + 1
         best = min(best, now)
-    smooth(regions)
-    if regions.pyramid.top:
-        return balance(regions, <int>(<double>2), 64 * regions.graph.count + 100_000) > 0
-    return balance(regions, <int>(<double>12), 16 * regions.graph.count + 1_000_000) > 0
+        if not best or stalls >= PATIENCE:
+            break
+    if regions.pyramid.top or regions.loose:
+        return balance(regions, PATIENCE, 16 * regions.graph.count + 100_000)
+    return balance(regions, LONG_PATIENCE, 2 * regions.graph.count + 2_000_000)
 
 
 cdef int trim(Job* job) except -1 nogil:
@@ -213,15 +225,17 @@ cdef int keep_nearest(Job* job, int32_t index) except -1 nogil:
 
 
 cdef int settle(Job* job) except -1 nogil:
+    """Resize the regions that are on the grid, level by level. True if all are then exact."""
     cdef Regions* regions = &job.regions
     cdef int64_t cells = regions.pyramid.level[0].count
-    cdef int rounds = <int>(<double>40)
-    coarsen(&regions.pyramid, <Py_ssize_t>max((<double>256) * job.seeds, (<double>4000)), cells, cells)
+    cdef int rounds = TOP_ROUNDS
+    cdef Py_ssize_t nodes = max(job.seeds * NODES_PER_SEED, <Py_ssize_t>FEWEST_NODES)
+    coarsen(&regions.pyramid, nodes, cells, cells)
     start_at_top(regions)
     while regions.pyramid.top:
         resize(job, rounds)
         descend(regions)
-        rounds = <int>(<double>40)
+        rounds = MIDDLE_ROUNDS if regions.pyramid.top else GRID_ROUNDS
     return resize(job, rounds)
 
 
@@ -233,7 +247,11 @@ def grow(
     int32_t[:, ::1] labels not None,
     int64_t[::1] sizes not None,
 ):
-    """Fill `labels` and `sizes`, and return the work done. See the stub for the arguments."""
+    """Fill `labels` and `sizes`, and return the work done. Each `attempt` gives another answer.
+
+    `mask` is zeros and ones, and `labels` all zero. `seeds` has a `Seed` in each row, at distinct
+    cells of the mask.
+    """
     cdef Py_ssize_t rows = mask.shape[0], cols = mask.shape[1], side = noise.shape[0], index
     cdef Job job
     require(labels.shape[0] == rows > 0 and labels.shape[1] == cols > 0)
@@ -248,9 +266,10 @@ def grow(
             lay_grid(&job.regions.pyramid, &mask[0, 0], rows, cols, False, NULL, &labels[0, 0])
             open_regions(&job.regions, job.seeds)
             sow(&job)
-            if is_crowded(&job) != (attempt & 1) or (<double>0):
-                untangle(&job, <Py_ssize_t>(job.seeds * (<double>1)) >> (attempt // 2 % 4))
-            if settle(&job):
+            # Attempts take turns, and start with the way that suits the seeds.
+            if is_crowded(&job) != (attempt & 1):
+                untangle(&job, job.seeds >> (attempt // 2 % 4))
+            if not settle(&job):
                 trim(&job)
             for index in range(job.seeds):
                 sizes[index] = job.regions.region[index + 1].load

@@ -22,6 +22,12 @@ cdef enum:
     UNKNOWN, OPEN, INTERIOR, CORE, LANE
 
 
+# Tolls, where a plain step costs 1.
+cdef enum:
+    TRESPASS = 4
+    FOREIGN_CORE = 50
+
+
 cdef struct Spot:
     int32_t before, after  # its neighbours on its lane; a seed comes before itself
     int32_t parent  # where the search came from
@@ -64,7 +70,7 @@ cdef int lay_lanes(Regions* regions, Py_ssize_t clearance) except -1 nogil:
 
 
 cdef int clear_around_pins(Map* plan, Py_ssize_t clearance) except -1 nogil:
-    """Start the lanes, and open the cells near them, but stop at a quarter of those claimed."""
+    """Start the lanes, and open the cells near them: about a quarter of those claimed at most."""
     cdef Regions* regions = plan.regions
     cdef List* queue = &regions.queue
     cdef Py_ssize_t done = 0, claimed = 0, shell, index
@@ -134,11 +140,11 @@ cdef Py_ssize_t mark_interior(Map* plan, int32_t first, uint8_t old, uint8_t new
 cdef inline int64_t toll(const Map* plan, int32_t cell, int32_t region) noexcept nogil:
     """The cost of a step. A lane keeps to its own region, and apart from others, where it can."""
     cdef Around around
-    cdef int64_t total = 1 if plan.regions.label[cell] == region else <int>(<double>4)
+    cdef int64_t total = 1 if plan.regions.label[cell] == region else TRESPASS
     cdef int i
     look(plan.regions.graph, cell, &around)
     for i in range(around.count):
-        total += <int>(<double>1) * (plan.spot[around.edge[i].to].kind == LANE)
+        total += plan.spot[around.edge[i].to].kind == LANE
     return total
 
 
@@ -181,7 +187,7 @@ cdef inline int enter(
         onward = plan.core[plan.regions.label[cell]].feeder
     if onward >= 0 and not plan.spot[onward].seen:
         if spot.kind == CORE and plan.regions.label[cell] != region:
-            spent += <int>(<double>50)
+            spent += FOREIGN_CORE
         reach(plan, here, onward, spent + toll(plan, cell, region))
     return 0
 

@@ -1,7 +1,7 @@
 from gridfast._types import Array, Grid
 
 def partition(
-    weights: Array,
+    weights: Array | None,
     mask: Array,
     wrap: bool,
     targets: Array,

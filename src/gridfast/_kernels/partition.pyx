@@ -10,13 +10,26 @@ from libc.string cimport memset
 
 from gridfast._kernels.balance cimport balance
 from gridfast._kernels.bisect cimport Splitter, bisect, close_splitter, gather, span
+from gridfast._kernels.borders cimport survey
 from gridfast._kernels.common cimport require
 from gridfast._kernels.containers cimport zeros
 from gridfast._kernels.graph cimport Graph, coarsen, lay_grid
 from gridfast._kernels.refine cimport refine
 from gridfast._kernels.regions cimport (
-    Region, Regions, close_regions, descend, open_regions, set_window, start_at_top, survey
+    Region, Regions, close_regions, descend, open_regions, set_window, start_at_top
 )
+
+
+cdef enum:
+    # The first few splits shape all the rest, so they get finer graphs and more tries. These are
+    # for the group of all parts, and for the smallest groups.
+    MOST_NODES = 500
+    FEWEST_NODES = 32
+    MOST_TRIES = 12
+    FEWEST_TRIES = 4
+    # Rounds without progress before balancing stops.
+    PATIENCE = 3
+    LONG_PATIENCE = 12
 
 
 cdef struct Job:
@@ -39,11 +52,10 @@ cdef int split_groups(Job* job) except -1 nogil:
     job.splitter.place = <int32_t*>zeros(regions.graph.count, sizeof(int32_t))
     while label <= job.parts:
         if regions.region[label].parts > 1:
-            # The first few splits shape all the rest, so they get finer graphs and more tries.
             share = <double>regions.region[label].parts / job.parts
             nodes = gather(&job.splitter, <int32_t>label)
-            if regions.pyramid.top == 0 or nodes >= max((<double>32), (<double>500) * share):
-                tries = <int>((<double>4) + (<double>8) * share)
+            if regions.pyramid.top == 0 or nodes >= FEWEST_NODES and nodes >= share * MOST_NODES:
+                tries = FEWEST_TRIES + <int>(share * (MOST_TRIES - FEWEST_TRIES))
                 bisect(&job.splitter, <int32_t>label, tries, 7 * job.attempt)
                 continue
         label += regions.region[label].parts
@@ -62,11 +74,59 @@ cdef void set_windows(Job* job) noexcept nogil:
         target = <int64_t>(targets[label + region.parts - 1] + 0.5)
         target -= <int64_t>(targets[label - 1] + 0.5)
         slack = span(job.splitter.slacks, label, region.parts)
-        slack *= (<double>0.5) if region.parts > 1 else (<double>1)
-        set_window(region, target, <int64_t>max(slack, (<double>1) * region.grain))
+        if region.parts > 1:
+            slack /= 2  # the rest is for the splits to come
+        set_window(region, target, max(<int64_t>slack, region.grain))
         if job.regions.pyramid.top == 0:
             region.low, region.high = job.low[label - 1], job.high[label - 1]
         label += region.parts
+
+
+cdef double worst_miss(const Job* job) noexcept nogil:
+    """The factor by which the final windows must widen to hold every part."""
+    cdef double worst = 1, half
+    cdef Py_ssize_t part
+    cdef int64_t load
+    for part in range(job.parts):
+        load = job.regions.region[part + 1].load
+        half = max((job.high[part] - job.low[part]) / 2.0, 0.5)
+        worst = max(worst, 1 + max(load - job.high[part], job.low[part] - load) / half)
+    return worst
+
+
+cdef void widen_windows(Job* job, double factor) noexcept nogil:
+    cdef double total = job.splitter.targets[job.parts]
+    cdef Py_ssize_t part
+    cdef int64_t margin
+    for part in range(job.parts):
+        margin = <int64_t>min((factor - 1) * (job.high[part] - job.low[part]) / 2, total)
+        job.regions.region[part + 1].low = job.low[part] - margin
+        job.regions.region[part + 1].high = job.high[part] + margin
+
+
+cdef int squeeze(Job* job) except -1 nogil:
+    """Balance an awkward mask by closing the windows in on the worst parts, a step at a time.
+
+    Wide windows leave room for the large branches that such a mask moves in.
+    """
+    cdef Regions* regions = &job.regions
+    cdef int64_t deadline = regions.work + 16 * regions.graph.count + 2_000_000
+    cdef double best = worst_miss(job), now = best
+    cdef int failures = 0
+    cdef Py_ssize_t index
+    cdef Region* region
+    while now > 1 and failures < PATIENCE and regions.work < deadline:
+        widen_windows(job, max(now / 4, 1.0))
+        balance(regions, LONG_PATIENCE, deadline - regions.work)
+        now = worst_miss(job)
+        failures += now > 0.9 * best
+        best = min(best, now)
+    # Shortening the boundary must not take any part further out than it is.
+    widen_windows(job, 1)
+    for index in range(1, regions.count):
+        region = &regions.region[index]
+        region.low, region.high = min(region.low, region.load), max(region.high, region.load)
+    return 0
 
 
 cdef int divide(Job* job, const uint8_t* mask) except -1 nogil:
@@ -77,7 +137,7 @@ cdef int divide(Job* job, const uint8_t* mask) except -1 nogil:
     cdef Py_ssize_t cell, cells = grid.count
     for cell in range(cells):
         label[cell] = mask[cell]
-    coarsen(&regions.pyramid, <Py_ssize_t>(4 * (<double>500)), total, total // (16 * job.parts))
+    coarsen(&regions.pyramid, 4 * MOST_NODES, total, total // (16 * job.parts))
     start_at_top(regions)
     regions.region[1].parts = <int32_t>job.parts
     while True:
@@ -86,16 +146,17 @@ cdef int divide(Job* job, const uint8_t* mask) except -1 nogil:
         set_windows(job)
         if regions.pyramid.top == 0:
             break
-        balance(regions, <int>(<double>2), 64 * regions.graph.count + 100_000)
-        refine(regions, <int>(<double>2))
+        balance(regions, PATIENCE, 64 * regions.graph.count + 100_000)
+        refine(regions, 2)
         descend(regions)
-    balance(regions, 12, 32 * cells + 1_000_000)
-    refine(regions, <int>(<double>1))
+    if not balance(regions, PATIENCE, 4 * cells + 1_000_000):
+        squeeze(job)
+    refine(regions, 1)
     return 0
 
 
 def partition(
-    const int64_t[:, ::1] weights not None,
+    const int64_t[:, ::1] weights,
     const uint8_t[:, ::1] mask not None,
     bint wrap,
     const double[::1] targets not None,
@@ -106,23 +167,28 @@ def partition(
     int32_t[:, ::1] labels not None,
     int64_t[::1] loads not None,
 ):
-    """Fill `labels` and `loads`, and return the work done. See the stub for the arguments."""
+    """Fill `labels` and `loads`, and return the work done. Each `attempt` gives another answer.
+
+    `mask` is zeros and ones, in one piece with a cell for each part. `weights` is None for all 1.
+    `targets` and `slacks` are running sums from 0; `low` and `high` bound each part's load.
+    """
     cdef Py_ssize_t rows = mask.shape[0], cols = mask.shape[1], parts = loads.shape[0], part
     cdef Job job
-    require(weights.shape[0] == labels.shape[0] == rows > 0)
-    require(weights.shape[1] == labels.shape[1] == cols > 0)
+    cdef const int64_t* weight = NULL
+    require(labels.shape[0] == rows > 0 and labels.shape[1] == cols > 0)
+    if weights is not None:
+        require(weights.shape[0] == rows and weights.shape[1] == cols)
+        weight = &weights[0, 0]
     require(low.shape[0] == high.shape[0] == parts > 0)
     require(targets.shape[0] == slacks.shape[0] == parts + 1)
     memset(&job, 0, sizeof(job))
     job.parts, job.low, job.high, job.attempt = parts, &low[0], &high[0], attempt
     job.splitter.regions = &job.regions
     job.splitter.targets, job.splitter.slacks = &targets[0], &slacks[0]
-    job.regions.random = attempt + <int>(<double>0)
+    job.regions.random = attempt
     try:
         with nogil:
-            lay_grid(
-                &job.regions.pyramid, &mask[0, 0], rows, cols, wrap, &weights[0, 0], &labels[0, 0]
-            )
+            lay_grid(&job.regions.pyramid, &mask[0, 0], rows, cols, wrap, weight, &labels[0, 0])
             open_regions(&job.regions, parts)
             divide(&job, &mask[0, 0])
             for part in range(parts):

@@ -59,10 +59,14 @@ cdef int join_runs(
 
 
 def label_pieces(const uint8_t[:, ::1] mask not None, bint wrap, int32_t[:, ::1] out not None):
-    """Count the pieces. If there are several, number them in `out`, which must be all zero."""
+    """Number the pieces in `out`, which must be all zero, and return their sizes as int32 bytes.
+
+    With fewer than two pieces, return None and leave `out` alone.
+    """
     cdef List starts = List(NULL, 0, 0), stops = starts, parent = starts
     cdef Py_ssize_t run, cell
     cdef int32_t count = 0
+    cdef int32_t* sizes = NULL
     require(out.shape[0] == mask.shape[0] > 0 and out.shape[1] == mask.shape[1] > 0)
     cdef int32_t* label = &out[0, 0]
     try:
@@ -74,14 +78,18 @@ def label_pieces(const uint8_t[:, ::1] mask not None, bint wrap, int32_t[:, ::1]
                     parent.item[run] = count
                 else:
                     parent.item[run] = parent.item[parent.item[run]]
-            for run in range(parent.count if count > 1 else 0):
-                for cell in range(starts.item[run], stops.item[run]):
-                    label[cell] = parent.item[run]
-        return count
+            if count > 1:
+                sizes = <int32_t*>zeros(count + 1, sizeof(int32_t))
+                for run in range(parent.count):
+                    sizes[parent.item[run]] += stops.item[run] - starts.item[run]
+                    for cell in range(starts.item[run], stops.item[run]):
+                        label[cell] = parent.item[run]
+        return (<char*>sizes)[:(count + 1) * sizeof(int32_t)] if count > 1 else None
     finally:
         free(starts.item)
         free(stops.item)
         free(parent.item)
+        free(sizes)
 
 
 cdef struct Shore:
@@ -106,17 +114,20 @@ cdef struct Search:
 cdef Py_ssize_t lower_envelope(Search* search, Py_ssize_t row) noexcept nogil:
     """The shores that are nearest to some point of a row (Felzenszwalb and Huttenlocher)."""
     cdef Py_ssize_t cols = search.cols, margin = cols // 2 + 1 if search.wrap else 0
-    cdef Py_ssize_t count = 0, at, col, near
+    cdef Py_ssize_t count = 0, at, col, near, above
+    cdef double rise
     cdef Shore new
     cdef const Shore* last
     for at in range(-margin, cols + margin):
         col = (at + cols) % cols
         near = search.below[col]
-        if search.above[col] >= 0 and (near == search.rows or row - search.above[col] <= near - row):
-            near = search.above[col]
+        above = search.above[col]
+        if above >= 0 and (near == search.rows or row - above <= near - row):
+            near = above
         if near == search.rows:
             continue
-        new = Shore(at, <double>(near - row) * (near - row), -INFINITY, <int32_t>(near * cols + col))
+        rise = near - row
+        new = Shore(at, rise * rise, -INFINITY, <int32_t>(near * cols + col))
         while count:
             last = &search.shore[count - 1]
             new.start = ((new.height - last.height) / (new.col - last.col) + new.col + last.col) / 2

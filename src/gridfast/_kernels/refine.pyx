@@ -6,11 +6,11 @@ back to the best state that it saw: nearest to the windows, then shortest, then 
 
 from libc.stdint cimport int32_t, int64_t
 
+from gridfast._kernels.borders cimport recall_front, survey
 from gridfast._kernels.containers cimport Entry, Heap, clear, newest_first, pop, push, rank_of
 from gridfast._kernels.graph cimport Around, look
 from gridfast._kernels.regions cimport (
-    MARKED, Region, Regions, contact, enlist_moved, excess, find_branch, find_front, move, spend,
-    survey, undo
+    MARKED, Region, Regions, contact, enlist_moved, excess, find_branch, move, spend, undo
 )
 
 
@@ -37,11 +37,11 @@ cdef int refine(Regions* regions, int passes) except -1 nogil:
         regions.visits += 1
         for a in range(1, regions.count):
             region = &regions.region[a]
-            for at in range(region.first_border, region.first_border + region.borders):
-                b = regions.border[at].to
+            for at in range(region.borders):
+                b = region.border[at].to
                 if b < a or max(region.visit, regions.region[b].visit) < regions.visits - 1:
                     continue
-                find_front(regions, <int32_t>a, b)
+                recall_front(regions, <int32_t>a, &region.border[at])
                 regions.journal.count = saved = 0
                 trade(regions, <int32_t>a, b, &saved)
                 enlist_moved(regions, 0)
@@ -95,7 +95,7 @@ cdef int trade(Regions* regions, int32_t a, int32_t b, int64_t* saved) except -1
     cdef Standing best = standing(first, second, 0), now
     cdef Py_ssize_t start = regions.journal.count, keep = start, at
     # Straightening a step takes a whole row of moves that save nothing.
-    cdef Py_ssize_t patience = <Py_ssize_t>((<double>8) + regions.front.count * (<double>0.5)), idle = 0
+    cdef Py_ssize_t patience = 8 + regions.front.count // 2, idle = 0
     cdef int64_t total = 0, gain
     cdef Entry entry
     cdef int side

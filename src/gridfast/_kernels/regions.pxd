@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from gridfast._kernels.common cimport poll_signals
 from gridfast._kernels.containers cimport Heap, List, append
@@ -15,25 +15,33 @@ cdef enum:
     MARKED = 2  # for one step's own use, and cleared after it
 
 
+cdef struct Border:
+    int32_t to
+    uint8_t shut[2]  # whether pulling (0) or pushing (1) weight across it has failed
+    int64_t length
+    Py_ssize_t last_contact
+
+
+cdef struct Contact:
+    int32_t node
+    uint32_t back  # how far before it the same border's previous contact is, or 0
+
+
 cdef struct Region:
     int64_t load, cells
     int64_t target, low, high
     int32_t parts  # how many final regions it stands for, and so its fewest cells
     int32_t pin  # a node that it must keep, or -1
     List rim  # every node of it that touches another region, and perhaps stale entries
-    # As of the last survey:
-    Py_ssize_t first_border, borders
+    bint changed  # since the last survey, which found the following
+    Border* border
+    Contact* contact  # the rim's nodes, chained by border
+    Py_ssize_t borders, contacts, border_room, contact_room
     int64_t grain  # the weight of the heaviest node on the rim
     # Scratch for the steps that walk over regions.
     Py_ssize_t slot
     int64_t visit
     int32_t previous
-
-
-cdef struct Border:
-    int32_t to
-    uint8_t shut[2]  # whether pulling (0) or pushing (1) weight across it has failed
-    int64_t length
 
 
 # What moving a node from one region to another saves. Without one, boundary length decides.
@@ -46,8 +54,6 @@ cdef struct Regions:
     int32_t* label
     Region* region
     Py_ssize_t count  # regions, with FREE
-    Border* border
-    Py_ssize_t border_room
     Cost cost
     const void* context
     bint loose  # whether regions may fall apart and leave their pins
@@ -64,8 +70,6 @@ cdef int open_regions(Regions* regions, Py_ssize_t count) except -1 nogil
 cdef void close_regions(Regions* regions) noexcept nogil
 cdef int start_at_top(Regions* regions) except -1 nogil
 cdef int descend(Regions* regions) except -1 nogil
-cdef int survey(Regions* regions) except -1 nogil
-cdef int find_front(Regions* regions, int32_t a, int32_t b) except -1 nogil
 cdef int64_t find_branch(Regions* regions, int32_t node, Py_ssize_t reach) except -2 nogil
 cdef int enlist(Regions* regions, int32_t node) except -1 nogil
 cdef int enlist_moved(Regions* regions, Py_ssize_t since) except -1 nogil
@@ -94,6 +98,7 @@ cdef inline void relabel(Regions* regions, int32_t node, int32_t to) noexcept no
     giver.cells -= cells
     regions.region[to].load += weight
     regions.region[to].cells += cells
+    giver.changed = regions.region[to].changed = True
     regions.label[node] = to
 
 

@@ -7,7 +7,7 @@ could reach only through it. So both regions stay connected, whatever the moves 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
-from gridfast._kernels.containers cimport List, append, enlarged, zeros
+from gridfast._kernels.containers cimport List, append, zeros
 from gridfast._kernels.graph cimport (
     EAST, EAST_SEAM, NORTH, SOUTH, WEST, WEST_SEAM, Around, Graph, cells_of, drop_top,
     free_pyramid, look, weight_of
@@ -30,8 +30,9 @@ cdef void close_regions(Regions* regions) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(regions.count):
         free(regions.region[i].rim.item)
+        free(regions.region[i].border)
+        free(regions.region[i].contact)
     free(regions.region)
-    free(regions.border)
     free(regions.flags)
     free(regions.side)
     free(regions.journal.item)
@@ -53,6 +54,7 @@ cdef void face_top(Regions* regions, uint8_t* flags) noexcept nogil:
     regions.journal.count = 0
     for i in range(regions.count):
         regions.region[i].rim.count = 0
+        regions.region[i].changed = True
 
 
 cdef int start_at_top(Regions* regions) except -1 nogil:
@@ -115,6 +117,7 @@ cdef int enlist_moved(Regions* regions, Py_ssize_t since) except -1 nogil:
         look(regions.graph, node, &around)
         for i in range(around.count):
             other = around.edge[i].to
+            regions.region[regions.label[other]].changed = True
             if regions.label[other] != regions.label[node] and not regions.flags[other] & LISTED:
                 enlist(regions, other)
     return 0
@@ -128,94 +131,6 @@ cdef int undo(Regions* regions, Py_ssize_t since, bint enlisted) except -1 nogil
     if enlisted:
         enlist_moved(regions, since)
     regions.journal.count = since
-    return 0
-
-
-cdef int survey(Regions* regions) except -1 nogil:
-    """Tidy every rim, and list each region's borders."""
-    cdef Py_ssize_t index, count = 0
-    for index in range(regions.count):
-        regions.region[index].slot = -1
-    for index in range(regions.count):
-        regions.region[index].first_border = count
-        survey_region(regions, <int32_t>index)
-        count += regions.region[index].borders
-    return 0
-
-
-cdef int survey_region(Regions* regions, int32_t index) except -1 nogil:
-    cdef Region* region = &regions.region[index]
-    cdef Around around
-    cdef Py_ssize_t at, kept = 0
-    cdef int32_t node
-    cdef bint touches
-    cdef int i
-    region.borders = region.grain = 0
-    spend(regions, region.rim.count + 1)
-    for at in range(region.rim.count):
-        node = region.rim.item[at]
-        if regions.label[node] != index or regions.flags[node] & MARKED:
-            continue
-        touches = False
-        look(regions.graph, node, &around)
-        for i in range(around.count):
-            if regions.label[around.edge[i].to] != index:
-                touches = True
-                add_border(regions, region, regions.label[around.edge[i].to], around.edge[i].length)
-        regions.flags[node] = LISTED | MARKED if touches else 0
-        if touches:
-            region.grain = max(region.grain, weight_of(regions.graph, node))
-            region.rim.item[kept] = node
-            kept += 1
-    region.rim.count = kept
-    for at in range(kept):
-        regions.flags[region.rim.item[at]] = LISTED
-    return 0
-
-
-cdef inline int add_border(
-    Regions* regions, Region* region, int32_t to, int32_t length
-) except -1 nogil:
-    cdef Py_ssize_t slot = regions.region[to].slot
-    if slot < region.first_border:
-        slot = regions.region[to].slot = region.first_border + region.borders
-        regions.border = <Border*>enlarged(
-            regions.border, &regions.border_room, slot + 1, sizeof(Border)
-        )
-        regions.border[slot].to = to
-        regions.border[slot].length = 0
-        regions.border[slot].shut[0] = regions.border[slot].shut[1] = False
-        region.borders += 1
-    regions.border[slot].length += length
-    return 0
-
-
-cdef int find_front(Regions* regions, int32_t a, int32_t b) except -1 nogil:
-    """Fill `front` with the nodes of either region that touch the other, some of them twice."""
-    # The shorter rim, since one region may border on thousands.
-    if regions.region[b].rim.count < regions.region[a].rim.count:
-        a, b = b, a
-    cdef List* rim = &regions.region[a].rim
-    cdef Around around
-    cdef Py_ssize_t at, before, kept = 0
-    cdef int32_t node
-    cdef int i
-    regions.front.count = 0
-    spend(regions, rim.count // 2 + 1)
-    for at in range(rim.count):
-        node = rim.item[at]
-        if regions.label[node] != a:
-            continue
-        rim.item[kept] = node
-        kept += 1
-        before = regions.front.count
-        look(regions.graph, node, &around)
-        for i in range(around.count):
-            if regions.label[around.edge[i].to] == b:
-                append(&regions.front, around.edge[i].to)
-        if regions.front.count > before:
-            append(&regions.front, node)
-    rim.count = kept
     return 0
 
 
