@@ -1,8 +1,10 @@
 """Independent checks and small masks for the tests of partition and grow."""
 
 import itertools
+import signal
 
 import numpy as np
+import pytest
 from scipy import ndimage
 
 
@@ -73,3 +75,71 @@ def plus(arm):
     mask = np.zeros((2 * arm + 1, 2 * arm + 1), bool)
     mask[arm] = mask[:, arm] = True
     return mask
+
+
+def comb(side, tooth, pitch):
+    rows, cols = np.indices((side, side))
+    return (rows < side // 4) | (cols % pitch < tooth)
+
+
+def serpent(side, width):
+    """One corridor that winds over the whole grid."""
+    mask = np.ones((side, side), bool)
+    mask[width :: 2 * width + 2, :-width] = False
+    mask[2 * width + 1 :: 2 * width + 2, width:] = False
+    return mask
+
+
+def spiral(side, pitch):
+    rows, cols = np.indices((side, side)) - side / 2
+    radius, turn = np.hypot(rows, cols), np.arctan2(rows, cols) / (2 * np.pi)
+    return largest_piece(((radius / pitch - turn) % 1 < 0.7) & (radius < side / 2))
+
+
+def ring(side, width):
+    radius = np.hypot(*(np.indices((side, side)) - side / 2))
+    return (side / 2 - width < radius) & (radius < side / 2)
+
+
+def maze(rng, rooms, width):
+    """Each room opens to the north or the west, so there are no loops."""
+    dug = np.zeros((2 * rooms, 2 * rooms), bool)
+    north = rng.random((rooms, rooms)) < 0.5
+    north[:, 0], north[0] = True, False
+    dug[1::2, 1::2], dug[::2, 1::2], dug[1::2, ::2] = True, north, ~north
+    widths = np.resize([1, width], 2 * rooms)
+    return dug.repeat(widths, 0).repeat(widths, 1)
+
+
+def awkward_masks():
+    rng = np.random.default_rng(0)
+    return {
+        "coast": coast(rng, (150, 200)),
+        "comb": comb(150, 5, 8),
+        "maze": maze(rng, 25, 5),
+        "noise": largest_piece(random_mask(rng, (150, 150), 0.75)),
+        "ring": ring(200, 6),
+        "serpent": serpent(120, 1),
+        "spiral": spiral(160, 10),
+    }
+
+
+def assert_interruptible(call):
+    """Signal handlers run again and again within one instruction only if the kernel polls."""
+    if not hasattr(signal, "setitimer"):
+        pytest.skip("needs an interval timer")
+    places = []
+
+    def interrupt(_, frame):
+        places.append((frame.f_code.co_name, frame.f_lasti))
+        if places[-1][0] == "_attempt" and places.count(places[-1]) == 3:
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
