@@ -127,6 +127,13 @@ def random_seeds(mask: Mask, count: int, rng: np.random.Generator) -> Array:
     return np.column_stack(np.unravel_index(cells, mask.shape))
 
 
+def clustered_seeds(mask: Mask, count: int, rng: np.random.Generator) -> Array:
+    """Seeds on one cell in nine of a small square, ten cells or more from the edge."""
+    side = int(3 * np.sqrt(count)) + 1
+    corner = rng.integers(10, np.subtract(mask.shape, side + 10))
+    return random_seeds(np.ones((side, side), bool), count, rng) + corner
+
+
 def equal_sizes(cells: int, count: int) -> Array:
     return (cells + np.arange(count)) // count
 

@@ -116,6 +116,7 @@ cdef int32_t bisect(Splitter* splitter, int32_t label, int tries, int first_try)
                     append(&splitter.best, members.item[at])
         undo(regions, 0, False)
         regions.region[other].parts = 0
+        set_window(&regions.region[other], 0, 0)
     for at in range(splitter.best.count):
         relabel(regions, splitter.best.item[at], best_other)
     region.parts = best_other - label

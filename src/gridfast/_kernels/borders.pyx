@@ -8,15 +8,11 @@ from gridfast._kernels.regions cimport LISTED, MARKED, Border, Contact, Region, 
 
 
 cdef int survey(Regions* regions) except -1 nogil:
-    """Bring every region's borders up to date, and open them."""
-    cdef Region* region
-    cdef Py_ssize_t index, at
+    """Bring every region's borders up to date."""
+    cdef Py_ssize_t index
     for index in range(regions.count):
-        region = &regions.region[index]
-        if region.changed:
+        if regions.region[index].changed:
             survey_region(regions, <int32_t>index)
-        for at in range(region.borders):
-            region.border[at].shut[0] = region.border[at].shut[1] = False
     return spend(regions, regions.count)
 
 
@@ -75,7 +71,7 @@ cdef inline Border* border_with(Regions* regions, Region* region, int32_t to) ex
     slot = regions.region[to].slot = region.borders
     region.border = <Border*>enlarged(region.border, &region.border_room, slot + 1, sizeof(Border))
     region.border[slot].to = to
-    region.border[slot].length = 0
+    region.border[slot].length = region.border[slot].shut[0] = region.border[slot].shut[1] = 0
     region.border[slot].last_contact = region.contacts
     region.borders += 1
     return &region.border[slot]

@@ -7,12 +7,10 @@ currents do in a network of resistors, which is how the cells of a weighted Voro
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
-from gridfast._kernels.balance cimport FIRST_REACH, offer_around, offer_front, transfer
 from gridfast._kernels.borders cimport find_front, survey
 from gridfast._kernels.containers cimport Heap, pop, push, zeros
-from gridfast._kernels.regions cimport (
-    FREE, MARKED, Border, Region, Regions, contact, enlist_moved, find_branch, move, spend
-)
+from gridfast._kernels.regions cimport FREE, Border, Region, Regions, spend
+from gridfast._kernels.transfer cimport FIRST_REACH, exchange, transfer
 
 
 cdef enum:
@@ -125,38 +123,3 @@ cdef int64_t give(Regions* regions, int32_t a, int32_t b, int64_t owed) except? 
     if owed <= grain // 2:
         return 0
     return transfer(regions, a, b, owed - grain // 2, owed + grain, FIRST_REACH)
-
-
-cdef int64_t exchange(
-    Regions* regions, int32_t a, int32_t b, int64_t owed, int64_t grain
-) except? -1 nogil:
-    """Settle the debt, and go on swapping nodes both ways for as long as that lowers the cost."""
-    cdef Heap* heap = regions.heap
-    cdef int64_t due = owed, weight, unused
-    cdef int32_t giver, taker, node
-    cdef Py_ssize_t at
-    cdef int side
-    offer_front(regions, a, b, True)
-    while heap[due < 0].count and (
-        2 * max(due, -due) > grain
-        or heap[due >= 0].count and heap[0].item[0].key + heap[1].item[0].key > 0
-    ):
-        side = due < 0
-        giver, taker = (b, a) if side else (a, b)
-        node = pop(&heap[side]).node
-        if regions.label[node] != giver or regions.flags[node] & MARKED:
-            continue
-        if not contact(regions, node, taker, &unused):
-            continue
-        weight = find_branch(regions, node, FIRST_REACH)
-        if weight < 0 or weight > max(due, -due) + 2 * grain:
-            continue
-        due += weight if side else -weight
-        for at in range(regions.branch.count):
-            move(regions, regions.branch.item[at], taker)
-            regions.flags[regions.branch.item[at]] |= MARKED
-        offer_around(regions, node, giver, taker, &heap[side])
-    for at in range(0, regions.journal.count, 2):
-        regions.flags[regions.journal.item[at]] &= ~MARKED
-    enlist_moved(regions, 0)
-    return owed - due

@@ -172,7 +172,7 @@ cdef void set_windows(Job* job) noexcept nogil:
 cdef int resize(Job* job, int rounds) except -1 nogil:
     """Get as near to the sizes as this level allows. True if each is within its window."""
     cdef Regions* regions = &job.regions
-    cdef int64_t best, now
+    cdef int64_t budget = regions.graph.count // 2 + 1000 * job.seeds, best, now
     cdef int stalls = 0
     pin_seeds(job)
     survey(regions)
@@ -186,8 +186,8 @@ cdef int resize(Job* job, int rounds) except -1 nogil:
         if not best or stalls >= PATIENCE:
             break
     if regions.pyramid.top or regions.loose:
-        return balance(regions, PATIENCE, 16 * regions.graph.count + 100_000)
-    return balance(regions, LONG_PATIENCE, 2 * regions.graph.count + 2_000_000)
+        return balance(regions, PATIENCE, budget + 100_000)
+    return balance(regions, LONG_PATIENCE, budget + 500_000)
 
 
 cdef int trim(Job* job) except -1 nogil:

@@ -13,6 +13,7 @@ from gridfast._kernels.bisect cimport Splitter, bisect, close_splitter, gather, 
 from gridfast._kernels.borders cimport survey
 from gridfast._kernels.common cimport require
 from gridfast._kernels.containers cimport zeros
+from gridfast._kernels.diffuse cimport diffuse
 from gridfast._kernels.graph cimport Graph, coarsen, lay_grid
 from gridfast._kernels.refine cimport refine
 from gridfast._kernels.regions cimport (
@@ -30,6 +31,8 @@ cdef enum:
     # Rounds without progress before balancing stops.
     PATIENCE = 3
     LONG_PATIENCE = 12
+    # From here on chains grow so long that it pays to diffuse first.
+    MANY_PARTS = 512
 
 
 cdef struct Job:
@@ -144,6 +147,8 @@ cdef int divide(Job* job, const uint8_t* mask) except -1 nogil:
         split_groups(job)
         survey(regions)
         set_windows(job)
+        if job.parts >= MANY_PARTS or job.attempt:
+            diffuse(regions)
         if regions.pyramid.top == 0:
             break
         balance(regions, PATIENCE, 64 * regions.graph.count + 100_000)

@@ -17,8 +17,8 @@ cdef enum:
 
 cdef struct Border:
     int32_t to
-    uint8_t shut[2]  # whether pulling (0) or pushing (1) weight across it has failed
     int64_t length
+    int64_t shut[2]  # the last search in which pulling (0) or pushing (1) weight across it failed
     Py_ssize_t last_contact
 
 
@@ -56,13 +56,14 @@ cdef struct Regions:
     Py_ssize_t count  # regions, with FREE
     Cost cost
     const void* context
-    bint loose  # whether regions may fall apart and leave their pins
+    bint loose  # whether regions may fall apart and leave their pins, as a draft
     uint8_t* flags
     uint8_t* side  # all zero between calls of find_branch
     List journal  # (node, former region) for each move since it was last emptied
     List branch, front, queue, chain
     Heap heap[2]
     int64_t visits, work, next_poll
+    int64_t deadline  # the work at which a transfer gives up
     uint64_t random
 
 

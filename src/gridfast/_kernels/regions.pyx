@@ -4,7 +4,7 @@ A node moves only to a region that it touches, and takes along its branch: whate
 could reach only through it. So both regions stay connected, whatever the moves are for.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
 from gridfast._kernels.containers cimport List, append, zeros
@@ -21,7 +21,7 @@ cdef enum:
 cdef int open_regions(Regions* regions, Py_ssize_t count) except -1 nogil:
     """Add `count` regions and FREE to a zeroed struct whose pyramid has its grid."""
     regions.region = <Region*>zeros(count + 1, sizeof(Region))
-    regions.count = count + 1
+    regions.count, regions.deadline = count + 1, INT64_MAX
     regions.side = <uint8_t*>zeros(regions.pyramid.level[0].count + 1, 1)
     return 0
 

@@ -1,0 +1,1 @@
+# This module is called from other kernels only.
