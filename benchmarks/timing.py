@@ -4,6 +4,7 @@ import gc
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 
 def medians(
@@ -38,3 +39,38 @@ def _time_calls(call: Callable[[], object], count: int) -> float:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def milliseconds(seconds: float | None) -> str:
+    """Three significant digits, or a dash where there is no figure."""
+    return "-" if seconds is None else figure(seconds * 1e3)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}" if value >= 1e-4 else f"{value:.6f}"
+
+
+@dataclass
+class Target:
+    what: str
+    measured: float
+    at_least: float | None = None
+    at_most: float | None = None
+    aim: float | None = None  # a harder figure to work towards
+
+    def row(self) -> tuple[str, ...]:
+        more = self.at_least is not None
+        limit = self.at_least if more else self.at_most
+        goal = f"at {'least' if more else 'most'} {limit:g}"
+        met = "yes" if self._reaches(limit) else "**no**"
+        if self.aim is not None:
+            goal += f"; aim {self.aim:g}"
+            met += "; yes" if self._reaches(self.aim) else "; **no**"
+        return self.what, goal, figure(self.measured), met
+
+    def _reaches(self, limit: float) -> bool:
+        return self.measured >= limit if self.at_least is not None else self.measured <= limit
+
+
+def targets_table(*targets: Target) -> str:
+    return markdown_table(["ratio", "target", "measured", "met"], [t.row() for t in targets])

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from gridfast._errors import BalanceWarning, GridError
     from gridfast._fill import fill_triangle
     from gridfast._grow import grow
+    from gridfast._locate import locate
     from gridfast._measure import Measurement, measure
     from gridfast._partition import partition
+    from gridfast._placement import Placement
     from gridfast._plot import plot
 
 __version__ = "0.1.0"
@@ -25,6 +27,7 @@ __all__ = [
     "BalanceWarning",
     "GridError",
     "Measurement",
+    "Placement",
     "assemble",
     "bench",
     "check",
@@ -32,6 +35,7 @@ __all__ = [
     "generate",
     "grow",
     "io",
+    "locate",
     "measure",
     "partition",
     "plot",
@@ -45,9 +49,11 @@ if not TYPE_CHECKING:
         BalanceWarning="_errors",
         GridError="_errors",
         Measurement="_measure",
+        Placement="_placement",
         assemble="_assemble",
         fill_triangle="_fill",
         grow="_grow",
+        locate="_locate",
         measure="_measure",
         partition="_partition",
         plot="_plot",

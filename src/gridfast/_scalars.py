@@ -20,9 +20,10 @@ def as_int(value: Any, name: str, *, least: int | None = None) -> int:
         if type(value).__name__ in ("bool", "bool_") or not hasattr(value, "__index__"):
             raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
         value = index(value)
-    if least is not None and value < least:
-        raise GridError(f"{name} must be at least {least}, not {value}")
-    return value
+    number: int = value
+    if least is not None and number < least:
+        raise GridError(f"{name} must be at least {least}, not {number}")
+    return number
 
 
 def as_fraction(value: Any, name: str) -> float:
@@ -34,7 +35,7 @@ def as_fraction(value: Any, name: str) -> float:
 
 
 def as_base(base: Any) -> int:
-    number = as_int(base, "base")
+    number = base if type(base) is int else as_int(base, "base")
     if number not in (0, 1):
         raise GridError(f"base is the id of the first piece and must be 0 or 1, not {number}")
     return number
