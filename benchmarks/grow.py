@@ -1,25 +1,32 @@
-"""How often grow is exact, how compact its regions are, and its time beside a distance transform.
+"""How often grow is exact, how compact it is, and its time beside a distance transform."""
 
-python benchmarks/grow.py [exact] [speed] [scaling] [impossible]
-"""
-
-import argparse
 import statistics
 import warnings
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 import region_inputs as inputs
 from scipy import ndimage
-from timing import markdown_table, medians, verdict
+from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast._types import Array, Grid, Mask
 
 Instance = tuple[Mask, Array, Array]
 INSTANCES = 200
+
+
+class Race(NamedTuple):
+    seconds: float
+    transform_seconds: float
+    shortfall: int
+    boundary: float  # over that of the Voronoi cells
+
+    @property
+    def ratio(self) -> float:
+        return self.seconds / self.transform_seconds
 
 
 def open_rectangle(rng: np.random.Generator) -> Mask:
@@ -45,7 +52,7 @@ def shortfall(labels: Grid, instance: Instance) -> int:
     return int((sizes - found.cells).sum())
 
 
-def exact() -> None:
+def exactness() -> list[Target]:
     rng = np.random.default_rng(0)
     coasts = [inputs.ocean(100), inputs.ocean(200), inputs.largest_piece(~inputs.water(60))]
 
@@ -61,25 +68,23 @@ def exact() -> None:
         mask = open_rectangle(rng)
         return equal(mask, sow(mask, int(rng.integers(2, most + 1)), rng))
 
-    kinds: dict[str, tuple[Callable[[], Instance], float]] = {
-        "planted, rectangles, full": (partial(planted, open_rectangle, 1), 0.95),
-        "planted, rectangles, 70% full": (partial(planted, open_rectangle, 0.7), 0.95),
-        "planted, coastlines, full": (partial(planted, coastline, 1), 0.95),
-        "planted, coastlines, 70% full": (partial(planted, coastline, 0.7), 0.95),
-        "equal, 2 to 60 random seeds": (partial(even, inputs.random_seeds, 60), 1),
-        "equal, 2 to 20 clustered seeds": (partial(even, inputs.clustered_seeds, 20), 1),
+    kinds: dict[str, tuple[Callable[[], Instance], int]] = {
+        "planted, rectangles, full": (partial(planted, open_rectangle, 1), 95),
+        "planted, rectangles, 70% full": (partial(planted, open_rectangle, 0.7), 95),
+        "planted, coastlines, full": (partial(planted, coastline, 1), 95),
+        "planted, coastlines, 70% full": (partial(planted, coastline, 0.7), 95),
+        "equal, 2 to 60 random seeds": (partial(even, inputs.random_seeds, 60), 100),
+        "equal, 2 to 20 clustered seeds": (partial(even, inputs.clustered_seeds, 20), 100),
     }
-    rows = []
-    for name, (make, target) in kinds.items():
+    targets = []
+    for name, (make, least) in kinds.items():
         instances = [make() for _ in range(INSTANCES)]
         hits = sum(not shortfall(gridfast.grow(*instance), instance) for instance in instances)
-        met = verdict(hits >= target * INSTANCES)
-        rows.append([name, f"{hits} of {INSTANCES}", f"{target:.0%}, {met}"])
-    print(markdown_table(["instances", "exact", "target"], rows))
+        targets.append(Target(f"% exact: {name}", 100 * hits / INSTANCES, at_least=least))
+    return targets
 
 
-def race(instance: Instance, roughness: float = 0) -> tuple[float, float, int, float]:
-    """Seconds for grow and for the transform; the shortfall; the boundary over Voronoi's."""
+def race(instance: Instance, roughness: float = 0) -> Race:
     mask, seeds, _ = instance
     marks = np.zeros(mask.shape, np.int32)
     marks[tuple(seeds.T)] = np.arange(1, len(seeds) + 1)
@@ -88,36 +93,14 @@ def race(instance: Instance, roughness: float = 0) -> tuple[float, float, int, f
     times = medians({"grow": grow, "transform": transform}, rounds=3)
     labels, voronoi = grow(), marks[tuple(transform()[1])] * mask
     length = gridfast.measure(labels).boundary / gridfast.measure(voronoi).boundary
-    return times["grow"], times["transform"], shortfall(labels, instance), length
+    return Race(times["grow"], times["transform"], shortfall(labels, instance), length)
 
 
-def print_races(
-    races: dict[str, list[tuple[float, float, int, float]]], slowest: float | None
-) -> None:
-    rows = []
-    for name, results in races.items():
-        ours, theirs, lacking, lengths = zip(*results, strict=True)
-        ratios = np.divide(ours, theirs)
-        spread = f" ({ratios.min():.1f} to {ratios.max():.1f})" if len(ratios) > 1 else ""
-        rows.append(
-            [
-                name,
-                *(f"{statistics.median(seconds) * 1e3:,.0f}" for seconds in (ours, theirs)),
-                f"{np.median(ratios):.1f}{spread}",
-                f"{sum(lacking):,}",
-                f"{statistics.median(lengths):.2f}",
-                f"{slowest} x, {verdict(ratios.max() <= slowest)}" if slowest else "none",
-            ]
-        )
-    header = ["case", "ms", "transform", "ratio", "cells short", "boundary / Voronoi", "target"]
-    print(markdown_table(header, rows))
-
-
-def speed() -> None:
+def speed() -> dict[str, list[Race]]:
     square = np.ones((1000, 1000), bool)
     draws = [scattered(square, 16, seed) for seed in range(9)]
     rngs = map(np.random.default_rng, range(3))
-    races = {
+    return {
         "16 random seeds": [race(draw) for draw in draws],
         "the same, roughness 1": [race(draw, 1) for draw in draws[:3]],
         "16 clustered seeds": [
@@ -125,19 +108,17 @@ def speed() -> None:
         ],
         "16 seeds in the ocean": [race(scattered(inputs.ocean(), 16, seed)) for seed in range(3)],
     }
-    print_races(races, 10)
 
 
-def scaling() -> None:
-    races = {
+def scaling() -> dict[str, list[Race]]:
+    return {
         f"{side} x {side}, {count:,} seeds": [race(scattered(np.ones((side, side), bool), count))]
         for side in (1000, 3163)
         for count in (16, 100, 1000)
     }
-    print_races(races, None)
 
 
-def impossible() -> None:
+def impossible() -> dict[str, list[Race]]:
     square = np.ones((1000, 1000), bool)
     room = square.copy()
     room[100, :101] = room[:101, 100] = False
@@ -149,22 +130,36 @@ def impossible() -> None:
         "3 of 16 seeds behind a door for one": equal(room, seeds),
         "16 seeds in a maze one cell wide": scattered(inputs.maze(500, 1, 1), 16),
     }
-    print_races({name: [race(instance)] for name, instance in instances.items()}, 10)
+    return {f"impossible: {name}": [race(instance)] for name, instance in instances.items()}
 
 
-def main() -> None:
-    tables = {table.__name__: table for table in (exact, speed, scaling, impossible)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=list(tables))
-    chosen = parser.parse_args().tables
-    if unknown := set(chosen) - set(tables):
-        parser.error(f"no such table: {', '.join(sorted(unknown))}")
+def row(name: str, races: list[Race]) -> list[object]:
+    middle = Race(*map(statistics.median, zip(*races, strict=True)))
+    return [
+        name,
+        len(races),
+        *map(milliseconds, middle[:2]),
+        figure(statistics.median(race.ratio for race in races)),
+        f"{middle.boundary:.2f}",
+        f"{sum(race.shortfall for race in races):,}",
+    ]
+
+
+def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    print(", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy")))
-    for name in chosen:
-        print(f"\n## {name}\n")
-        tables[name]()
+    usual, hopeless = speed(), impossible()
+    ratios = [race.ratio for race in usual["16 random seeds"]]
+    slowest = max(races[0].ratio for races in hopeless.values())
+    targets = [
+        *exactness(),
+        Target("time over the transform's: median", statistics.median(ratios), at_most=10, aim=2),
+        Target("time over the transform's: worst", max(ratios), at_most=10, aim=2),
+        Target("time over the transform's: worst impossible case", slowest, at_most=10),
+    ]
+    header = ["case", "draws", "ms", "transform", "ratio", "boundary over Voronoi's", "cells short"]
+    rows = [row(*case) for case in (usual | scaling() | hopeless).items()]
+    return f"{targets_table(*targets)}\n\n{markdown_table(header, rows)}"
 
 
 if __name__ == "__main__":
-    main()
+    print(report())

@@ -1,36 +1,25 @@
-"""Compare partition with METIS, and time it on large inputs.
+"""Compares partition with METIS, and times it on large inputs. Takes about five minutes."""
 
-python benchmarks/partition.py [rectangles] [masks] [awkward] [scaling] [--only INPUT ...]
-"""
-
-import argparse
-import re
 import statistics
 import time
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from importlib.metadata import version
-from multiprocessing import get_context
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pymetis
 import region_inputs as inputs
-from timing import markdown_table, medians
+from memory import peak_of
+from timing import Target, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast._types import Array, Grid, Mask
 
 PARTS = (2, 16, 97, 256)
 TOLERANCES = (0.01, 0.001)
-# The inputs, the greatest boundary over METIS's, and the least speed over METIS's.
-GROUPS = {
-    "rectangles": (inputs.RECTANGLES, 0.95, 20),
-    "masks": (inputs.MASKS, 1.05, 4),
-    "awkward": (inputs.AWKWARD, 1.05, 4),
-}
+GROUPS = {"rectangles": inputs.RECTANGLES, "masks": inputs.MASKS, "awkward": inputs.AWKWARD}
+LENGTH_TARGETS = {"rectangles": {"at_most": 0.95}, "masks": {"at_most": 1.05, "aim": 1}}
+SPEED_TARGETS = {"rectangles": {"at_least": 20}, "masks": {"at_least": 4, "aim": 20}}
 LARGE = {
     "gaussians": lambda side: (inputs.gaussians(side), None),
     "sponge": lambda side: (np.ones((side, side), np.int32), inputs.sponge(side)),
@@ -41,8 +30,7 @@ class Run(NamedTuple):
     seconds: float
     boundary: float
     imbalance: float
-    connected: bool
-    balanced: bool
+    valid: bool  # every part is connected and within what is allowed
 
 
 def metis(weights: Array, mask: Mask | None, parts: int, seed: int) -> Grid:
@@ -71,13 +59,9 @@ def judge(labels: Grid, weights: Array, parts: int, tolerance: float, seconds: f
     found = gridfast.measure(labels, weights)
     target = found.weights.sum() / parts
     allowed = max(tolerance * target, weights[labels > 0].max())
-    return Run(
-        seconds,
-        found.boundary,
-        found.imbalance,
-        connected=len(found.labels) == parts and bool((found.pieces == 1).all()),
-        balanced=bool((abs(found.weights - target) <= allowed).all()),
-    )
+    connected = len(found.labels) == parts and (found.pieces == 1).all()
+    valid = bool(connected and (abs(found.weights - target) <= allowed).all())
+    return Run(seconds, found.boundary, found.imbalance, valid)
 
 
 def compare(weights: Array, mask: Mask | None, parts: int) -> tuple[Run, ...]:
@@ -98,102 +82,69 @@ def compare(weights: Array, mask: Mask | None, parts: int) -> tuple[Run, ...]:
     )
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
+def compare_on(group: str, name: str) -> dict[tuple[str, int], tuple[Run, ...]]:
+    weights, mask = GROUPS[group][name]()
+    return {(name, parts): compare(weights, mask, parts) for parts in PARTS}
 
 
-def report(group: str, cases: dict[tuple[str, int], tuple[Run, ...]]) -> None:
-    _, longest, slowest = GROUPS[group]
+def targets(group: str, cases: list[tuple[Run, ...]]) -> list[Target]:
+    kind = "rectangles" if group == "rectangles" else "masks"
+    found = []
+    for column, tolerance in enumerate(TOLERANCES, 1):
+        pairs = [(runs[column], runs[0]) for runs in cases]
+        length = statistics.geometric_mean(ours.boundary / peer.boundary for ours, peer in pairs)
+        speed = statistics.geometric_mean(peer.seconds / ours.seconds for ours, peer in pairs)
+        valid = statistics.mean(100 * ours.valid for ours, _ in pairs)
+        name = f"{group}, tolerance {tolerance}"
+        found += [
+            Target(f"{name}: % of cases connected and balanced", valid, at_least=100),
+            Target(f"{name}: boundary over METIS's", length, **LENGTH_TARGETS[kind]),
+            Target(f"{name}: speed over METIS's", speed, **SPEED_TARGETS[kind]),
+        ]
+    return found
+
+
+def case_table(cases: dict[tuple[str, int], tuple[Run, ...]]) -> str:
     rows = [
         [
             *case,
-            *(f"{run.seconds * 1e3:,.0f}" for run in (ours, peer)),
+            *(milliseconds(run.seconds) for run in (ours, peer)),
             *(f"{run.boundary:,}" for run in (ours, peer)),
             *(f"{run.imbalance:.1%}" for run in (ours, peer)),
         ]
         for case, (peer, ours, _) in cases.items()
     ]
     header = ["input", "parts", "ms", "METIS", "boundary", "METIS", "imbalance", "METIS"]
-    print(f"\n## {group}\n\n{markdown_table(header, rows)}\n")
-    rows = []
-    for column, tolerance in enumerate(TOLERANCES, 1):
-        pairs = [(runs[column], runs[0]) for runs in cases.values()]
-        length = statistics.geometric_mean(ours.boundary / peer.boundary for ours, peer in pairs)
-        speed = statistics.geometric_mean(peer.seconds / ours.seconds for ours, peer in pairs)
-        connected = sum(ours.connected for ours, _ in pairs)
-        balanced = sum(ours.balanced for ours, _ in pairs)
-        rows.append(
-            [
-                tolerance,
-                f"{connected} of {len(pairs)}, {verdict(connected == len(pairs))}",
-                f"{balanced} of {len(pairs)}, {verdict(balanced == len(pairs))}",
-                f"{length:.3f}, {verdict(length <= longest)}",
-                f"{speed:.1f} x, {verdict(speed >= slowest)}",
-            ]
-        )
-    targets = ["all connected", "all balanced", f"boundary <= {longest}", f"speed >= {slowest} x"]
-    print(markdown_table(["tolerance", *targets], rows))
+    return markdown_table(header, rows)
 
 
-def resident(field: str) -> int:
-    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
+def scale(name: str, side: int) -> list[tuple[str, int, int, Run, float]]:
+    """For each number of parts: the input, its cells, the parts, the run and the bytes a cell."""
+    weights, mask = LARGE[name](side)
+    results = []
+    for parts in 16, 256, 10_000:
+        call = partial(gridfast.partition, weights, parts, mask=mask)
+        run = judge(call(), weights, parts, TOLERANCES[0], medians({name: call}, rounds=3)[name])
+        results.append((name, weights.size, parts, run, peak_of(call) / weights.size))
+    return results
 
 
-def peak_bytes(weights: Array, mask: Mask | None, parts: int) -> int:
-    """How far one call raises the resident memory, result included. Linux only."""
-    Path("/proc/self/clear_refs").write_text("5")
-    before = resident("VmRSS")
-    gridfast.partition(weights, parts, mask=mask)
-    return resident("VmHWM") - before
-
-
-def scaling(only: list[str] | None) -> None:
-    rows = []
-    for name in (name for name in LARGE if not only or name in only):
-        for side in 1000, 3163:
-            weights, mask = LARGE[name](side)
-            for parts in 16, 256, 10_000:
-                call = partial(gridfast.partition, weights, parts, mask=mask)
-                seconds = medians({name: call}, rounds=3)[name]
-                run = judge(call(), weights, parts, TOLERANCES[0], seconds)
-                # A fresh process, which has no freed memory to reuse.
-                with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                    peak = pool.submit(peak_bytes, weights, mask, parts).result() / weights.size
-                rows.append(
-                    [
-                        name,
-                        f"{weights.size:,}",
-                        f"{parts:,}",
-                        f"{seconds * 1e3:,.0f}",
-                        verdict(run.connected and run.balanced),
-                        f"{peak:.0f}, {verdict(peak <= 64)}",
-                    ]
-                )
-    header = ["input", "cells", "parts", "ms", "connected and balanced", "bytes a cell <= 64"]
-    print(f"\n## scaling\n\n{markdown_table(header, rows)}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=[*GROUPS, "scaling"])
-    parser.add_argument("--only", nargs="+", metavar="INPUT")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.tables) - {*GROUPS, "scaling"}:
-        parser.error(f"no such table: {', '.join(sorted(unknown))}")
+def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    print(", ".join(f"{name} {version(name)}" for name in ("numpy", "pymetis")))
-    for table in arguments.tables:
-        if table == "scaling":
-            scaling(arguments.only)
-            continue
-        cases = {}
-        for name, make in GROUPS[table][0].items():
-            if not arguments.only or name in arguments.only:
-                weights, mask = make()
-                cases |= {(name, parts): compare(weights, mask, parts) for parts in PARTS}
-        if cases:
-            report(table, cases)
+    goals, cases = [], {}
+    for group, makers in GROUPS.items():
+        found = {case: runs for name in makers for case, runs in compare_on(group, name).items()}
+        goals += targets(group, list(found.values()))
+        cases |= found
+    large = [result for name in LARGE for side in (1000, 3163) for result in scale(name, side)]
+    goals.append(Target("large: peak bytes a cell", max(peak for *_, peak in large), at_most=64))
+    rows = [
+        [name, f"{cells:,}", f"{parts:,}", milliseconds(run.seconds), f"{peak:.0f}", run.valid]
+        for name, cells, parts, run, peak in large
+    ]
+    header = ["input", "cells", "parts", "ms", "bytes a cell", "connected and balanced"]
+    return "\n\n".join([targets_table(*goals), case_table(cases), markdown_table(header, rows)])
 
 
 if __name__ == "__main__":
-    main()
+    print(report())

@@ -47,11 +47,17 @@ def is_balanced(labels, weights, parts, tolerance=0.01):
 
 def connected_labellings(mask, count):
     """Every way to divide a tiny mask into connected regions, up to the order of their labels."""
+    known = {}
     for rest in itertools.product(range(1, count + 1), repeat=int(mask.sum()) - 1):
         if list(dict.fromkeys((1, *rest))) == list(range(1, count + 1)):
             labels = np.zeros(mask.shape, np.int32)
             labels[mask] = (1, *rest)
-            if all(is_connected(labels == label) for label in range(1, count + 1)):
+            for cells in (labels == label for label in range(1, count + 1)):
+                if cells.tobytes() not in known:
+                    known[cells.tobytes()] = is_connected(cells)
+                if not known[cells.tobytes()]:
+                    break
+            else:
                 yield labels
 
 

@@ -162,7 +162,7 @@ def test_an_impossible_balance_is_reported_with_the_figure_reached():
 
 def test_results_are_the_same_on_every_platform():
     rows, cols = np.indices((211, 307))
-    mask = largest_piece((rows * rows + 3 * cols) // 40 % 11 > 0) | (cols % 50 < 4) | (rows < 3)
+    mask = ((rows * rows + 3 * cols) // 40 % 11 > 0) | (cols % 50 < 4)
     weights = (rows * 7 + cols * cols) % 101 / 7
     labels = partition(weights, [1, 2, 3] * 9, mask=largest_piece(mask), wrap=True)
     assert zlib.crc32(labels.astype("<i4").tobytes()) == 0

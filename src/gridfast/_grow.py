@@ -133,7 +133,7 @@ def _admit_space(space: Any) -> Mask:
 def _admit_seeds(seeds: ArrayLike, mask: Mask) -> Array:
     cells = _arrays.integers(_arrays.admit(seeds, _SEEDS), _SEEDS, _arrays.INT64).copy()
 
-    def error(faulty: Mask, complaint: str) -> GridError:
+    def error(faulty: Any, complaint: str) -> GridError:
         seed = int(faulty.argmax())
         return GridError(f"seed {seed + 1}, at {tuple(cells[seed].tolist())}, {complaint}")
 

@@ -80,8 +80,8 @@ def partition(
     Examples
     --------
     >>> partition([[1, 1, 1, 1, 4, 4], [1, 1, 1, 1, 4, 4]], 3)
-    array([[1, 1, 1, 1, 2, 2],
-           [1, 1, 1, 1, 3, 3]], dtype=int32)
+    array([[1, 1, 1, 1, 2, 3],
+           [1, 1, 1, 1, 2, 3]], dtype=int32)
     """
     tolerance = as_fraction(tolerance, "tolerance")
     wrap = bool(wrap)

@@ -184,7 +184,9 @@ cdef int find_chain(Regions* regions, int32_t start, const Search* search) excep
     return True
 
 
-cdef inline bint can_absorb(const Region* region, int64_t need, const Search* search) noexcept nogil:
+cdef inline bint can_absorb(
+    const Region* region, int64_t need, const Search* search
+) noexcept nogil:
     """Whether a chain is worth ending here. A sliver of room is not, until progress stalls."""
     cdef int64_t room = -surplus(region, search)
     return room > 0 and (

@@ -16,8 +16,7 @@ from gridfast._kernels.diffuse cimport diffuse
 from gridfast._kernels.graph cimport Around, Graph, coarsen, col_of, lay_grid, look, row_of
 from gridfast._kernels.lanes cimport lay_lanes
 from gridfast._kernels.regions cimport (
-    FREE, Region, Regions, close_regions, descend, draw, open_regions, set_window, spend,
-    start_at_top
+    FREE, Region, Regions, close_regions, descend, open_regions, set_window, spend, start_at_top
 )
 
 
@@ -183,7 +182,7 @@ cdef int resize(Job* job, int rounds) except -1 nogil:
         now = total_excess(regions)
         stalls = 0 if now < best - best // 16 else stalls + 1
         best = min(best, now)
-        if not best or stalls >= PATIENCE:
+        if stalls >= PATIENCE:
             break
     if regions.pyramid.top or regions.loose:
         return balance(regions, PATIENCE, budget + 100_000)

@@ -1,0 +1,67 @@
+"""Draws the pictures of partition.md and grow.md. Needs the bench extra."""
+
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+import gridfast
+
+HERE = Path(__file__).parent
+sys.path.append(str(HERE.parents[1] / "benchmarks"))
+
+import region_inputs as inputs  # noqa: E402
+
+
+def draw(name, panels, height):
+    """One row of (title, labels, seeds or None), as a PNG with few colours to keep it small."""
+    figure = Figure((9, height), dpi=100, layout="constrained")
+    axes = figure.subplots(1, len(panels), squeeze=False)[0]
+    for ax, (title, labels, seeds) in zip(axes, panels, strict=True):
+        gridfast.plot(labels, ax).set(xticks=[], yticks=[])
+        ax.set_title(title, fontsize=10)
+        if seeds is not None:
+            ax.plot(seeds[:, 1], seeds[:, 0], "k.", markersize=4)
+    png = io.BytesIO()
+    figure.savefig(png)
+    Image.open(png).convert("RGB").quantize(48).save(HERE / f"{name}.png", optimize=True)
+
+
+def draw_partition():
+    sea = inputs.water(50)
+    labels = gridfast.partition(sea, 97, mask=sea, wrap=True, islands="drop")
+    draw("partition-ocean", [('97 parts, wrap=True, islands="drop"', labels, None)], 4.8)
+
+    people, horse = inputs.gaussians(300), inputs.horse(1)
+    maze = inputs.maze(12, 20, 4)
+    panels = [
+        ("uneven weights, 40 parts", gridfast.partition(people, 40), None),
+        ("shares [1, 1, 2, 4]", gridfast.partition(horse, [1, 1, 2, 4], mask=horse), None),
+        ("a maze, 9 parts", gridfast.partition(maze, 9, mask=maze), None),
+    ]
+    draw("partition-kinds", panels, 3.2)
+
+
+def draw_grow():
+    square, rng = np.ones((300, 300), bool), np.random.default_rng(3)
+    seeds, cluster = inputs.random_seeds(square, 12, rng), inputs.clustered_seeds(square, 12, rng)
+    panels = [
+        ("full cover", gridfast.grow(square, seeds, 7500), seeds),
+        ("half cover", gridfast.grow(square, seeds, 3750), seeds),
+        ("clustered seeds", gridfast.grow(square, cluster, 7500), cluster),
+    ]
+    draw("grow-cover", panels, 3.2)
+
+    panels = [
+        (f"roughness={level}", gridfast.grow(square, seeds, 5000, roughness=level, rng=1), seeds)
+        for level in (0.1, 0.4, 1)
+    ]
+    draw("grow-roughness", panels, 3.2)
+
+
+if __name__ == "__main__":
+    draw_partition()
+    draw_grow()
