@@ -11,7 +11,7 @@ import gridfast
 from gridfast import generate, reference
 
 KERNELS = {"fill": "fill_triangle", "cut": "snake_cut", "assemble": "assemble"}
-COLUMNS = ["gridfast", "no out=", "floor", "C", "Numba", "NumPy", "SciPy", "Python"]
+COLUMNS = ["gridfast", "no out=", "floor", "C", "Numba", "NumPy", "NumPy rows", "SciPy", "Python"]
 RIVALS = COLUMNS[3:]
 POWERS = range(2, 8)
 
@@ -117,7 +117,8 @@ def targets():
         ]
     return targets_table(
         *found,
-        Target("assemble: faster than NumPy", over("assemble", "NumPy", "gridfast"), 2.5),
+        Target("assemble: faster than NumPy rows", over("assemble", "NumPy rows", "gridfast"), 2.5),
+        Target("assemble: faster than the best NumPy", over("assemble", "NumPy", "gridfast"), 2.5),
         Target("cut: bool over int32", over_usual("cut", "bool"), at_most=1),
     )
 

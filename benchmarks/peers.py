@@ -84,6 +84,17 @@ def numpy_assemble(links, out):
         onward.take(lines[line - 1], out=lines[line], mode="wrap")
 
 
+def numpy_rows(links, out):
+    """The top row link by link, then each row straight from the table."""
+    top = [_corner(links)]
+    while (piece := links.item(top[-1] - 1, EAST)) != -1:
+        top.append(piece)
+    out[0] = top
+    south = links[:, SOUTH]
+    for row in range(1, len(out)):
+        out[row] = south[out[row - 1] - 1]
+
+
 def scipy_assemble(links, out):
     """With east links listed before south ones, the search meets the cells diagonal by diagonal."""
     count = len(links)
@@ -152,6 +163,7 @@ PEERS = {
     "cut": {"NumPy": numpy_cut, "Numba": numba_cut, "C": _in_c("cut", 2)},
     "assemble": {
         "NumPy": numpy_assemble,
+        "NumPy rows": numpy_rows,
         "Numba": numba_assemble,
         "C": _in_c("assemble", 1),
         "SciPy": scipy_assemble,

@@ -44,6 +44,9 @@ def run(capsys, monkeypatch, tmp_path):
         ("locate --grid", "id,south,east\n10,,20\n20,30,\n30,,\n", "10 20\n-1 30\n"),
         ("locate --group 2", "id,e\n7,9\n9,\n8,\n", "8\n"),
         ("locate --grid", LINKS, "2 1\n4 3\n"),
+        ("grow --shape 1 6", "0 0 2\n0 5 3\n", "1 1 0 2 2 2\n"),
+        ("grow --shape 1 6 --size 2", "Depots\nCol;Row\n5;0\n0;0\n", "2 2 0 0 1 1\n"),
+        ("grow --shape 1 5", "0 0\n0 4\n", "1 1 1 2 2\n"),
     ],
 )
 def test_answers(run, line, text, answer):
@@ -71,6 +74,11 @@ def test_unequal_parts_are_warned_of(run):
         ("locate", "id,e\n7,9\n8,9\n9,\n", "line 3, column 3: pieces 7 and 8 both claim"),
         ("locate", "id,e\n7,\n8,\n7,\n", "line 4, column 1: ids: entries 0 and 2"),
         ("locate --group 3", LINKS, "no group 3"),
+        ("partition", "1 1 1\n1 -9 1\n", "line 2, column 3: -9 at cell (1, 1) cannot be a weight"),
+        ("partition --nodata 0", "1 0 1\n", "attach"),
+        ("grow --shape 2 2", "0 0\n0 2\n", "seed 2"),
+        ("grow --shape 2 2 --size 1", "0 0 1\n", "keep one of them"),
+        ("grow --shape 2 2", "row,size\n0,1\n", "row and col"),
         ("fill missing.txt", "", "missing.txt: No such file"),
         ("fill -o missing/board.txt", "1", "missing/board.txt: No such file"),
         ("generate cut 100000", "", "at most 2,147,483,647"),
@@ -117,6 +125,27 @@ def test_generated_pieces_are_located(run):
     assert run("locate links.csv -o places.npy")[0] == 0
     places = np.load("places.npy")
     assert len(np.unique(places[:, 1:], axis=0)) == len(places) > 300
+
+
+def test_partition_with_a_mask_or_a_no_data_value(run, tmp_path):
+    np.save("raster.npy", np.array([[0.5, 0.5, 1, -3.4e38]], np.float32))
+    (tmp_path / "mask.csv").write_text("1,1,1,0\n")
+    for line, text in [
+        ("partition raster.npy --mask mask.csv", ""),
+        ("partition raster.npy --nodata=-3.4e38", ""),
+        ("partition --nodata nan", "0.5,0.5,1,NaN\n"),
+    ]:
+        status, out, summary = run(line, text)
+        assert (status, out in ("1 1 2 0\n", "2 2 1 0\n")) == (0, True)
+        assert summary.startswith("2 regions, all connected; boundary 1; imbalance 0.00%")
+    assert "mask.csv is 1 x 4, but <stdin> is 1 x 3" in run("partition --mask mask.csv", "1 1 1")[2]
+
+
+def test_grow_on_a_mask_warns_of_a_shortfall(run, tmp_path):
+    (tmp_path / "mask.txt").write_text("CCCCD\n")
+    status, out, message = run("grow --mask mask.txt", "0 0\n0 1\n")
+    assert (status, out) == (0, "1 2 2 0 0\n")
+    assert message.startswith("gridfast: warning: ")
 
 
 def test_bad_input_leaves_the_old_output(run, tmp_path):

@@ -64,7 +64,9 @@ def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> 
     else:
         own = admit(ids, _IDS)
         if len(own) != len(source):
-            raise GridError(f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows")
+            raise GridError(
+                f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows"
+            )
         dtype = INT32 if source.dtype == INT32 == own.dtype else INT64
         names = np.array(integers(own, _IDS, dtype))
         _place_ids(integers(source, _LINKS, dtype), names, out)

@@ -58,8 +58,8 @@ The input is what cut reads; numbers may have fractions. A summary of the parts
 goes to standard error.
 
   input, with --nodata -9     output
-  1 1 1 -9                    1 1 2 0
-  1 1 1  2                    1 1 2 2""",
+  1 1 1 1 -9                  1 1 2 2 0
+  1 1 1 1 -9                  1 1 2 2 0""",
     ),
     "grow": (
         "grow connected regions of given sizes from seeds",
