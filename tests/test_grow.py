@@ -152,7 +152,8 @@ def test_results_are_the_same_on_every_platform():
         grow((211, 307), scattered, 3000, roughness=0.5, rng=1),
         grow((211, 307), lattice(4, 4, 2) + 20, 4000),
     ]
-    assert [zlib.crc32(labels.astype("<i4").tobytes()) for labels in grids] == [0, 0, 0]
+    checksums = [zlib.crc32(labels.astype("<i4").tobytes()) for labels in grids]
+    assert checksums == [671243381, 3084106204, 1509251852]
 
 
 def test_a_walled_in_seed_is_named_and_the_rest_are_exact():

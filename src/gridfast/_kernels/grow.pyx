@@ -171,7 +171,8 @@ cdef void set_windows(Job* job) noexcept nogil:
 cdef int resize(Job* job, int rounds) except -1 nogil:
     """Get as near to the sizes as this level allows. True if each is within its window."""
     cdef Regions* regions = &job.regions
-    cdef int64_t budget = regions.graph.count // 2 + 1000 * job.seeds, best, now
+    cdef int64_t nodes = regions.graph.count, best, now
+    cdef int64_t budget = nodes // 2 + min(<int64_t>1000 * job.seeds, 8 * nodes)
     cdef int stalls = 0
     pin_seeds(job)
     survey(regions)
