@@ -1,4 +1,4 @@
-"""The three exact kernels beside every peer and the memory floor, on friendly and hostile inputs."""
+"""The exact kernels beside every peer and the memory floor, on friendly and hostile inputs."""
 
 from functools import cache, partial
 from math import isqrt

@@ -27,8 +27,8 @@ def machine():
     compiler = subprocess.check_output(["cc", "--version"], text=True).splitlines()[0]
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     return (
-        f"{cpu_name()}{details}, {os.cpu_count()} cores, {platform.system()}, {current_path()} path."
-        f"\nPython {platform.python_version()}, {versions};\n{compiler}."
+        f"{cpu_name()}{details}, {os.cpu_count()} cores, {platform.system()}, "
+        f"{current_path()} path.\nPython {platform.python_version()}, {versions};\n{compiler}."
     )
 
 

@@ -36,8 +36,8 @@ def plain_placement(links, ids):
                     return None
                 near[piece].append((other, down, right))
                 near[other].append((piece, -down, -right))
-    placed, groups = {}, 0
-    for first in (piece for piece in ids if piece not in placed):
+    placed = {}
+    for group, first in enumerate((piece for piece in ids if piece not in placed), 1):
         cells, stack = {first: (0, 0)}, [first]
         while stack:
             row, col = cells[piece := stack.pop()]
@@ -49,6 +49,5 @@ def plain_placement(links, ids):
         if len(set(cells.values())) < len(cells):
             return None
         top, left = map(min, zip(*cells.values(), strict=True))
-        groups += 1
-        placed |= {piece: (r - top, c - left, groups) for piece, (r, c) in cells.items()}
+        placed |= {piece: (r - top, c - left, group) for piece, (r, c) in cells.items()}
     return [placed[piece] for piece in ids]

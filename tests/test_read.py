@@ -118,7 +118,8 @@ def test_every_kind_of_source(tmp_path):
         "2,,,\n,3,2,\n,4,,1\n1,,4,\n2,,,3\n",
         "\t3\t2\t\n\t4\t\t1\n1\t\t4\t\n2\t\t\t3\n",
         "My puzzle, 2024\n,,,,\nE,ID,n,W,s\n3,4,2,,\n,1,,2,3\n,3,1,4,\n1,2,,,4\n",
-        "Tiles\n\npiece id\tup\tdown\tleft\tright\n4\t2\t\t\t3\n1\t\t3\t2\t\n3\t1\t\t4\t\n2\t\t4\t\t1\n",
+        "Tiles\n\npiece id\tup\tdown\tleft\tright\n"
+        "4\t2\t\t\t3\n1\t\t3\t2\t\n3\t1\t\t4\t\n2\t\t4\t\t1\n",
         '"id";"north";"south";"west";"east";\n1;"";3;2;;\n2;;4;;1;\n3;1;;4;;\n4;2;;;3;\n',
         ",north,south,west,east\n0,,3.0,2.0,\n1,,4.0,,1.0\n2,1.0,,4.0,\n3,2.0,,,3.0\n",
         ",id,n,s,w,e\n9,2,,4,,1\n0,1,,3,2,\n2,3,1,,4,\n3,4,2,,,3\n",

@@ -1,4 +1,4 @@
-"""Builds the sdist and, from it, a checked manylinux wheel in dist/. Linux only; needs no Docker."""
+"""Builds the sdist and, from it, a checked manylinux wheel in dist/. For Linux, without Docker."""
 
 import shutil
 import subprocess

@@ -179,7 +179,7 @@ def assemble(links, out, int base, Py_ssize_t cols, Py_ssize_t first, Py_ssize_t
 
 
 def frame(links, out, int base, Py_ssize_t bands):
-    """Start the first item for `bands` workers. Return its width (0 if it is bad) and band height."""
+    """Start the first item for `bands` workers. Return its width (0 if bad) and band height."""
     cdef Py_buffer source, target
     cdef Table table
     cdef Py_ssize_t cols, band_rows = 0

@@ -95,7 +95,7 @@ cdef void colour(const Graph* graph, int count, uint8_t* colours) noexcept nogil
                 taken |= 1u << min(colours[graph.neighbours[graph.starts[region] + i]], 31)
             # Each region tries its own colour first, so that a few regions all differ.
             choice = (region + count - 1) % count + 1
-            for i in range(count):
+            for _ in range(count):
                 if not taken >> choice & 1:
                     break
                 choice = choice % count + 1

@@ -173,7 +173,9 @@ cdef void paint(
             paint_run(labels + start, count, label)
         else:
             count = min(cols - step, end - start)
-            paint_run(labels + (row * cols + cols - step - count if row & 1 else start), count, label)
+            paint_run(
+                labels + (row * cols + cols - step - count if row & 1 else start), count, label
+            )
         start += count
 
 

@@ -109,7 +109,7 @@ cdef void write_rows(Plan* plan, int32_t* board, Py_ssize_t top, Py_ssize_t bott
 
 
 def fill(diagonals, out, Py_ssize_t side, Py_ssize_t first, Py_ssize_t last):
-    """Write rows first..last of the boards, counted on through the batch. Return a fault or None."""
+    """Write rows first..last of the boards, counted through the batch. Return a fault or None."""
     cdef Py_buffer source, target
     cdef Plan plan
     cdef Fault fault

@@ -81,7 +81,7 @@ cdef bint read_row(Scan* scan) noexcept nogil:
 def scan_letters(
     const uint8_t[::1] text not None, Py_ssize_t start, bint digits, uint8_t[::1] out not None
 ):
-    """Read rows from `start` on. Return the cells, the width, and a fault as `scan_numbers` does."""
+    """Read rows from `start` on. Return the cells, the width and a fault, like `scan_numbers`."""
     cdef Scan scan
     cdef bint valid = True
     cdef uint8_t nowhere

@@ -70,7 +70,7 @@ def through_array(
     uint32_t[::1] rows not None,
     int64_t least,
 ):
-    """Both steps, for ids close together. `rows` is a zero for each from `least` on, and one more."""
+    """Both steps, for ids close together. `rows` is a zero for each from `least`, and a spare."""
     cdef Py_ssize_t i, count = links.shape[0], repeated = -1, unknown = -1
     cdef uint64_t spare = rows.shape[0] - 1, place
     cdef id_t target
