@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gridfast
-from gridfast import GridError, assemble, fill_triangle, generate, snake_cut
+from gridfast import GridError, assemble, fill_triangle, generate, grow, partition, snake_cut
 
 CASES = {
     "fill_triangle": (fill_triangle, generate.diagonal(12, rng=0)),
@@ -18,12 +18,25 @@ CASES = {
     "locate": (lambda links: gridfast.locate(links).grid(), generate.links((3, 12), rng=0)),
     "measure": (lambda labels: gridfast.measure(labels).pieces, generate.weights(9, rng=0)),
 }
+# These take floats or 64 bits, so they refuse fewer values than the cases above.
+WIDER_CASES = {
+    "partition": (lambda weights: partition(weights, 5), generate.weights(30, heaviest=99, rng=0)),
+    "partition mask": (lambda mask: partition(np.ones((9, 9)), 3, mask=mask), np.tri(9, dtype="i")),
+    "grow space": (lambda space: grow(space, [(0, 0), (8, 8)], 9), np.tri(9, dtype="i")),
+    "grow seeds": (lambda seeds: grow((9, 9), seeds, 9), np.int32([(0, 1), (8, 3), (4, 4)])),
+    "grow sizes": (lambda sizes: grow((9, 9), [(0, 0), (8, 8)], sizes), np.int32([30, 7])),
+}
 EXACT = ["fill_triangle", "snake_cut", "assemble"]
 
 
 @pytest.fixture(params=CASES)
 def case(request):
     return CASES[request.param]
+
+
+@pytest.fixture(params=CASES | WIDER_CASES)
+def any_case(request):
+    return (CASES | WIDER_CASES)[request.param]
 
 
 def unaligned(array):
@@ -48,8 +61,8 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_any_form_gives_the_same_result_and_stays_unchanged(case, form):
-    job, array = case
+def test_any_form_gives_the_same_result_and_stays_unchanged(any_case, form):
+    job, array = any_case
     given = FORMS[form](array.copy())
     assert np.array_equal(job(given), job(array))
     assert np.array_equal(given, array)
@@ -68,16 +81,16 @@ def test_a_broadcast_batch(name):
     assert np.array_equal(job(np.broadcast_to(array, (3, *array.shape))), [job(array)] * 3)
 
 
-def test_memory_mapped(case, tmp_path):
-    job, array = case
+def test_memory_mapped(any_case, tmp_path):
+    job, array = any_case
     np.save(tmp_path / "array.npy", array)
     assert np.array_equal(job(np.load(tmp_path / "array.npy", mmap_mode="r")), job(array))
 
 
 @pytest.mark.parametrize("dtype", ["int64", "Int64", "float64"])
-def test_pandas(case, dtype):
+def test_pandas(any_case, dtype):
     pandas = pytest.importorskip("pandas")
-    job, array = case
+    job, array = any_case
     frame = (pandas.Series if array.ndim == 1 else pandas.DataFrame)(array).astype(dtype)
     assert np.array_equal(job(frame), job(array))
     if dtype != "int64":
@@ -187,6 +200,9 @@ def peak_bytes(call):
         (assemble, np.broadcast_to(np.int8(-1), (2**31, 4))),
         (gridfast.locate, np.broadcast_to(np.int8(-1), (2**31, 4))),
         (gridfast.measure, np.broadcast_to(1, (2**16, 2**15))),
+        (lambda weights: partition(weights, 2), np.broadcast_to(1, (2**16, 2**15))),
+        (lambda space: grow(space, [(0, 0)], 1), np.broadcast_to(True, (2**16, 2**15))),
+        (lambda space: grow(space, [(0, 0)], 1), (2**16, 2**15)),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
@@ -213,8 +229,8 @@ def test_int32_input_is_not_copied(job, array):
     assert peak_bytes(lambda: job(array, out=out)) < array.nbytes // 20
 
 
-def test_no_buffer_stays_borrowed_after_an_error(case):
-    job, array = case
+def test_no_buffer_stays_borrowed_after_an_error(any_case):
+    job, array = any_case
     bad = np.full_like(array, -9)
     references = sys.getrefcount(bad)
     for _ in range(20):
@@ -232,8 +248,10 @@ def test_no_buffer_stays_borrowed_after_an_error(case):
         (assemble, generate.links(200, rng=0)),
         (gridfast.locate, generate.links(200, rng=0)),
         (gridfast.measure, generate.weights(200, rng=0)),
+        (lambda weights: partition(weights, 5), generate.weights(50, rng=0)),
+        (lambda space: grow(space, [(0, 0), (9, 9)], 99), np.ones((50, 50), np.int32)),
     ],
-    ids=["fill_triangle", "snake_cut", "assemble", "locate", "measure"],
+    ids=["fill_triangle", "snake_cut", "assemble", "locate", "measure", "partition", "grow"],
 )
 def test_an_input_changed_in_mid_call_does_no_harm(job, array, code_path):
     """Any result or a GridError will do. The sanitizer build sees what else happens."""

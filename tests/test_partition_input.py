@@ -13,21 +13,6 @@ ONES = np.ones((3, 4))
 WEIGHTS = np.random.default_rng(0).integers(0, 100, (40, 50))
 
 
-@pytest.mark.parametrize(
-    "convert",
-    [
-        np.ndarray.tolist,
-        np.asfortranarray,
-        lambda array: array.astype(np.uint8),
-        lambda array: array.astype(">i8"),
-        lambda array: array.repeat(2, axis=1)[:, ::2],
-        np.ma.array,
-    ],
-)
-def test_the_form_of_the_weights_does_not_matter(convert):
-    assert (partition(convert(WEIGHTS), 5) == partition(WEIGHTS, 5)).all()
-
-
 @pytest.mark.parametrize("dtype", [np.int64, np.float64])
 @pytest.mark.parametrize("islands", ["drop", "attach"])
 def test_inputs_are_not_changed(dtype, islands):
@@ -54,7 +39,6 @@ def test_masked_cells_are_outside_and_may_hold_anything():
         ([[np.inf, 1]], 2, {}, r"cell \(0, 0\) is inf"),
         ([1, 2], 2, {}, "must be rows x columns"),
         ([[]], 1, {}, "is empty"),
-        (np.broadcast_to(1, (2**16, 2**15)), 2, {}, "at most 2,147,483,647"),
         (ONES, 0, {}, "at least 1"),
         (ONES, 13, {}, "13 parts do not fit in 12 cells"),
         (ONES, [1, 0], {}, "share of part 2"),
