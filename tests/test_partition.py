@@ -17,6 +17,7 @@ from region_checks import (
     plus,
     random_mask,
 )
+from scipy import ndimage
 
 from gridfast import BalanceWarning, partition
 
@@ -177,3 +178,19 @@ def test_threads_do_not_disturb_each_other():
 
 def test_ctrl_c_reaches_the_kernel():
     assert_interruptible(lambda: partition(np.ones((1000, 1000), bool), 20_000))
+
+
+@pytest.mark.parametrize(("city", "parts"), [(2000, 8), (10**4, 4), (10**9, 30), (2500.5, 6)])
+def test_a_cell_that_outweighs_a_part_leaves_the_others_equal(city, parts):
+    weights = np.ones((100, 100))
+    weights[50, 50] = city
+    labels = partition(weights, parts)
+    loads = np.sort(ndimage.sum_labels(weights, labels, range(1, parts + 1)))
+    assert loads[:-1] == pytest.approx(9999 / (parts - 1), rel=0.03)
+
+
+def test_a_few_heavy_cells_do_not_loosen_the_balance():
+    weights = np.random.default_rng(0).pareto(1.5, (300, 300))
+    assert 0.1 < weights.max() / (weights.sum() / 16) < 1
+    loads = ndimage.sum_labels(weights, partition(weights, 16), range(1, 17))
+    assert loads == pytest.approx(weights.sum() / 16, rel=0.03)

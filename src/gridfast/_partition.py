@@ -1,8 +1,6 @@
 """Connected, balanced, compact parts of any raster."""
 
-import math
 import warnings
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
@@ -11,17 +9,14 @@ from numpy.typing import ArrayLike
 
 from gridfast import _arrays
 from gridfast._attempts import Attempt, best_attempt
-from gridfast._errors import BalanceWarning, GridError, counted
+from gridfast._errors import BalanceWarning, GridError
 from gridfast._kernels import partition as kernel
-from gridfast._pieces import Islands, find_islands
+from gridfast._pieces import find_islands
 from gridfast._scalars import as_fraction, as_parts
+from gridfast._targets import WEIGHTS, Goal, Units
 from gridfast._types import Array, Grid, Mask, Parts
 
-_WEIGHTS = _arrays.Form("weights")
 _MASK = _arrays.Form("mask")
-
-# The kernel adds and subtracts a few totals in 64 bits.
-_TOTAL_BITS = 60
 
 
 def partition(
@@ -96,9 +91,14 @@ def partition(
     attached = others if islands == "attach" else None
     count, shares = as_parts(parts, int(np.count_nonzero(mainland)))
 
-    units = _Units.of(array, mainland) if attached is None else _Units.of(array, inside, attached)
-    goal = _Goal.of(units, count, shares, tolerance)
-    best = best_attempt(partial(_attempt, units, mainland, wrap, goal), at_least=3)
+    units = Units.of(array, mainland) if attached is None else Units.of(array, inside, attached)
+    goal = Goal.of(units, count, shares, tolerance)
+    best = None
+    if (tamed := units.without_outliers(goal)) is not None:
+        closer = Goal.of(tamed, count, shares, tolerance)
+        best = _judged(_attempt(tamed, mainland, wrap, closer, 0), units, goal)
+    if best is None or best.miss:
+        best = best_attempt(partial(_attempt, units, mainland, wrap, goal), at_least=3)
     if attached is not None:
         attached.label_like_anchors(best.labels)
     if best.miss:
@@ -112,85 +112,9 @@ def partition(
     return best.labels
 
 
-@dataclass(frozen=True, slots=True)
-class _Units:
-    """The weights as whole numbers, in a private array: no other thread can change them."""
-
-    grid: Array | None  # int64; None if every cell is 1, which saves a quarter of the time
-    total: int
-    heaviest: int
-    worth: float = 1  # the weight that 1 stands for
-    rounded: bool = False
-
-    @classmethod
-    def of(cls, array: Array, inside: Mask, attached: Islands | None = None) -> "_Units":
-        cells = int(np.count_nonzero(inside))
-        if cells == inside.size:
-            values = _arrays.weights(array.copy(), _WEIGHTS)
-        else:
-            values = _arrays.weights(array, _WEIGHTS, ~inside)
-        heaviest = values.max().item()
-        spare_bits = _TOTAL_BITS - values.size.bit_length()
-        if heaviest == 0 or np.count_nonzero(values == heaviest) == cells:
-            grid = None if attached is None else inside.astype(np.int64)
-            units = cls(grid, cells, 1, heaviest or 1)
-        elif values.dtype.kind != "f" and heaviest.bit_length() <= spare_bits:
-            grid = values.astype(np.int64, copy=False)
-            units = cls(grid, int(grid.sum()), heaviest)
-        else:
-            # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
-            shift = spare_bits - math.frexp(heaviest)[1]
-            scaled = np.ldexp(values, shift, out=values if values.dtype.kind == "f" else None)
-            grid = np.rint(scaled, out=scaled).astype(np.int64)
-            units = cls(grid, int(grid.sum()), int(grid.max()), math.ldexp(1, -shift), rounded=True)
-        if attached is not None and grid is not None:
-            attached.move_weights_ashore(grid)
-        return units
-
-
-@dataclass(frozen=True, slots=True)
-class _Goal:
-    """Each part's target, and how far from it the part may be."""
-
-    targets: Array
-    slacks: Array
-    allowed: Array  # the slack, or the heaviest cell if that is more
-    low: Array
-    high: Array
-
-    @classmethod
-    def of(cls, units: _Units, count: int, shares: list[int] | None, tolerance: float) -> "_Goal":
-        portions = np.ones(count) if shares is None else np.array(shares, np.float64)
-        targets = portions * units.total / float(count if shares is None else sum(shares))
-        slacks = targets * tolerance
-        # Aim so far in that rounding cannot put a part out.
-        if units.rounded or units.total > 2**52:
-            aim = np.maximum(slacks, units.heaviest) * (1 - 1e-6)
-        else:
-            aim = np.maximum(slacks * (1 - 1e-12), units.heaviest)
-        low, high = np.ceil(targets - aim).astype(np.int64), (targets + aim).astype(np.int64)
-        return cls(targets, slacks, np.maximum(slacks, units.heaviest), low, high)
-
-    def misses(self, loads: Array) -> Array:
-        """How far each part is from its target, as a multiple of what is allowed."""
-        misses: Array = np.abs(loads - self.targets) / self.allowed
-        return misses
-
-    def complaint(self, loads: Array, worth: float) -> str:
-        misses = self.misses(loads)
-        part = int(misses.argmax())
-        load, target = float(loads[part]), float(self.targets[part])
-        return (
-            f"the balance is missed in {np.count_nonzero(misses > 1):,} of "
-            f"{counted(len(loads), 'part')}: part {part + 1} weighs {load * worth:,.10g}, which is "
-            f"{abs(load / target - 1):.2%} {'above' if load > target else 'below'} its target of "
-            f"{target * worth:,.10g}"
-        )
-
-
 def _admit(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
     """The weights, still unchecked, and a private mask of the cells to divide."""
-    array, hidden = _arrays.admit_masked(weights, _WEIGHTS)
+    array, hidden = _arrays.admit_masked(weights, WEIGHTS)
     if mask is None:
         inside = np.ones(array.shape, bool)
     else:
@@ -200,15 +124,23 @@ def _admit(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
     if hidden is not None:
         inside &= ~hidden
     if not inside.any():
-        raise GridError("every cell is masked out; mask is True for the cells to divide")
+        raise GridError("every cell is masked out; a mask is true (1) for the cells to divide")
     return array, inside
 
 
-def _attempt(units: _Units, mask: Mask, wrap: bool, goal: _Goal, number: int) -> Attempt:
+def _attempt(units: Units, mask: Mask, wrap: bool, goal: Goal, number: int) -> Attempt:
     targets, slacks = (np.append(0, values.cumsum()) for values in (goal.targets, goal.slacks))
     labels, loads = np.empty(mask.shape, np.int32), np.empty(len(goal.low), np.int64)
     inside = mask.view(np.uint8)
     work = kernel.partition(
         units.grid, inside, wrap, targets, slacks, goal.low, goal.high, number, labels, loads
     )
-    return Attempt(labels, loads, max(float(goal.misses(loads).max()) - 1, 0), work)
+    return Attempt(labels, loads, goal.miss(loads), work)
+
+
+def _judged(attempt: Attempt, units: Units, goal: Goal) -> Attempt:
+    """An attempt on other weights, with the loads and the miss that it has on these."""
+    assert units.grid is not None
+    loads = np.zeros(len(attempt.loads) + 1, np.int64)
+    np.add.at(loads, attempt.labels.ravel(), units.grid.ravel())
+    return attempt._replace(loads=loads[1:], miss=goal.miss(loads[1:]))
