@@ -11,11 +11,12 @@ import numpy as np
 with atheris.instrument_imports(include=["gridfast"]):
     from gridfast import GridError, generate
     from gridfast._kernels import cpu
-    from gridfast.io import _read, _seeds, _write
+    from gridfast.io import _read, _rectangle, _seeds, _write
     from gridfast.io._document import Document
 
 READERS = [getattr(_read, name) for name in dir(_read) if name.startswith("read_")]
 READERS.append(lambda data: np.asarray(_seeds.seeds(Document(data))[0].array))
+READERS.append(lambda data: np.asarray(_rectangle.raster(Document(data), True).array))
 
 
 def outcome(read, data):

@@ -100,6 +100,19 @@ def test_pandas(any_case, dtype):
 
 
 @pytest.mark.parametrize(
+    ("name", "titles"),
+    [("assemble", ["North", "south", "W", "east id"]), ("locate", "nswe"), ("grow seeds", "rc")],
+)
+def test_a_data_frame_goes_by_its_column_names(name, titles):
+    pandas = pytest.importorskip("pandas")
+    job, array = (CASES | WIDER_CASES)[name]
+    backwards = pandas.DataFrame(array, columns=list(titles)).iloc[:, ::-1]
+    assert np.array_equal(job(backwards), job(array))
+    with pytest.raises(GridError, match="its columns are"):
+        job(backwards.rename(columns={titles[0]: "other"}))
+
+
+@pytest.mark.parametrize(
     ("dtype", "value", "error", "message"),
     [
         (np.int64, 2**32 + 5, GridError, "4294967301"),

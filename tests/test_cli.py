@@ -53,6 +53,48 @@ def test_answers(run, line, text, answer):
     assert run(line, text) == (0, answer, "")
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (",,\n1,1,1\n,,\n", "0 0 0\n1 1 1\n0 0 0\n"),
+        ("1,1,\n\n1,nan,\n", "1 1 0\n1 0 0\n"),
+        ("# made by hand\n,1,1\n1,1,\n", "0 1 1\n1 1 0\n"),
+        ("1,3,\n1,1,1\n", "1 1 1\n"),
+        ("2 3\n1,1,nan\n1,1,1\n", "1 1 0\n1 1 1\n"),
+    ],
+)
+def test_empty_cells_are_nan_where_that_marks_no_data(run, text, answer, separator):
+    assert run("partition --parts 1 --nodata nan", text.replace(",", separator))[:2] == (0, answer)
+
+
+@pytest.mark.parametrize("nodata", ["-3.4028235e+38", "-1e30"])
+def test_a_negative_nodata_is_no_option(run, nodata):
+    assert run(f"partition --nodata {nodata}", f"1 1 {nodata}\n")[:2] == (0, "1 2 0\n")
+
+
+def test_the_summary_measures_against_the_shares(run):
+    assert "imbalance 0.00%" in run("partition --parts 1,3 --tolerance 0", "1 1 1 1\n")[2]
+
+
+def test_seeds_share_their_own_piece_of_the_mask(run, tmp_path):
+    (tmp_path / "mask.csv").write_text("True,True,False,True,True,True\n")
+    assert run("grow --mask mask.csv", "0 3\n0 0\n0 5\n") == (0, "2 2 0 1 1 3\n", "")
+    messages = run("partition --mask mask.csv", "1 1 1 1 1 1\n")[2]
+    assert "mask.csv: the mask is in 2 pieces" in messages
+    assert "--islands drop" in messages
+
+
+def test_an_answer_of_digits_may_have_any_name(run, tmp_path):
+    (tmp_path / "answer.csv").write_text("1122\n")
+    assert run("check cut - answer.csv", "CCCC\n") == (0, "OK\n", "")
+
+
+def test_an_option_for_another_job_is_refused(run):
+    status, _, messages = run("generate assemble 2 --missing 0.9")
+    assert (status, "--missing is for locate" in messages) == (2, True)
+
+
 def test_unequal_parts_are_warned_of(run):
     status, out, messages = run("cut", "CCC\nDDD\nDDD\n")
     assert (status, out) == (0, "112\n222\n222\n")
@@ -64,6 +106,10 @@ def test_unequal_parts_are_warned_of(run):
     [
         ("fill", "3\n1 2 2\n", "<stdin>, line 2, column 5: diagonal: entries 1 and 2 are both 2"),
         ("fill", " ".join(map(str, range(1, 50_000))), "at most 2,147,483,647"),
+        (f"grow --shape {10**20} 2", "0 0\n", "at most 2,147,483,647"),
+        ("grow --shape 3 3", "row,col\n0,0\n5,0\n", "line 3, column 1: seed 2, at (5, 0)"),
+        ("grow --shape 3 3", "0 0 2\n2 2 0\n", "line 2, column 1: sizes: size 2 is 0"),
+        ("grow --shape 3 3", "0,0\nrow,col\n2,2\n", "line 1, column 1: this line stands above"),
         ("cut --parts 5", "CD\nDC\n", "5 parts do not fit"),
         (
             "assemble",

@@ -215,7 +215,7 @@ def test_bad_values(space, seeds, sizes, message):
         ({"roughness": "high"}, TypeError),
         ({"rng": -1}, GridError),
         ({"rng": "seed"}, TypeError),
-        ({"sizes": 2.5}, TypeError),
+        ({"sizes": 2.5}, GridError),
         ({"seeds": None}, TypeError),
         ({"space": None}, TypeError),
     ],

@@ -34,3 +34,8 @@ def test_a_small_grid_shows_its_numbers_and_leaves_holes_white():
     ax, image = drawn([[12, 0], [-1, 3]])
     assert [(t.get_position(), t.get_text()) for t in ax.texts] == [((0, 0), "12"), ((1, 1), "3")]
     assert (image == 255).all(axis=-1).tolist() == [[False, True], [True, False]]
+
+
+def test_ax_must_be_axes():
+    with pytest.raises(TypeError, match="not str"):
+        gridfast.plot([[1]], "picture.png")

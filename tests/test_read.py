@@ -123,6 +123,7 @@ def test_every_kind_of_source(tmp_path):
         '"id";"north";"south";"west";"east";\n1;"";3;2;;\n2;;4;;1;\n3;1;;4;;\n4;2;;;3;\n',
         ",north,south,west,east\n0,,3.0,2.0,\n1,,4.0,,1.0\n2,1.0,,4.0,\n3,2.0,,,3.0\n",
         ",id,n,s,w,e\n9,2,,4,,1\n0,1,,3,2,\n2,3,1,,4,\n3,4,2,,,3\n",
+        "Puzzle: north, south, west, east\nTop, left\nn,s,w,e\n" + LINK_ROWS.replace(" ", ","),
         "# id e w s n\n2 1 -1 4 -1\n1 -1 2 3 -1\n3 -1 4 -1 1\n4 3 -1 -1 2\n",
     ],
 )
@@ -160,6 +161,10 @@ def test_pieces_with_ids_of_their_own():
         (read_weights, "1 3\n3 4", [[1, 3], [3, 4]]),
         (read_weights, "1 2 # size\n3 4", [[3, 4]]),
         (read_weights, "2 1\n10\n11", [[10], [11]]),
+        (read_weights, "True,False\nFALSE,TRUE", [[1, 0], [0, 1]]),
+        (read_weights, "\t1\t\t2\t3\t\n\t4\t\t5\t6\t", [[1, 2, 3], [4, 5, 6]]),
+        (read_weights, "1\t\t2\t3\n123456789\t5\t6", [[1, 2, 3], [123456789, 5, 6]]),
+        (read_weights, "#####\n0,1\n1,1\n### end", [[0, 1], [1, 1]]),
         (read_raster, "1.5 nan -2e-3\n1e300 0.1 3", [[1.5, np.nan, -0.002], [1e300, 0.1, 3]]),
         (read_raster, "1 -9999 9007199254740993", [[1, -9999, 2**53 + 1]]),
         (read_labels, "112\n222", [[1, 1, 2], [2, 2, 2]]),
@@ -174,12 +179,20 @@ def test_small_and_narrow_inputs(read, text, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
-    [("1 2\n3 4\n", "read as the size line"), ("0,1,2\n7,7,7\n", "header=False")],
+    ("read", "text", "line", "message"),
+    [
+        (read_weights, "1 2\n3 4\n", 1, "read as the size line"),
+        (read_weights, "0,1,2\n7,7,7\n", 1, "header=False"),
+        (read_weights, "0\t1\t2\n7\t7\t7\n", 1, "header=False"),
+        (read_weights, "0,1\n5,6\n", 1, "header=False"),
+        (read_links, "0,1,2,3\n" + LINK_ROWS.replace(" ", ","), 1, "header=False"),
+        (read_pieces, ",id,e\n#ff0000,10,20\nred,20,\n", 2, "skipped as a comment"),
+        (read_pieces, ",e,s\n0,-1,-1\n1,-1,-1\n2,1,-1\n", 2, "taken as piece 1"),
+    ],
 )
-def test_a_doubtful_first_line_is_warned_of(text, message):
-    with pytest.warns(UserWarning, match=f"line 1, column 1: .*{message}"):
-        read_weights(text.encode())
+def test_a_doubtful_line_is_warned_of(read, text, line, message):
+    with pytest.warns(UserWarning, match=f"line {line}, column 1: .*{message}"):
+        read(text.encode())
 
 
 @pytest.mark.parametrize(
@@ -214,6 +227,14 @@ def test_a_doubtful_first_line_is_warned_of(text, message):
         (read_weights, ",0,1\n0,5,5\n", (1, 1), "no index column"),
         (read_weights, "1 2 3\n4 5\u200b 6\n", (2, 3), "Zero Width Space"),
         (read_weights, "#N/A,2,3\n4,5,6\n", (1, 1), "#N/A is a spreadsheet's error"),
+        (read_weights, "1;2;3\n#N/B;5;6\n", (2, 1), "spreadsheet's error"),
+        (read_weights, "1,2,3\n####,5,6\n", (2, 1), "spreadsheet's error"),
+        (read_links, ",,2,####\n,,,1\n", (1, 5), "spreadsheet's error"),
+        (read_raster, "\t1\t2\t3\n1\t2\t\t3\n", (2, 5), "empty"),
+        (read_raster, "1\t2\t3\t\r\n\t1\t2\t3\r\n", (2, 1), "empty"),
+        (read_weights, "5\t1\xa0200\t300\n6\t1 100\t2\n", (1, 3), "one number or several"),
+        (read_weights, "5 1\xa0200 300\n6 1\xa0100 2\n", (1, 3), "one number or several"),
+        (read_pieces, "-1,2\nn,e\n,2\n,\n", (1, 1), "above the header"),
         (read_weights, "n/a,2,3\n4,5,6\n", (1, 1), "'n/a' is not a number"),
         (read_pieces, "# no #REF! here\nid,e\n1,#DIV/0!\n", (3, 3), "#DIV/0! is a"),
         (read_pieces, "id;e\n1;#\u041d/\u0414\n", (2, 3), "spreadsheet's error"),

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfast._columns import LINK_COLUMNS, Spellings, column_named
 from gridfast._errors import MAX_CELLS, GridError, by, check_cell_count, in_item
 from gridfast._faults import DIRECTIONS
 from gridfast._kernels.narrow import narrow
@@ -41,6 +42,8 @@ class Form:
     cells: Callable[[Index], int] = math.prod
     place: Callable[[Index], str] = _name_cell
     safe_size: int = MAX_CELLS  # with no more entries than this, `cells` is within the limit
+    columns: tuple[str, ...] = ()  # where a data frame's column names matter
+    spellings: Spellings | None = None
 
     def item_of(self, index: Index) -> int | None:
         return index[0] if len(index) > self.ndim else None
@@ -70,6 +73,8 @@ def links_form(*, batches: bool = False) -> Form:
         batches=batches,
         cells=lambda shape: shape[0],
         place=lambda index: f"the {DIRECTIONS[index[1]]} link in row {index[0]}",
+        columns=DIRECTIONS,
+        spellings=LINK_COLUMNS,
     )
 
 
@@ -110,6 +115,8 @@ def admit_masked(value: Any, form: Form) -> tuple[Array, Mask | None]:
     if array.dtype.kind in "US" and isinstance(value, Sequence):
         array = np.asarray(value, dtype=object)  # so that the error can name the entry
     _check_shape(array.shape, form)
+    if hasattr(value, "columns"):
+        array = _in_column_order(array, list(map(str, value.columns)), form)
     return array, _masked_entries(value, array.shape)
 
 
@@ -225,6 +232,18 @@ def _is_array_like(value: Any) -> bool:
         not isinstance(value, np.generic)
         and (hasattr(value, "__array__") or hasattr(value, "__array_interface__"))
     )
+
+
+def _in_column_order(array: Array, titles: list[str], form: Form) -> Array:
+    """A data frame's columns go by their names, as a file's do. Unknown names go by position."""
+    if form.spellings is None:
+        return array
+    names = [column_named(title, form.spellings) for title in titles]
+    if all(name in (None, wanted) for name, wanted in zip(names, form.columns, strict=True)):
+        return array
+    if set(names) != set(form.columns):
+        raise GridError(f"{form.name} must be {form.layout}, but its columns are {titles}")
+    return array[:, list(map(names.index, form.columns))]
 
 
 def _peek_shape(value: Any) -> Index:

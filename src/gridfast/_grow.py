@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from gridfast import _arrays
 from gridfast._attempts import Attempt, best_attempt
+from gridfast._columns import SEED_COLUMNS
 from gridfast._errors import BalanceWarning, GridError, by, counted
 from gridfast._kernels import grow as kernel
 from gridfast._pieces import find_pieces
-from gridfast._scalars import as_fraction, as_int, as_shape
+from gridfast._scalars import as_fraction, as_shape, as_whole
 from gridfast._types import Array, Grid, Mask, Rng, Shape
 
 _SPACE = _arrays.Form("space")
@@ -23,6 +24,8 @@ _SEEDS = _arrays.Form(
     width=2,
     cells=lambda shape: shape[0],
     place=lambda index: f"the {('row', 'column')[index[1]]} of seed {index[0] + 1}",
+    columns=("row", "col"),
+    spellings=SEED_COLUMNS,
 )
 _SIZES = _arrays.Form(
     "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
@@ -110,6 +113,18 @@ def grow(
     return best.labels
 
 
+def even_sizes(space: Shape | ArrayLike, seeds: ArrayLike) -> Array:
+    """The sizes with which the seeds in each piece of the space share all of it."""
+    mask = _admit_space(space)
+    homes, room = _homes(mask, _admit_seeds(seeds, mask))
+    order = np.argsort(homes, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(homes[order], homes[order])
+    sharers = np.bincount(homes)[homes]
+    sizes: Array = room[homes] // sharers + (ranks < room[homes] % sharers)
+    return sizes
+
+
 def _generator(rng: Any) -> "np.random.Generator":
     try:
         return np.random.default_rng(rng)
@@ -143,7 +158,7 @@ def _admit_seeds(seeds: ArrayLike, mask: Mask) -> Array:
         raise error(outside, f"is outside the {by(mask.shape)} grid; seeds are (row, column)")
     flat = cells[:, 0] * mask.shape[1] + cells[:, 1]
     if (masked := ~mask.ravel()[flat]).any():
-        raise error(masked, "is masked out; space is True for the cells that may be used")
+        raise error(masked, "is masked out; a mask is true (1) for the cells to use")
     _, firsts, kinds = np.unique(flat, return_index=True, return_inverse=True)
     if (repeated := firsts[kinds] != np.arange(len(flat))).any():
         raise error(repeated, f"repeats seed {firsts[kinds[repeated.argmax()]] + 1}")
@@ -152,7 +167,7 @@ def _admit_seeds(seeds: ArrayLike, mask: Mask) -> Array:
 
 def _admit_sizes(sizes: Any, count: int) -> Array:
     if not hasattr(sizes, "__len__") or getattr(sizes, "ndim", 1) == 0:
-        sizes = [as_int(sizes, "sizes", least=1)] * count
+        sizes = [as_whole(sizes, "sizes")] * count
     wanted = _arrays.integers(_arrays.admit(sizes, _SIZES), _SIZES).astype(np.int64)
     if len(wanted) != count:
         raise GridError(f"sizes has {counted(len(wanted), 'number')} for {counted(count, 'seed')}")

@@ -49,6 +49,8 @@ def plot(labels: ArrayLike, ax: "Axes | None" = None) -> "Axes":
         from matplotlib import pyplot
 
         ax = pyplot.subplots(layout="constrained")[1]
+    elif not hasattr(ax, "imshow"):
+        raise TypeError(f"ax must be one Matplotlib axes, not {type(ax).__name__}")
     _draw(grid, ax, _BLANK)
     return ax
 

@@ -26,6 +26,15 @@ def as_int(value: Any, name: str, *, least: int | None = None) -> int:
     return number
 
 
+def as_whole(value: Any, name: str) -> int:
+    """A share or a size: a whole number from 1, which may be a float as it may in an array."""
+    if hasattr(value, "is_integer") and not hasattr(value, "__index__"):
+        if not value.is_integer():
+            raise GridError(f"{name} is {value}, not a whole number")
+        value = int(value)
+    return as_int(value, name, least=1)
+
+
 def as_fraction(value: Any, name: str) -> float:
     if not hasattr(value, "__float__"):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
@@ -65,23 +74,15 @@ def as_parts(parts: Any, cells: int) -> tuple[int, list[int] | None]:
         return count, None
     if count == 0:
         raise GridError("parts is empty: give a count, or one share for each part")
-    shares = [_as_share(share, part) for part, share in enumerate(parts, 1)]
+    shares = [
+        share if type(share) is int and share > 0 else as_whole(share, f"the share of part {part}")
+        for part, share in enumerate(parts, 1)
+    ]
     divisor = gcd(*shares)
     shares = [share // divisor for share in shares]
     if sum(shares) > MAX_SHARE_SUM:
         raise GridError("the shares in parts sum to more than 2^63 - 1; scale them down")
     return count, shares
-
-
-def _as_share(share: Any, part: int) -> int:
-    if type(share) is int and share > 0:
-        return share
-    name = f"the share of part {part}"
-    if hasattr(share, "is_integer") and not hasattr(share, "__index__"):
-        if not share.is_integer():
-            raise GridError(f"{name} is {share}, not a whole number; scale the shares up")
-        share = int(share)
-    return as_int(share, name, least=1)
 
 
 def _is_sequence(value: Any) -> bool:

@@ -5,7 +5,7 @@ path, those of scan_ahead.pxd run before it and hand back whatever they do not f
 """
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
 from gridfast._kernels cimport cpu
@@ -55,10 +55,13 @@ cdef inline bint keep_number(Scan* scan, const Numeral* numeral, Py_ssize_t at) 
 cdef bint keep_empty(Scan* scan, char role, Py_ssize_t at) noexcept nogil:
     if role == c"n":
         return refuse(scan, "empty cell", at)
-    if role == c"o":
+    if role == c"o" or role == c"f":
         if scan.count == scan.capacity:
             return refuse(scan, "full", at)
-        store(scan, scan.count, -1)
+        if role == c"f":
+            (<double*>scan.out)[scan.count] = NAN
+        else:
+            store(scan, scan.count, -1)
         scan.count += 1
         scan.empty_cells += 1
     return True
@@ -153,6 +156,8 @@ cdef bint has_tab_for_each_column(const Scan* scan, Py_ssize_t at) noexcept nogi
 cdef bint holds_no_row(const Scan* scan, Py_ssize_t at) noexcept nogil:
     if is_digit(peek(&scan.text, at)) or not is_empty_row(&scan.text, at):
         return False
+    if scan.roles[0] == c"f":  # a row of empty cells is a row of NaN
+        return ends_line(peek(&scan.text, skip_blanks(&scan.text, at)))
     if scan.kept == scan.width or peek(&scan.text, skip_blanks(&scan.text, at)) == c"#":
         return True
     # After a delimiter, a # may start a cell of text and not a comment.
@@ -237,7 +242,8 @@ def scan_numbers(
     cdef bint valid
     require(0 <= start < text.shape[0] and out.format in ("i", "q", "d"))
     scan.text = Text(&text[0], text.shape[0], delimiter)
-    scan.roles, scan.width, scan.kept = roles, len(roles), roles.count(b"n") + roles.count(b"o")
+    require(out.format == "d" or b"f" not in roles)
+    scan.roles, scan.width, scan.kept = roles, len(roles), sum(map(roles.count, b"nof"))
     scan.signs, scan.typecode = signs, ord(out.format)
     scan.row_capacity = 0 if lengths is None else lengths.shape[0]
     scan.lengths = &lengths[0] if scan.row_capacity else NULL

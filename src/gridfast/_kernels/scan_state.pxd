@@ -8,7 +8,7 @@ from gridfast._kernels.text cimport Text
 
 cdef struct Scan:
     Text text
-    const char* roles  # for each column: n(umber), o(ptional number), t(ext), e(mpty)
+    const char* roles  # by column: n(umber), o(ptional number), f(loat or NaN), t(ext), e(mpty)
     Py_ssize_t width  # 0 for rows of any length
     Py_ssize_t kept  # the columns that hold numbers
     bint signs

@@ -37,6 +37,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
                 allow_abbrev=False,
             )
             _GRAMMAR[name](command)
+    if "--nodata" in argv[:-1]:  # argparse would take -1e30 or -inf for an option
+        at = argv.index("--nodata")
+        argv = [*argv[:at], f"--nodata={argv[at + 1]}", *argv[at + 2 :]]
     # Intermixed, so that a file may follow an option that follows another file.
     if chosen:
         parse_all = command.parse_intermixed_args if chosen in _INTERMIXED else command.parse_args
@@ -215,10 +218,14 @@ def _generate(command: argparse.ArgumentParser) -> None:
     add("cols", type=_positive, nargs="?", metavar="COLS", help="the columns (default N)")
     _add_output(command)
     _add_seed(command)
-    add("--density", type=_fraction, default=0.3, metavar="P", help="cut: of cities (default 0.3)")
-    add("--heaviest", type=_positive, default=1, metavar="W", help="cut: a city's most weight")
-    add("--missing", type=_fraction, default=0.0, metavar="P", help="locate: of links left out")
-    _add_base(command)
+    # Absent unless given, so that an option for another job can be refused.
+    add = command.add_argument_group(
+        "for some jobs", argument_default=argparse.SUPPRESS
+    ).add_argument
+    add("--density", type=_fraction, metavar="P", help="cut: the share of cities (default 0.3)")
+    add("--heaviest", type=_positive, metavar="W", help="cut: a city's most weight (default 1)")
+    add("--missing", type=_fraction, metavar="P", help="locate: the share of links left out")
+    add("--base", type=int, choices=(0, 1), help="assemble, locate: the first id (default 1)")
 
 
 def _job(text: str) -> str:

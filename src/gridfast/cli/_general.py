@@ -1,9 +1,10 @@
 """The commands of the general forms."""
 
-import math
+import dataclasses
+import re
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 import gridfast
 from gridfast._arrays import first_index
 from gridfast._errors import GridError, by, counted
+from gridfast._grow import even_sizes
+from gridfast._scalars import as_shape
 from gridfast._types import Array, Mask
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io import _links, _rectangle, _seeds
@@ -23,8 +26,8 @@ _PLACEMENT_COLUMNS = "id", "group", "row", "col"
 
 def partition(options: Namespace) -> None:
     nodata = _nodata(options)
-    mask = _read_mask(options)
-    raster = read(options.file, _rectangle.raster)
+    mask = None if options.mask is None else _read_mask(options)
+    raster = read(options.file, _rectangle.raster, nodata != nodata)
     weights = np.asarray(raster.array)
     if mask is not None and mask.shape != weights.shape:
         raise GridError(
@@ -39,7 +42,7 @@ def partition(options: Namespace) -> None:
         bad if mask is None else bad & mask,
         "cannot be a weight; if it marks cells with no data, name it with --nodata",
     )
-    with _reporting(raster):
+    with _reporting(lambda error: _blame_mask(error, options.mask or raster.document.name)):
         labels = gridfast.partition(
             weights,
             options.parts,
@@ -48,12 +51,25 @@ def partition(options: Namespace) -> None:
             wrap=options.wrap,
             islands=options.islands,
         )
-        tell(str(gridfast.measure(labels, weights, wrap=options.wrap)))
+        tell(_summary(gridfast.measure(labels, weights, wrap=options.wrap), options.parts))
     save(target(options.output), labels)
 
 
+def _summary(found: gridfast.Measurement, parts: int | list[int]) -> str:
+    """With shares, the imbalance is from each part's target and not from the mean."""
+    if isinstance(parts, list) and (total := found.weights.sum()):
+        targets = np.array(parts, float) * total / float(sum(parts))
+        found = dataclasses.replace(found, imbalance=abs(found.weights / targets - 1).max())
+    return str(found)
+
+
+def _blame_mask(error: GridError, name: str) -> GridError:
+    message = re.sub(r'islands="(\w+)"', r"--islands \1", str(error))
+    return GridError(f"{name}: {message}")
+
+
 def grow(options: Namespace) -> None:
-    mask = _read_mask(options)
+    space = as_shape(options.shape) if options.mask is None else _read_mask(options)
     table, names = read(options.file, _seeds.seeds)
     columns = np.asarray(table.array)
     seeds = columns[:, [names.index("row"), names.index("col")]]
@@ -62,13 +78,15 @@ def grow(options: Namespace) -> None:
         if sizes:
             raise table.document.error(None, "it gives sizes, and so does --size; keep one of them")
         sizes = columns[:, names.index("size")]
-    elif not sizes:
-        cells = math.prod(options.shape) if mask is None else int(np.count_nonzero(mask))
-        sizes = np.maximum(cells // len(seeds) + (np.arange(len(seeds)) < cells % len(seeds)), 1)
-    with _reporting(table):
-        space = tuple(options.shape) if mask is None else mask
+    with _reporting(lambda error: _blame_seed(error, table)):
+        sizes = even_sizes(space, seeds) if sizes is None else sizes
         labels = gridfast.grow(space, seeds, sizes, roughness=options.roughness, rng=options.seed)
     save(target(options.output), labels)
+
+
+def _blame_seed(error: GridError, table: Values) -> GridError:
+    seed = re.match(r"(?:seed|sizes: size) (\d+)", str(error))
+    return table.placed((int(seed[1]) - 1) * table.shape[1] if seed else None, error)
 
 
 def locate(options: Namespace) -> None:
@@ -125,9 +143,7 @@ def _differs(weights: Array, nodata: int | float) -> Mask:
     return present
 
 
-def _read_mask(options: Namespace) -> Mask | None:
-    if options.mask is None:
-        return None
+def _read_mask(options: Namespace) -> Mask:
     if options.mask == options.file == "-":
         options.refuse("the input and the mask cannot both be standard input")
     values = read(options.mask, _rectangle.raster)
@@ -143,12 +159,12 @@ def _refuse_any(values: Values, bad: Mask, complaint: str) -> None:
 
 
 @contextmanager
-def _reporting(source: Values) -> Iterator[None]:
+def _reporting(blame: Callable[[GridError], GridError]) -> Iterator[None]:
     """Put the file's name before the library's errors, and print its warnings as the command's."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             yield
         except GridError as error:
-            raise source.placed(None, error) from None
+            raise blame(error) from None
     for each in caught:
         warn(each.message)

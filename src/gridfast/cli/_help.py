@@ -54,8 +54,8 @@ columns and rows may come in any order.
     "partition": (
         "cut a raster into compact, connected parts of equal weight",
         """\
-The input is what cut reads; numbers may have fractions. A summary of the parts
-goes to standard error.
+The input is what cut reads; numbers may have fractions. With --nodata nan, empty
+cells of CSV are outside too. A summary of the parts goes to standard error.
 
   input, with --nodata -9     output
   1 1 1 1 -9                  1 1 2 2 0

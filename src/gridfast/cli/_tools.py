@@ -14,6 +14,13 @@ from gridfast.io import _links, _rectangle, _triangle
 from gridfast.io._output import format_of
 from gridfast.io._replace import replace_file
 
+_JOBS_OF_OPTION = {
+    "density": ["cut"],
+    "heaviest": ["cut"],
+    "missing": ["locate"],
+    "base": ["assemble", "locate"],
+}
+
 
 def check(options: Namespace) -> None:
     if options.file == options.answer == "-":
@@ -25,9 +32,7 @@ def check(options: Namespace) -> None:
         judge, settings = "fill_triangle", ()
     elif options.job == "cut":
         problem = read(options.file, _rectangle.weights)
-        # In a single column, 12 is a label and not two.
-        reader = _rectangle.labels if problem.shape[1] > 1 else _rectangle.grid
-        answer = read(options.answer, reader)
+        answer = read(options.answer, _rectangle.labels, problem.shape[1])
         judge, settings = "snake_cut", (options.parts,)
     else:
         problem = read(options.file, _links.links, options.base)
@@ -46,18 +51,20 @@ def check(options: Namespace) -> None:
 def generate(options: Namespace) -> None:
     make, out, rng = gridfast.generate, target(options.output), options.seed
     shape = options.rows, options.cols or options.rows
+    given = {name: getattr(options, name) for name in _JOBS_OF_OPTION if hasattr(options, name)}
+    for name in given:
+        if options.job not in _JOBS_OF_OPTION[name]:
+            options.refuse(f"--{name} is for {' and '.join(_JOBS_OF_OPTION[name])}")
     if options.job == "fill":
         if options.cols:
             options.refuse("fill takes one size, n")
         io.write_diagonal(out, make.diagonal(options.rows, rng=rng))
     elif options.job == "cut":
-        weights = make.weights(shape, density=options.density, heaviest=options.heaviest, rng=rng)
-        io.write_weights(out, weights)
+        io.write_weights(out, make.weights(shape, rng=rng, **given))
     elif options.job == "assemble":
-        io.write_links(out, make.links(shape, base=options.base, rng=rng))
+        io.write_links(out, make.links(shape, rng=rng, **given))
     else:
-        mask = make.outline(shape, rng=rng)
-        io.write_links(out, make.pieces(mask, missing=options.missing, base=options.base, rng=rng))
+        io.write_links(out, make.pieces(make.outline(shape, rng=rng), rng=rng, **given))
 
 
 def bench(options: Namespace) -> None:

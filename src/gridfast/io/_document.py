@@ -34,9 +34,10 @@ _WIDE_TEXT = (
     (rb"[^\0]\0(?:[^\0]\0|\Z)", "utf-16-le"),
     (rb"\0[^\0](?:\0[^\0]|\Z)", "utf-16-be"),
 )
-# #N/A, #DIV/0!, #NAME? and their translations, as a whole cell.
+# #N/A, #DIV/0!, #NAME? and their translations, or the #### of a narrow column, as a whole cell.
 _ERROR_CELL = (
-    rb'#(?:[A-Z\x80-\xff][A-Z0-9_/\x80-\xff]{1,24}[!?]|N/?[ADV]|\xd0\x9d/\xd0\x94)(?![^\s,;"])'
+    rb"#(?:[A-Z\x80-\xff][A-Z0-9_/\x80-\xff]{1,24}[!?]|N[ADV]|[A-Z]/[A-Z]|\xd0\x9d/\xd0\x94"
+    rb'|(?<=[,;]#)##+|(?<!##)##+(?=[,;]))(?![^\s,;"])'
 )
 
 
@@ -90,10 +91,11 @@ class Document:
         whole: Any = self.data.obj
         if whole.find(b"#", 0) < 0:  # many times quicker than the search below
             return
-        if not re.search(_ERROR_CELL, self.data):
+        error_cell = re.compile(_ERROR_CELL)
+        if not error_cell.search(self.data):
             return
         for comment in re.finditer(rb"#[^\r\n]*", self.data):
-            if cell := re.match(_ERROR_CELL, comment[0]):
+            if cell := error_cell.match(self.data, comment.start()):
                 name = cell[0].decode(errors="replace")
                 raise self.error(comment.start(), f"{name} is a spreadsheet's error, not a value")
 

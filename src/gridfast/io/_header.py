@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from gridfast._columns import Spellings, column_named
+from gridfast.io import _doubts
 from gridfast.io._head import Line, lines, looks_numeric, split
 from gridfast.io._values import Scanner, Values, size_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from gridfast.io._document import Document
 
 _MOST_TITLE_LINES = 30
@@ -20,20 +20,18 @@ _INDEX = "unnamed index"
 class Layout:
     """What stands above a table's rows: a title, a header and a size line, each optional.
 
-    `spellings` maps each column's name to its other spellings. `plain` lists the columns of a
-    table that has no header.
+    `plain` lists the columns of a table that has no header.
     """
 
     def __init__(
         self,
         document: Document,
-        spellings: Mapping[str, str],
+        spellings: Spellings,
         plain: tuple[str, ...],
         *,
         size_line: bool = True,
     ) -> None:
         self.document, self._spellings, self._may_have_size = document, spellings, size_line
-        self._known = {s: name for name, rest in spellings.items() for s in (name, *rest.split())}
         self.header: Line | None = None
         self.size_line: Line | None = None
         self.size: tuple[int, ...] = ()
@@ -42,6 +40,11 @@ class Layout:
         self.roles = "o" * len(plain)
         if self.header:
             self._read_header(self.header)
+
+    @property
+    def has_index(self) -> bool:
+        """Whether the first column is pandas' row counter."""
+        return self.names[0] == _INDEX
 
     def read(self, typecodes: str, required: tuple[str, ...] = ()) -> tuple[Values, Scanner]:
         """The named columns, in the order of `names`. An empty cell reads as -1 unless required."""
@@ -56,28 +59,30 @@ class Layout:
             hints["extra cell"] = hints["short row"] = f"; other layouts need {header}"
             if not self.first_row.is_numeric:
                 hints["not a number"] = f"; a title must start with # or stand above {header}"
-        ends = [line.end for line in (self.header, self.size_line) if line]
-        scanner = Scanner(
-            self.document, max(ends or [self._top]), self.delimiter, roles, hints=hints
-        )
+            _doubts.warn_of_column_numbers(self.document, self.first_row)
+        start = max([line.end for line in (self.header, self.size_line) if line] or [self._top])
+        if roles[0] == "t":
+            _doubts.warn_of_hash_rows(self.document, start, self.delimiter, len(roles))
+        scanner = Scanner(self.document, start, self.delimiter, roles, hints=hints)
         table = scanner.read(typecodes)
         if not table.flat:
             raise self.document.error(None, "there are no rows in it")
-        if self.names[0] == _INDEX:
+        if self.has_index:
             _check_counter(table)
         return table, scanner
 
     def _read_head(self, plain: tuple[str, ...]) -> Line:
         above: list[Line] = []
-        self._top = 0
+        self._top = most_named = 0
         for line in lines(self.document, comments=True):
-            names = [self._name(cell) for cell in _header_cells(line)]
+            names = [column_named(cell, self._spellings) for cell in _header_cells(line)]
             named = len(set(names) - {None})
             if line.is_empty:  # a comment is a header only if it holds nothing but names
                 if named == len(names) >= 2 and not self.header:
                     self.header = line
-            elif named >= 2 and (not self.header or self.header.is_empty):
-                self.header, above = line, [each for each in above if self._is_size(each, plain)]
+            elif named > max(most_named, 1):  # a title may use a few of the names too
+                self.header, most_named = line, named
+                above = [each for each in above if self._is_size(each, plain) or _is_row(each)]
             else:
                 above.append(line)
                 numeric = line.is_numeric and sum(map(bool, line.cells)) > 2
@@ -107,15 +112,9 @@ class Layout:
         cells = line.text.count("\t") + 1 if line.text.count("\t") > 2 else len(line.cells)
         return width > 3 and cells <= 2 and bool(size_on(self.document, line))
 
-    def _name(self, cell: str) -> str | None:
-        words = re.findall(r"[^\W_]+", cell.lower())
-        if len(words) == 2 and words[1] in ("id", "link", "neighbour", "neighbor", "piece"):
-            words.pop()
-        return self._known.get(words[0]) if len(words) == 1 else None
-
     def _read_header(self, header: Line) -> None:
         cells = _header_cells(header)
-        names = [self._name(cell) for cell in cells]
+        names = [column_named(cell, self._spellings) for cell in cells]
         delimiter = _header_delimiter(header)
         if delimiter in self.first_row.whole and (delimiter != "\t" or None in names):
             self.delimiter = delimiter
@@ -138,6 +137,11 @@ class Layout:
             "o" if name else "t" if cell or (keyed and column == 0) else "e"
             for column, (cell, name) in enumerate(zip(cells, names, strict=True))
         )
+
+
+def _is_row(line: Line) -> bool:
+    cells = list(filter(None, line.cells))
+    return len(cells) > 1 and all(re.fullmatch(r"-?\d+(\.0*)?", cell) for cell in cells)
 
 
 def _header_text(line: Line) -> str:

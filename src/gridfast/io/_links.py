@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gridfast._columns import LINK_COLUMNS
 from gridfast._errors import GridError, by, counted
 from gridfast._faults import DIRECTIONS
 from gridfast._kernels.assemble import assemble
@@ -13,14 +14,6 @@ from gridfast.io._values import Values, size_on
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gridfast.io._document import Document
-
-_SPELLINGS = {
-    "id": "piece tile",
-    "north": "n up top above",
-    "south": "s down bottom below",
-    "west": "w left",
-    "east": "e right",
-}
 
 
 def links(document: Document, base: int) -> Values:
@@ -46,7 +39,21 @@ def pieces(document: Document, base: int) -> tuple[Values, list[str]]:
     if document.is_npy:
         return _from_npy(document, wide=True), list(DIRECTIONS)
     layout, table = _table(document, "iq", base, complete=False)
+    if layout.has_index and table.flat[0] != base:
+        _warn_unless_base_shows(table, base)
     return table, layout.names
+
+
+def _warn_unless_base_shows(table: Values, base: int) -> None:
+    """Only a link to piece N, or to piece 0, shows that the row counter is not the id."""
+    count, width = table.shape
+    proof = count if base else 0
+    if not any(proof in table.flat[column::width].tolist() for column in range(1, width)):
+        table.document.warn(
+            table.offset_of(0),
+            f"this row is numbered {table.flat[0]}, but is taken as piece {base}; "
+            "if the first column holds the ids, name it id",
+        )
 
 
 def _from_npy(document: Document, *, wide: bool) -> Values:
@@ -59,7 +66,7 @@ def _from_npy(document: Document, *, wide: bool) -> Values:
 def _table(
     document: Document, typecodes: str, base: int, *, complete: bool
 ) -> tuple[Layout, Values]:
-    layout = Layout(document, _SPELLINGS, DIRECTIONS)
+    layout = Layout(document, LINK_COLUMNS, DIRECTIONS)
     missing = [side for side in DIRECTIONS if side not in layout.names]
     if layout.header and missing and complete:
         raise document.error(

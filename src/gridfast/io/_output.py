@@ -22,7 +22,10 @@ DIGITS = b"0123456789"
 _SEPARATORS = {"text": " ", "csv": ",", "tsv": "\t"}
 _FORMATS = (*_SEPARATORS, "npy", *PICTURES)
 # Text under one of these names would be a file that nothing opens.
-_FOREIGN = "bmp gif gz h5 html json mat nc npz ods parquet pkl tif tiff webp xls xlsx xz zip"
+_FOREIGN = (
+    "7z bmp bz2 doc docx eps feather geojson gif gpkg gz h5 hdf5 html json mat nc npz ods parquet "
+    "pickle pkl ps shp tar tif tiff webp xls xlsx xml xz zip zst"
+)
 _CHUNK_CELLS = 1 << 15
 
 

@@ -39,7 +39,7 @@ def read_weights(source: Source) -> Grid:
 def read_raster(source: Source) -> Array:
     """As `read_weights`, for `partition`: any numbers, NaN included.
 
-    The result is int64 if every value is a whole number, and otherwise float64.
+    The result is float64 for text with a fraction or NaN and for a .npy of floats, else int64.
     """
     found = _rectangle.raster(Document(source))
     return _array(found, np.dtype(np.float64) if found.flat.format == "d" else INT64)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from gridfast._errors import by, check_cell_count, counted
+from gridfast._errors import GridError, by, check_cell_count, counted
 from gridfast._kernels.letters import scan_letters
+from gridfast.io import _doubts
 from gridfast.io._complaints import complaint
 from gridfast.io._head import lines, looks_numeric
 from gridfast.io._memory import zeros
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from gridfast.io._head import Line
 
 _TITLE_HINT = "; a grid has no title or header, unless that line starts with #"
+# A line with any cell on it, even an empty one: not blank, a comment or Excel's "sep=;".
+_TABLE_ROW = rb'(?<![^\r\n])(?!"?sep=) *[^ \r\n#][^\r\n#]*'
 
 
 def weights(document: Document) -> Values:
@@ -27,11 +30,12 @@ def weights(document: Document) -> Values:
     return _with_size_line(document, "i", signs=False)
 
 
-def raster(document: Document) -> Values:
+def raster(document: Document, empty_is_nan: bool = False) -> Values:
     """As `weights`, but int64 or float64 where the numbers need it, and of either sign."""
     if document.is_npy:
         return _from_npy(document, "raster", "d")
-    return _with_size_line(document, "iqd", signs=True)
+    found = _with_empty_cells(document) if empty_is_nan else None
+    return found or _with_size_line(document, "iqd", signs=True)
 
 
 def grid(document: Document) -> Values:
@@ -41,11 +45,16 @@ def grid(document: Document) -> Values:
     return _numbers(document, _head(document), "i", signs=True)
 
 
-def labels(document: Document) -> Values:
-    """As `grid`, but a row with no separator holds one label in each digit."""
-    if not document.is_npy and not _is_csv(document, first := _head(document)[0]):
+def labels(document: Document, cols: int | None = None) -> Values:
+    """As `grid`, but a row with no separator holds one label in each digit.
+
+    In a single column, 12 is one label. If `cols` is not known, only CSV is taken for that.
+    """
+    if not document.is_npy:
+        first = _head(document)[0]
         cells = first.cells
-        if len(cells) == 1 and len(cells[0]) > 1 and cells[0].isdigit():
+        one_column = _is_csv(document, first) if cols is None else cols == 1
+        if not one_column and len(cells) == 1 and len(cells[0]) > 1 and cells[0].isdigit():
             return _letters(document, first, digits=True)
     return grid(document)
 
@@ -68,8 +77,40 @@ def _is_csv(document: Document, line: Line) -> bool:
     return bool(line.delimiter) or document.name.lower().endswith((".csv", ".tsv"))
 
 
+def _with_empty_cells(document: Document) -> Values | None:
+    """CSV with NaN left empty, as pandas writes it, even in whole rows. None for other text."""
+    first = re.search(_TABLE_ROW, document.data)
+    delimiter = next((mark for mark in ";,\t" if first and mark.encode() in first[0]), None)
+    if not first or not delimiter:
+        return None
+    width = first[0].count(delimiter.encode()) + 1
+    scanner = Scanner(document, first.start(), delimiter, "f" * width)
+    try:
+        found = scanner.read("d")
+    except GridError:
+        if delimiter == "\t" or not scanner.empty_cells:  # it may be padding, or a size line
+            return None
+        raise
+    top = _head(document)[0]
+    size = size_on(document, top)
+    if not scanner.empty_cells or (size and (size[0] + 1, size[-1]) == found.shape):
+        return None
+    check_cell_count(len(found.flat), document.name)
+    _doubts.warn_of_column_numbers(document, top)
+    return found
+
+
+def _spell_booleans(document: Document) -> None:
+    """True and False become 1 and 0, padded so that every column stays where it is."""
+    text = bytes(document.data).lower()
+    document.data = memoryview(text.replace(b"true", b"1   ").replace(b"false", b"0    "))
+
+
 def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Values:
     head = _head(document)
+    if head[-1].cells[0].lower() in ("true", "false"):
+        _spell_booleans(document)
+        head = _head(document)
     size = size_on(document, head[0])
     if size and not _is_size_line(document, head, size):
         size = ()
@@ -86,10 +127,12 @@ def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Value
         if size[1:] != (1,) and not _is_csv(document, body[0]):
             # A first line of N may have been taken for the top of a column.
             above_rows = len(body) > 1 and body[0].text.strip() == str(len(body[1].text.strip()))
-            _refuse_digit_rows(document, body[above_rows:])
+            _doubts.refuse_digit_rows(document, body[above_rows:])
         found = _numbers(document, body, typecodes, signs=signs)
-        if not size:
-            _warn_of_column_numbers(found, body[0])
+        (rows, cols), flat = found.shape, found.flat
+        # Not where the next row counts on from it, nor for two columns of zeros and ones.
+        if not size and rows > 1 and flat[cols] != cols and (cols > 2 or max(flat[:100]) > 1):
+            _doubts.warn_of_column_numbers(document, body[0])
     if size:
         _check_size(found, head[0], size, ambiguous=not _holds_letters(body[0]))
     return found
@@ -132,31 +175,6 @@ def _check_size(found: Values, line: Line, size: tuple[int, ...], *, ambiguous: 
         )
 
 
-def _refuse_digit_rows(document: Document, body: list[Line]) -> None:
-    """Rows such as 0110 would otherwise pass for one column of large numbers."""
-    rows = [line.text.strip() for line in body]
-    alike = len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows)
-    if alike and (
-        re.fullmatch("[01]+", "".join(rows)) or re.search(r"(?m)^0\d+$", "\n".join(rows))
-    ):
-        raise document.error(
-            body[0].start,
-            "this may be one number or a row of digits; put spaces between the cells, "
-            "or give a single column the size line 'ROWS 1'",
-        )
-
-
-def _warn_of_column_numbers(found: Values, line: Line) -> None:
-    rows, cols = found.shape
-    if line.delimiter and rows > 1 and cols > 2 and found.flat[cols] != cols:  # noqa: SIM102
-        if all(value == column for column, value in enumerate(found.flat[:cols])):
-            found.document.warn(
-                line.start,
-                "this row counts from 0, as a pandas header does, and is read as data; "
-                "if it is a header, save with header=False",
-            )
-
-
 def _numbers(document: Document, body: list[Line], typecodes: str, *, signs: bool) -> Values:
     first = body[0]
     hints = {"negative": ", and weights cannot be"}
@@ -171,6 +189,7 @@ def _numbers(document: Document, body: list[Line], typecodes: str, *, signs: boo
     scanner = Scanner(document, first.start, first.delimiter, "n" * width, signs=signs, hints=hints)
     found = scanner.read(typecodes)
     check_cell_count(len(found.flat), document.name)
+    _doubts.refuse_blank_mixups(document, first)
     return found
 
 

@@ -51,8 +51,9 @@ class Values:
 class Scanner:
     """Reads rows of numbers from `start` to the end.
 
-    `roles` has a letter for each column: n(umber), o(ptional number), t(ext) or e(mpty). Without
-    roles, rows may have any length. `hints` adds to the complaints about the faults that it names.
+    `roles` has a letter for each column: n(umber), o(ptional number, -1 if empty), f(loat, NaN if
+    empty), t(ext) or e(mpty). Without roles, rows may have any length. `hints` adds to the
+    complaints about the faults that it names.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Scanner:
     ) -> None:
         self.document, self.text, self.start = document, document.data[:end], start
         self.delimiter, self.roles, self.signs, self.hints = delimiter, roles, signs, hints or {}
-        self.width = roles.count("n") + roles.count("o")
+        self.width = sum(map(roles.count, "nof"))
         self.empty_cells, self.first_gap = 0, -1
 
     def read(self, typecodes: str = "i", lengths: memoryview | None = None) -> Values:
