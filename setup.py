@@ -62,6 +62,7 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "show_performance_hints": False,
             "freethreading_compatible": True,
         },
     ),

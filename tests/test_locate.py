@@ -150,3 +150,15 @@ def test_the_grids_of_groups():
     for group in (0, 3):
         with pytest.raises(GridError, match="groups run from 1 to 2"):
             found.grid(group)
+
+
+@pytest.mark.parametrize("missing", [0, 0.3])
+def test_so_many_ids_that_some_share_their_bits_in_the_hash_table(missing, monkeypatch):
+    links = generate.pieces(generate.outline(900, rng=0), missing=missing, rng=0)
+    ids = np.random.default_rng(0).choice(2**63 - 1, len(links), replace=False)
+    expected = locate(links)
+    if not missing:  # the slower way would hide a fault in the quick one
+        monkeypatch.delattr("gridfast._kernels.link_ids.through_hash")
+    found = locate(np.where(links == -1, -1, ids[links - 1]), ids=ids)
+    for name in ("row", "col", "group"):
+        assert np.array_equal(getattr(found, name), getattr(expected, name))

@@ -17,8 +17,9 @@ from gridfast._types import Array, Grid
 
 _LINKS = links_form()
 _IDS = Form("ids", 1, "one id for each row of links")
-# Up to this many possible ids for each piece, a plain array is smaller than the hash table.
+# Up to this many possible ids for each piece, a plain array is quicker than the hash table.
 _DENSE_SPAN = 8
+_SLOTS_PER_ID = 3
 
 
 def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> Placement:
@@ -99,13 +100,13 @@ def _place_ids(links: Array, ids: Array, out: Grid) -> None:
         repeated, unknown = link_ids.through_array(ids, links.ravel(), table.ravel(), rows, least)
         _check_not_repeated(ids, repeated)
     else:
-        wide = links.astype(INT64, copy=False)
-        words = np.empty(4 * len(ids) + 8, np.uint64)
-        words[0] = int.from_bytes(os.urandom(8))
-        _check_not_repeated(ids, link_ids.fill_hash(ids.astype(INT64, copy=False), words))
-        if place_by_id(wide, words, out, _work(wide)):
+        wide, wide_ids = links.astype(INT64, copy=False), ids.astype(INT64, copy=False)
+        words = np.empty(_SLOTS_PER_ID * len(ids) + 2, np.uint32)
+        words[:2] = np.frombuffer(os.urandom(8), np.uint32)
+        _check_not_repeated(ids, link_ids.fill_hash(wide_ids, words))
+        if place_by_id(wide_ids, wide, words, out, _work(wide)):
             return
-        unknown = link_ids.through_hash(wide.ravel(), table.ravel(), words)
+        unknown = link_ids.through_hash(wide_ids, wide.ravel(), table.ravel(), words)
     if unknown >= 0:
         raise Contradictions(links, ids, table).unknown_id(unknown)
     _place_rows(links, ids, table, out)

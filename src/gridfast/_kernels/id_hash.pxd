@@ -1,58 +1,83 @@
-"""A hash table from ids to rows: linear probing, with a random seed so that no ids are slow."""
+"""A hash table from ids to rows: linear probing, with a random seed so that no ids are slow.
+
+A slot is 32 bits, so that the table stays in the cache: a row + 1, under as many bits of the id's
+hash as fit. Those give the likely row, and the ids themselves confirm it.
+"""
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from gridfast._kernels.common cimport prefetch, prefetch_at, require
+from gridfast._kernels.common cimport prefetch, require
 
 
 cdef enum:
     UNKNOWN = -2
 
 
-cdef packed struct Slot:
-    uint64_t key  # id + 1, so that zeroed memory is empty and the link -1 finds row -1
-    uint32_t row  # row + 1
-
-
 cdef struct Hash:
-    Slot* slots
+    const int64_t* ids
+    uint32_t* slots
     uint64_t size, seed
+    uint32_t row_mask
 
 
 cdef struct Request:
-    uint64_t key
-    Slot* slot
+    uint32_t slot, mark
 
 
-cdef inline Hash hash_in(uint64_t[::1] words, Py_ssize_t ids) except *:
-    """The first word is the seed. The rest have room to spare, so every search ends."""
-    cdef uint64_t size = min(<uint64_t>(words.shape[0] - 1) * 8 // sizeof(Slot), 0xFFFFFFFFULL)
-    require(words.shape[0] > 1 and size > <uint64_t>ids)
-    return Hash(<Slot*>&words[1], size, words[0])
+cdef inline Hash hash_in(const int64_t[::1] ids, uint32_t[::1] words) except *:
+    """The first two words are the seed. The rest have room to spare, so every search ends."""
+    cdef uint64_t count = ids.shape[0], row_mask = 1
+    cdef uint64_t size = min(<uint64_t>(words.shape[0] - 2), <uint64_t>0xFFFFFFFFULL)
+    require(words.shape[0] > 2 and size > count > 0)
+    while row_mask < count:
+        row_mask = 2 * row_mask + 1
+    return Hash(&ids[0], &words[2], size, <uint64_t>words[0] << 32 | words[1], <uint32_t>row_mask)
 
 
-cdef inline void request(const Hash* table, Request* wanted, int64_t id) noexcept nogil:
-    """Send for an id's slot and the next two, to be searched once they have come from memory."""
-    cdef uint64_t key = <uint64_t>id + 1, mixed = (key ^ table.seed) * 0x9E3779B97F4A7C15ULL
+cdef inline Request request(const Hash* table, int64_t id) noexcept nogil:
+    """Send for an id's slot, to be searched once it has come from memory."""
+    cdef uint64_t mixed = (<uint64_t>id ^ table.seed) * 0x9E3779B97F4A7C15ULL
     mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93ULL
-    cdef Slot* slot = table.slots + ((mixed >> 32) * (table.size - 1) >> 32)
-    prefetch(slot)
-    prefetch_at(slot, 2 * sizeof(Slot))
-    wanted.key, wanted.slot = key, slot
+    cdef uint32_t slot = <uint32_t>((mixed >> 32) * (table.size - 1) >> 32)
+    prefetch(table.slots + slot)
+    return Request(slot, <uint32_t>mixed & ~table.row_mask)
 
 
-cdef inline Slot* slot_of(const Hash* table, Request wanted) noexcept nogil:
-    """The slot that holds the id, or else the empty one where it belongs."""
-    cdef Slot* slot = wanted.slot
-    while slot.key != wanted.key and slot.key != 0:
-        slot += 1
-        if slot == table.slots + table.size:
-            slot = table.slots
-    return slot
+cdef inline int32_t probe(const Hash* table, Request* wanted) noexcept nogil:
+    """Move on to a slot with the request's mark and give its row, or to an empty one and -1."""
+    cdef uint32_t word = table.slots[wanted.slot]
+    while word and (word ^ wanted.mark) > table.row_mask:
+        step(table, wanted)
+        word = table.slots[wanted.slot]
+    return <int32_t>(word & table.row_mask) - 1
 
 
-cdef inline int32_t row_of(const Hash* table, Request wanted) noexcept nogil:
+cdef inline void step(const Hash* table, Request* wanted) noexcept nogil:
+    wanted.slot = wanted.slot + 1 if wanted.slot + 1 < table.size else 0
+
+
+cdef inline int32_t likely_row(const Hash* table, Request wanted) noexcept nogil:
+    """A row that `confirmed` must see before use."""
     # One step with no branch finds nearly all the ids that are not in their own slot.
-    wanted.slot += wanted.slot.key != wanted.key
-    cdef Slot* slot = slot_of(table, wanted)
-    return <int32_t>(slot.row - 1) if slot.key == wanted.key else <int32_t>UNKNOWN
+    wanted.slot += (table.slots[wanted.slot] ^ wanted.mark) > table.row_mask
+    return probe(table, &wanted)
+
+
+cdef inline int32_t search(const Hash* table, Request* wanted, int64_t id) noexcept nogil:
+    """The id's row, or else -1 with the request at the empty slot where it belongs."""
+    cdef int32_t row = probe(table, wanted)
+    while row >= 0 and table.ids[row] != id:
+        step(table, wanted)
+        row = probe(table, wanted)
+    return row
+
+
+cdef inline int32_t confirmed(const Hash* table, int32_t row, int64_t id) noexcept nogil:
+    """The id's row, given a likely one. It is -1 for the link -1, and UNKNOWN for no such id."""
+    cdef Request wanted
+    if id == -1:
+        return -1
+    if row < 0 or table.ids[row] != id:
+        wanted = request(table, id)
+        row = search(table, &wanted, id)
+    return row if row >= 0 else <int32_t>UNKNOWN

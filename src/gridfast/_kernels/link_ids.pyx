@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from gridfast._kernels.common cimport prefetch_at, require
 from gridfast._kernels.id_hash cimport (
-    UNKNOWN, Hash, Request, Slot, hash_in, request, row_of, slot_of
+    UNKNOWN, Hash, Request, confirmed, hash_in, likely_row, request, search
 )
 
 
@@ -18,45 +18,48 @@ cdef enum:
     AHEAD = 32  # ids whose rows are on their way from memory at once
 
 
-def fill_hash(const int64_t[::1] ids not None, uint64_t[::1] words not None):
+def fill_hash(const int64_t[::1] ids not None, uint32_t[::1] words not None):
     """Enter the ids. Return the first row whose id is repeated, or -1."""
     cdef Py_ssize_t count = ids.shape[0], i, repeated = -1
-    cdef Hash table = hash_in(words, count)
+    cdef Hash table = hash_in(ids, words)
     cdef Request ring[AHEAD]
     cdef Request new
-    cdef Slot* slot
-    require(count > 0)
     with nogil:
-        memset(table.slots, 0, table.size * sizeof(Slot))
+        memset(table.slots, 0, table.size * sizeof(uint32_t))
         for i in range(AHEAD):
-            request(&table, ring + i, ids[min(i, count - 1)])
+            ring[i] = request(&table, ids[min(i, count - 1)])
         for i in range(count):
             new = ring[<size_t>i % AHEAD]
-            request(&table, ring + <size_t>i % AHEAD, ids[min(i + AHEAD, count - 1)])
-            slot = slot_of(&table, new)
-            if slot.key:
+            ring[<size_t>i % AHEAD] = request(&table, ids[min(i + AHEAD, count - 1)])
+            if search(&table, &new, ids[i]) >= 0:
                 repeated = i
                 break
-            slot.key, slot.row = new.key, <uint32_t>(i + 1)
+            table.slots[new.slot] = new.mark | <uint32_t>(i + 1)
     return repeated
 
 
 def through_hash(
-    const int64_t[::1] links not None, int32_t[::1] out not None, uint64_t[::1] words not None
+    const int64_t[::1] ids not None,
+    const int64_t[::1] links not None,
+    int32_t[::1] out not None,
+    uint32_t[::1] words not None,
 ):
     """Write the row of each link. Return the first link that is neither -1 nor an id, or -1."""
     cdef Py_ssize_t count = links.shape[0], i, unknown = -1
-    cdef Hash table = hash_in(words, count // 4)
+    cdef Hash table = hash_in(ids, words)
     cdef Request ring[AHEAD]
     cdef Request wanted
     require(0 < count == out.shape[0])
     with nogil:
         for i in range(AHEAD):
-            request(&table, ring + i, links[min(i, count - 1)])
+            ring[i] = request(&table, links[min(i, count - 1)])
         for i in range(count):
             wanted = ring[<size_t>i % AHEAD]
-            request(&table, ring + <size_t>i % AHEAD, links[min(i + AHEAD, count - 1)])
-            out[i] = row_of(&table, wanted)
+            ring[<size_t>i % AHEAD] = request(&table, links[min(i + AHEAD, count - 1)])
+            out[i] = likely_row(&table, wanted)
+        for i in range(count):
+            prefetch_at(table.ids, 8 * <Py_ssize_t>out[min(i + AHEAD, count - 1)])
+            out[i] = confirmed(&table, out[i], links[i])
             if out[i] == UNKNOWN:
                 unknown = i
                 break

@@ -8,7 +8,8 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from gridfast._kernels.common cimport prefetch, prefetch_at, read_once, require
-from gridfast._kernels.id_hash cimport Hash, Request, hash_in, request, row_of
+from gridfast._kernels.claims cimport ById, close_claims, next_claim, open_claims, stake_claims
+from gridfast._kernels.id_hash cimport hash_in
 from gridfast._kernels.link_table cimport NONE, Table, origin, step_towards
 
 
@@ -17,18 +18,7 @@ cdef enum:
     UNSEEN = 0
     FINISHED = 1
     LOOK_AHEAD = 24  # pieces between asking for their links, their neighbours' cells, and use
-    BLOCK = 16  # the same, where links are ids
-    RING = 2 * BLOCK
     SWEEP_SHARE = 8  # a group with this part of all pieces is quicker to finish in table order
-
-
-cdef struct ById:
-    # Looking ids up during the search finds three in four of their slots still in the cache.
-    const int64_t* links
-    Hash hash
-    Py_ssize_t fetched, requested, translated  # how far along the queue each step has come
-    Request requests[4 * RING]
-    int32_t rows[4 * RING]
 
 
 ctypedef fused Source:
@@ -37,7 +27,7 @@ ctypedef fused Source:
 
 
 cdef struct Search:
-    Table table  # its links are used only where they are the source
+    Table table  # it has no links where they are ids
     uint64_t* cell  # of each piece: its row << 32 | its column
     uint32_t* queue
     uint64_t* scratch
@@ -84,64 +74,26 @@ cdef inline const int32_t* links_by_row(
     return table.links + 4 * <size_t>queue[head]
 
 
-cdef void look_ahead(
-    ById* source, const uint64_t* cell, const uint32_t* queue, Py_ssize_t head, Py_ssize_t tail
-) noexcept nogil:
-    """Move each step along the queue: fetch links, request their slots, find rows."""
-    cdef Hash hash = source.hash
-    cdef const int64_t* later
-    cdef Py_ssize_t i
-    cdef size_t slot
-    cdef int32_t row
-    cdef int side
-    for i in range(source.fetched, min(head + 3 * BLOCK, tail)):
-        later = source.links + 4 * <size_t>queue[i]
-        prefetch(later)
-        prefetch(later + 3)
-    source.fetched = min(head + 3 * BLOCK, tail)
-    for i in range(source.requested, min(head + 2 * BLOCK, tail)):
-        later, slot = source.links + 4 * <size_t>queue[i], 4 * (<size_t>i % RING)
-        for side in range(4):
-            request(&hash, source.requests + slot + side, later[side])
-    source.requested = min(head + 2 * BLOCK, tail)
-    for i in range(source.translated, min(head + BLOCK, tail)):
-        slot = 4 * (<size_t>i % RING)
-        for side in range(4):
-            row = source.rows[slot + side] = row_of(&hash, source.requests[slot + side])
-            prefetch_at(cell, 8 * <Py_ssize_t>row)
-    source.translated = min(head + BLOCK, tail)
+cdef inline void enclose(Group* group, uint64_t here) noexcept nogil:
+    cdef uint32_t row = <uint32_t>(here >> 32), col = <uint32_t>here
+    group.top, group.bottom = min(group.top, row), max(group.bottom, row)
+    group.left, group.right = min(group.left, col), max(group.right, col)
 
 
-cdef inline const int32_t* links_by_id(
-    ById* source, const uint64_t* cell, const uint32_t* queue, Py_ssize_t head, Py_ssize_t tail
-) noexcept nogil:
-    if head == 0:
-        source.fetched = source.requested = source.translated = 0
-    if head + BLOCK // 2 >= source.translated:
-        look_ahead(source, cell, queue, head, tail)
-    return source.rows + 4 * (<size_t>head % RING)
-
-
-cdef bint spread(Search* search, Source* source, Py_ssize_t first, Group* group) noexcept nogil:
-    """Give a cell to every piece that `first` leads to."""
+cdef bint spread(Search* search, Group* found) noexcept nogil:
+    """Give a cell to every piece that the one in the queue leads to."""
     cdef Table table = search.table  # copies that the stores cannot alias stay in registers
+    cdef Group group = found[0]
     cdef uint64_t* cell = search.cell
     cdef uint32_t* queue = search.queue
     cdef Py_ssize_t head = 0, tail = 1
-    cdef uint64_t here = origin()
-    cdef uint32_t top = <uint32_t>here, left = top, bottom = top, right = top
+    cdef uint64_t here
     cdef const int32_t* links
     cdef int side
-    queue[0] = <uint32_t>first
-    cell[first] = here
     while head < tail:
-        if Source is Table:
-            links = links_by_row(&table, cell, queue, head, tail)
-        else:
-            links = links_by_id(source, cell, queue, head, tail)
+        links = links_by_row(&table, cell, queue, head, tail)
         here = cell[queue[head]]
-        top, bottom = min(top, <uint32_t>(here >> 32)), max(bottom, <uint32_t>(here >> 32))
-        left, right = min(left, <uint32_t>here), max(right, <uint32_t>here)
+        enclose(&group, here)
         for side in range(4):
             if not follow(
                 &table, cell, queue, &tail, read_once(links + side), here + step_towards(side)
@@ -149,7 +101,31 @@ cdef bint spread(Search* search, Source* source, Py_ssize_t first, Group* group)
                 search.at_fault = queue[head]
                 return False
         head += 1
-    group.size, group.top, group.left, group.bottom, group.right = tail, top, left, bottom, right
+    group.size = tail
+    found[0] = group
+    return True
+
+
+cdef bint spread_by_id(Search* search, const ById* shared, Group* found) noexcept nogil:
+    """As `spread`, but a piece is placed when its claim is looked up, and no fault is named."""
+    cdef ById source = shared[0]
+    cdef Group group = found[0]
+    cdef uint64_t* cell = search.cell
+    cdef uint64_t here = 0
+    cdef int32_t piece
+    stake_claims(&source, search.queue[0], origin(), group.number)
+    while source.head < source.tail:
+        piece = next_claim(&source, cell, &here)
+        if piece < 0 or (cell[piece] != UNSEEN and cell[piece] != here):
+            return False
+        if cell[piece] == UNSEEN:
+            cell[piece] = here
+            search.queue[group.size] = piece
+            group.size += 1
+            enclose(&group, here)
+            if not stake_claims(&source, piece, here, group.number):
+                return False
+    found[0] = group
     return True
 
 
@@ -223,20 +199,29 @@ cdef bint cells_differ(Search* search, const Group* group) noexcept nogil:
 
 cdef bint place_groups(Search* search, Source* source) noexcept nogil:
     cdef Py_ssize_t first, pieces = search.table.pieces
+    cdef uint32_t middle = <uint32_t>origin()
+    cdef int32_t number = 0
     cdef Group group
-    group.number = 0
+    cdef bint valid
     memset(search.cell, UNSEEN, 8 * pieces)
     for first in range(pieces):
         if search.cell[first] != UNSEEN:
             continue
-        group.number += 1
+        number += 1
         if (
             source.links[4 * first] & source.links[4 * first + 1]
             & source.links[4 * first + 2] & source.links[4 * first + 3]
         ) == NONE:
             search.cell[first] = FINISHED
-            search.row[first], search.col[first], search.group[first] = 0, 0, group.number
-        elif not (spread(search, source, first, &group) and finish(search, group)):
+            search.row[first], search.col[first], search.group[first] = 0, 0, number
+            continue
+        search.queue[0], search.cell[first] = <uint32_t>first, origin()
+        group = Group(1, number, middle, middle, middle, middle)
+        if Source is Table:
+            valid = spread(search, &group)
+        else:
+            valid = spread_by_id(search, source, &group)
+        if not (valid and finish(search, group)):
             return False
     return True
 
@@ -272,17 +257,19 @@ def place(
 
 
 def place_by_id(
+    const int64_t[::1] ids not None,
     const int64_t[:, ::1] links not None,
-    uint64_t[::1] hash_words not None,
+    uint32_t[::1] hash_words not None,
     int32_t[:, ::1] out not None,
     uint64_t[::1] work not None,
 ):
     """As `place`, through a hash table of exactly these pieces. Return only whether it worked."""
-    require(links.shape[0] > 0 and links.shape[1] == 4)
+    require(links.shape[0] == ids.shape[0] > 0 and links.shape[1] == 4)
     cdef Search search = new_search(Table(NULL, links.shape[0], 0), out, work)
     cdef ById source
     cdef bint valid
-    source.links, source.hash = &links[0, 0], hash_in(hash_words, links.shape[0])
+    open_claims(&source, &links[0, 0], links.shape[0], hash_in(ids, hash_words))
     with nogil:
         valid = place_groups(&search, &source)
+    close_claims(&source)
     return valid
