@@ -89,3 +89,14 @@ def test_a_bad_weight_is_named_wherever_it_is(dtype, bad):
 def test_bad_parts(parts, error, message):
     with pytest.raises(error, match=message):
         snake_cut([[1, 1], [1, 1]], parts)
+
+
+@pytest.mark.parametrize("offset", [0, 3])
+def test_a_result_too_large_for_the_cache(offset, code_path):
+    weights = np.ones((2051, 2049), bool)
+    memory = np.full(weights.size + 8, -5, np.int32)
+    out = memory[offset : offset + weights.size].reshape(weights.shape)
+    snake = snake_cut(weights, 7, out=out).copy()
+    snake[1::2] = snake[1::2, ::-1]
+    assert np.array_equal(snake.ravel(), np.arange(weights.size) * 7 // weights.size + 1)
+    assert np.count_nonzero(memory == -5) == 8

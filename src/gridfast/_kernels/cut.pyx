@@ -21,6 +21,7 @@ cdef extern from "simd/cut.h" nogil:
     uint64_t gf_sum_int32(const int32_t* cells, Py_ssize_t count, uint64_t* bits)
     uint64_t gf_sum_int64(const int64_t* cells, Py_ssize_t count, uint64_t* bits)
     void gf_paint(int32_t* cells, Py_ssize_t count, int32_t label)
+    void gf_stream(int32_t* cells, Py_ssize_t count, int32_t label)
 
 
 cdef enum:
@@ -28,12 +29,15 @@ cdef enum:
     MAX_BANDS = 256
     MAX_STRIDE = 4096
     MIN_STRIDE = 16
+    UNCACHED_CELLS = 1 << 22
+    MIN_STREAM = 1 << 12
 
 
 cdef struct Job:
     const char* weights
     Py_ssize_t itemsize  # 1 for bool, 4 for int32, 8 for int64
     Py_ssize_t rows, cols, band_rows, bands, parts, stride
+    bint streams
     uint64_t* share_sums  # running sums of the shares; NULL for equal shares
     uint64_t band_sums[MAX_BANDS]  # running sums of the bands' weights
 
@@ -161,16 +165,19 @@ cdef inline void paint_run(int32_t* cells, Py_ssize_t count, int32_t label) noex
 
 
 cdef void paint(
-    int32_t* labels, Py_ssize_t cols, Py_ssize_t start, Py_ssize_t end, int32_t label
+    const Job* job, int32_t* labels, Py_ssize_t start, Py_ssize_t end, int32_t label
 ) noexcept nogil:
     """Label the positions start..end: the rest of a row, whole rows, and the start of a row."""
-    cdef Py_ssize_t row, step, count
+    cdef Py_ssize_t cols = job.cols, row, step, count
     while start < end:
         row = <uint32_t>start // <uint32_t>cols
         step = start - row * cols
         if step == 0 and end - start >= cols:
             count = end - start - <uint32_t>(end - start) % <uint32_t>cols
-            paint_run(labels + start, count, label)
+            if job.streams and count >= MIN_STREAM:
+                gf_stream(labels + start, count, label)
+            else:
+                paint_run(labels + start, count, label)
         else:
             count = min(cols - step, end - start)
             paint_run(
@@ -190,9 +197,9 @@ cdef void cut_grid(const Job* job, int32_t* labels) noexcept nogil:
             target = share_of(total, job.share_sums[part - 1], job.share_sums[job.parts - 1])
         advance(job, &cursor, target)
         end = min(max(cursor.row * job.cols + cursor.step, start + 1), cells - (job.parts - part))
-        paint(labels, job.cols, start, end, <int32_t>part)
+        paint(job, labels, start, end, <int32_t>part)
         start = end
-    paint(labels, job.cols, start, cells, <int32_t>job.parts)
+    paint(job, labels, start, cells, <int32_t>job.parts)
 
 
 cdef int sum_shares(Job* job, list shares) except -1:
@@ -231,6 +238,7 @@ def cut(weights, out, Py_ssize_t parts, list shares, Py_ssize_t first, Py_ssize_
         job.band_rows = max(MIN_BAND_CELLS // job.cols, job.rows // MAX_BANDS) + 1
         job.bands = (job.rows - 1) // job.band_rows + 1
         job.stride = min(cells // parts, MAX_STRIDE)
+        job.streams = cpu.vectorised and cells >= UNCACHED_CELLS
         with nogil:
             for item in range(first, last):
                 job.weights = <const char*>source.buf + item * cells * job.itemsize

@@ -67,6 +67,16 @@ GF_VECTOR static void gf_paint(int32_t *cells, ptrdiff_t count, int32_t label) {
     GF_STORE(cells + count - 8, labels);
 }
 
+/* As gf_paint, but past the cache, which saves reading the old contents in. */
+GF_VECTOR static void gf_stream(int32_t *cells, ptrdiff_t count, int32_t label) {
+    const __m256i labels = _mm256_set1_epi32(label);
+    for (ptrdiff_t i = gf_to_aligned(cells); i + 8 <= count; i += 8)
+        _mm256_stream_si256((__m256i *)(cells + i), labels);
+    _mm_sfence();
+    GF_STORE(cells, labels);
+    GF_STORE(cells + count - 8, labels);
+}
+
 #elif defined(GF_NEON)
 
 static uint64_t gf_sum_bool(const uint8_t *cells, ptrdiff_t count) {
@@ -119,4 +129,8 @@ static void gf_paint(int32_t *cells, ptrdiff_t count, int32_t label) {
 #define gf_sum_int32(cells, count, bits) 0
 #define gf_sum_int64(cells, count, bits) 0
 #define gf_paint(cells, count, label) ((void)0)
+#endif
+
+#if !defined(GF_AVX2)
+#define gf_stream gf_paint
 #endif
