@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gridfast._types import Array, Grid
 
 _MOST_ATTEMPTS = 24
-# Work counts nodes visited, not time, so results repeat. This much takes about a tenth of a second,
+# Work counts nodes visited, not time, so results repeat. This much takes a few tenths of a second,
 # which on a small grid buys many attempts.
 _SPARE_WORK = 6_000_000
 
@@ -23,7 +23,7 @@ def best_attempt(run: Callable[[int], Attempt], *, at_least: int) -> Attempt:
     best = run(0)
     work = best.work
     for number in range(1, _MOST_ATTEMPTS):
-        if best.miss == 0 or (number >= at_least and work > _SPARE_WORK):
+        if best.miss == 0 or (number >= at_least and work + work // number > _SPARE_WORK):
             break
         new = run(number)
         work += new.work

@@ -120,12 +120,16 @@ def measure(
         raw = values.reshape(-1).view(np.uint8)
         boundary = survey(grid, bool(wrap), regions, raw, typecode, sums.view(np.uint8))
 
-    present = np.flatnonzero(regions[1:, 0]) + 1
-    found = regions.take(present, axis=0)
-    sums = sums[present].astype(np.result_type(sums, INT64))
+    present: Array
+    if regions[1:, 0].all():
+        present, found, sums = np.arange(1, largest + 1, dtype=INT32), regions[1:], sums[1:]
+    else:
+        present = np.flatnonzero(regions[1:, 0]).astype(INT32) + 1
+        found, sums = regions.take(present, axis=0), sums[present]
+    sums = sums.astype(np.result_type(sums, INT64), copy=False)
     mean = sums.mean() if len(sums) else 0
     return Measurement(
-        labels=present.astype(INT32) if names is None else names[present],
+        labels=present if names is None else names[present],
         cells=found[:, 0].astype(INT64),
         weights=sums,
         pieces=found[:, 1].astype(INT64),

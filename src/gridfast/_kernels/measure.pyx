@@ -114,12 +114,12 @@ cdef void tally(const Run* runs, int32_t total, Region* regions, uint32_t count)
         # The bound matters only if another thread has changed the labels.
         region = regions + min(<uint32_t>runs[run].label, count - 1)
         region.cells += runs[run + 1].start - runs[run].start
-        if runs[run].parent == run:
-            if region.pieces == 0:
-                region.first = runs[run].start
-            elif region.pieces == 1:
-                region.second = runs[run].start
-            region.pieces += 1
+        # In noise, whether a run starts a piece is a branch that cannot be predicted.
+        if region.pieces == 0:
+            region.first = runs[run].start
+        elif region.pieces == 1:
+            region.second = runs[run].start  # until a run that starts the second piece stays
+        region.pieces += runs[run].parent == run
 
 
 cdef void weigh(
