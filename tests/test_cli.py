@@ -68,6 +68,14 @@ def test_empty_cells_are_nan_where_that_marks_no_data(run, text, answer, separat
     assert run("partition --parts 1 --nodata nan", text.replace(",", separator))[:2] == (0, answer)
 
 
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [("1,1,1\n,,\n", "line 2, column 1: this row"), ("5,1,\n1,1,\n", "column 5: the last column")],
+)
+def test_an_empty_row_or_column_that_is_kept_is_warned_of(run, text, warning):
+    assert warning in run("partition --nodata nan", text)[2]
+
+
 @pytest.mark.parametrize("nodata", ["-3.4028235e+38", "-1e30"])
 def test_a_negative_nodata_is_no_option(run, nodata):
     assert run(f"partition --nodata {nodata}", f"1 1 {nodata}\n")[:2] == (0, "1 2 0\n")

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gridfast.io._document import Document
     from gridfast.io._head import Line
+    from gridfast.io._values import Values
 
 _ROW = rb"(?<![^\r\n])[^\r\n#\d]*\d[^\r\n#]*"
 _NO_BREAK = rb"\xc2?\xa0|\xe2\x80[\x89\xaf]"
@@ -77,6 +78,17 @@ def warn_of_column_numbers(document: Document, first: Line) -> None:
             "this row counts from 0, as a pandas header does, and is read as data; "
             "if it is a header, save with header=False",
         )
+
+
+def warn_of_empty_lines(found: Values, delimiter: str) -> None:
+    """Where empty cells are NaN, a spreadsheet's stray separators add a row or a column."""
+    document, width, mark = found.document, found.shape[1], delimiter.encode()
+    if stray := re.search(rb"(?<![^\r\n])%s+(?![^\r\n])" % mark, document.data):
+        document.warn(stray.start(), "this row is empty, and is kept as a row with no data")
+    elif all(value != value for value in found.flat[width - 1 :: width]) and (
+        stray := re.search(rb"%s(?![^\r\n])" % mark, document.data)
+    ):
+        document.warn(stray.end(), "the last column is empty, and is kept as one with no data")
 
 
 def warn_of_hash_rows(document: Document, start: int, delimiter: str, width: int) -> None:

@@ -97,6 +97,7 @@ def _with_empty_cells(document: Document) -> Values | None:
         return None
     check_cell_count(len(found.flat), document.name)
     _doubts.warn_of_column_numbers(document, top)
+    _doubts.warn_of_empty_lines(found, delimiter)
     return found
 
 
