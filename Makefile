@@ -32,7 +32,7 @@ wheel: $(VENV)/extra-release
 	"$(BIN)/python" tools/build_wheel.py
 
 wheel-test: wheel
-	tools/try_install.sh "$(PYTHON)" dist/*.whl "numpy==1.26.*"
+	tools/try_install.sh "$(PYTHON)" dist/*.whl "numpy==1.26.*; python_version < '3.13'"
 
 sanitize: $(VENV)/extra-test
 	tools/sanitized.sh -m pytest -q --capture=sys
