@@ -159,7 +159,3 @@ def report() -> str:
     header = ["case", "draws", "ms", "transform", "ratio", "boundary over Voronoi's", "cells short"]
     rows = [row(*case) for case in (usual | scaling() | hopeless).items()]
     return f"{targets_table(*targets)}\n\n{markdown_table(header, rows)}"
-
-
-if __name__ == "__main__":
-    print(report())

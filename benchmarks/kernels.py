@@ -1,7 +1,6 @@
 """The exact kernels beside every peer and the memory floor, on friendly and hostile inputs."""
 
 from functools import cache, partial
-from math import isqrt
 
 import numpy as np
 from peers import PEERS
@@ -9,17 +8,16 @@ from timing import Target, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast import generate, reference
+from gridfast.bench import _KERNELS as KERNELS
+from gridfast.bench import _instance
 
-KERNELS = {"fill": "fill_triangle", "cut": "snake_cut", "assemble": "assemble"}
 COLUMNS = ["gridfast", "no out=", "floor", "C", "Numba", "NumPy", "NumPy rows", "SciPy", "Python"]
 RIVALS = COLUMNS[3:]
 POWERS = range(2, 8)
 
 
 def instance(job, cells):
-    if job == "fill":
-        return generate.diagonal(isqrt(2 * cells), rng=1)
-    return (generate.weights if job == "cut" else generate.links)(isqrt(cells), rng=1)
+    return _instance(job, cells, seed=1)[0]
 
 
 def other_inputs(job):

@@ -144,7 +144,3 @@ def report() -> str:
     ]
     header = ["input", "cells", "parts", "ms", "bytes a cell", "connected and balanced"]
     return "\n\n".join([targets_table(*goals), case_table(cases), markdown_table(header, rows)])
-
-
-if __name__ == "__main__":
-    print(report())

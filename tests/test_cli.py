@@ -81,6 +81,11 @@ def test_a_negative_nodata_is_no_option(run, nodata):
     assert run(f"partition --nodata {nodata}", f"1 1 {nodata}\n")[:2] == (0, "1 2 0\n")
 
 
+def test_nodata_must_be_a_number(run):
+    status, _, messages = run("partition --nodata sea")
+    assert (status, "--nodata: expected a number or nan, not 'sea'" in messages) == (2, True)
+
+
 def test_the_summary_measures_against_the_shares(run):
     assert "imbalance 0.00%" in run("partition --parts 1,3 --tolerance 0", "1 1 1 1\n")[2]
 

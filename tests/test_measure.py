@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from oracles import pieces_of
+from region_checks import boundary
 
 from gridfast import GridError, measure
 
@@ -16,8 +17,7 @@ def test_random_labels_against_scipy(seed):
     assert dict(zip(found.labels, found.pieces, strict=True)) == pieces_of(labels)
     assert found.cells.tolist() == [np.sum(labels == v) for v in found.labels]
     assert found.weights == pytest.approx([weights[labels == v].sum() for v in found.labels])
-    pairs = [(labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1])]
-    assert found.boundary == sum(np.sum((a != b) & (a > 0) & (b > 0)) for a, b in pairs)
+    assert found.boundary == boundary(labels)
 
 
 def test_wrap_joins_the_edges():

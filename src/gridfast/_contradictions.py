@@ -3,11 +3,10 @@
 import numpy as np
 
 from gridfast._errors import GridError, counted
-from gridfast._faults import DIRECTIONS, assemble_error
+from gridfast._faults import DIRECTIONS, Link, assemble_error, spell_link
 from gridfast._kernels.link_pairs import trace
 from gridfast._types import Array, Grid
 
-Link = tuple[int, str, int]
 Step = tuple[int, int]
 """A row of the table and one of its sides."""
 
@@ -32,7 +31,7 @@ class Contradictions:
         link = piece, DIRECTIONS[side], target
         remedy = "; write -1 for no neighbour" if target <= 0 else ""
         return GridError(
-            f"{_spell(link)}, but no piece has that id{remedy}", pieces=(piece,), links=(link,)
+            f"{spell_link(link)}, but no piece has that id{remedy}", pieces=(piece,), links=(link,)
         )
 
     def bad_link(self, entry: int) -> GridError:
@@ -45,11 +44,11 @@ class Contradictions:
         target = self._beyond((row, side))
         link = self._written((row, side))
         if target == row:
-            return _error(f"{_spell(link)}, the piece itself", [link])
+            return _error(f"{spell_link(link)}, the piece itself", [link])
         rival, other = self._beyond((target, side ^ 1)), self._written((target, side ^ 1))
         return _error(
             f"pieces {self._id(rival)} and {self._id(row)} both claim the {DIRECTIONS[side ^ 1]} "
-            f"side of piece {self._id(target)}: {_spell(other)}, but {_spell(link)}",
+            f"side of piece {self._id(target)}: {spell_link(other)}, but {spell_link(link)}",
             [other, link],
         )
 
@@ -110,12 +109,8 @@ class Contradictions:
         return steps
 
 
-def _spell(link: Link) -> str:
-    return f"the {link[1]} link of piece {link[0]} is {link[2]}"
-
-
 def _listed(links: list[Link]) -> str:
-    shown = ", ".join(map(_spell, links[:_LINKS_SHOWN]))
+    shown = ", ".join(map(spell_link, links[:_LINKS_SHOWN]))
     hidden = len(links) - _LINKS_SHOWN
     return f"{shown}, and {hidden:,} more" if hidden > 0 else shown
 

@@ -7,7 +7,13 @@ DIRECTIONS = ("north", "south", "west", "east")
 Fault = tuple[int, str, int, int, int, int]
 """The batch item, the name of the fault and four numbers whose meaning depends on that name."""
 
+Link = tuple[int, str, int]
+
 _TRY_LOCATE = "locate places pieces from incomplete links"
+
+
+def spell_link(link: Link) -> str:
+    return f"the {link[1]} link of piece {link[0]} is {link[2]}"
 
 
 def fill_error(fault: Fault, side: int) -> GridError:
@@ -39,9 +45,9 @@ def assemble_error(fault: Fault, pieces: int, base: int) -> GridError:
     if name == "changed":
         return GridError("links changed while they were being read")
     direction, opposite = DIRECTIONS[side], DIRECTIONS[side ^ 1]
-    link = f"the {direction} link of piece {piece} is {target}"
     involved = [piece, target]
     links = [(piece, direction, target)]
+    link = spell_link(links[0])
     if name in ("out of range", "other base"):
         involved = [piece]
         message = f"{link}, but ids run from {base} to {base + pieces - 1}"
@@ -54,7 +60,7 @@ def assemble_error(fault: Fault, pieces: int, base: int) -> GridError:
     elif name == "not mutual":
         involved.append(other)
         links.append((target, opposite, other))
-        message = f"{link}, but the {opposite} link of piece {target} is {other}"
+        message = f"{link}, but {spell_link(links[1])}"
         if other == -1:
             message += f"; {_TRY_LOCATE}"
     elif name == "cycle":

@@ -21,7 +21,7 @@ cdef struct Splitter:
 
 
 cdef Py_ssize_t gather(Splitter* splitter, int32_t group) except -1 nogil
-cdef int32_t bisect(Splitter* splitter, int32_t group, int tries, int first_try) except -1 nogil
+cdef int bisect(Splitter* splitter, int32_t group, int tries, int first_try) except -1 nogil
 cdef void close_splitter(Splitter* splitter) noexcept nogil
 
 

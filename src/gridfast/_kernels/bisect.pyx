@@ -81,8 +81,8 @@ cdef Py_ssize_t gather(Splitter* splitter, int32_t group) except -1 nogil:
     return members.count
 
 
-cdef int32_t bisect(Splitter* splitter, int32_t label, int tries, int first_try) except -1 nogil:
-    """Split the group in `members`, of two nodes or more. Returns the new group's label."""
+cdef int bisect(Splitter* splitter, int32_t label, int tries, int first_try) except -1 nogil:
+    """Split the group in `members`, of two nodes or more."""
     cdef Regions* regions = splitter.regions
     cdef List* members = &splitter.members
     cdef Region* region = &regions.region[label]
@@ -124,7 +124,7 @@ cdef int32_t bisect(Splitter* splitter, int32_t label, int tries, int first_try)
     region.rim.count = 0
     for at in range(members.count):
         enlist(regions, members.item[at])
-    return best_other
+    return 0
 
 
 cdef inline int64_t along_axis(const Graph* graph, int32_t node, int order) noexcept nogil:

@@ -66,10 +66,15 @@ cdef inline int require(bint condition) except -1:
     return 0
 
 
+cdef inline int out_of_memory(size_t size) except -1 nogil:
+    with gil:
+        raise MemoryError(f"could not allocate {size} bytes of working memory")
+
+
 cdef inline void* allocate(size_t size) except NULL:
     cdef void* memory = malloc(size if size else 1)
     if memory == NULL:
-        raise MemoryError(f"could not allocate {size} bytes of working memory")
+        out_of_memory(size)
     return memory
 
 

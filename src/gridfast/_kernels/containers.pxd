@@ -3,6 +3,8 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, realloc
 
+from gridfast._kernels.common cimport out_of_memory
+
 
 cdef struct List:
     int32_t* item
@@ -18,11 +20,6 @@ cdef struct Heap:
     Entry* item
     Py_ssize_t count, room
     uint32_t clock
-
-
-cdef inline int out_of_memory(size_t size) except -1 nogil:
-    with gil:
-        raise MemoryError(f"could not allocate {size} bytes of working memory")
 
 
 cdef inline void* zeros(Py_ssize_t count, size_t size) except NULL nogil:

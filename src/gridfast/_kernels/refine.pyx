@@ -87,7 +87,7 @@ cdef inline int choose_side(Regions* regions, const Region* a, const Region* b) 
 
 
 cdef int trade(Regions* regions, int32_t a, int32_t b, int64_t* saved) except -1 nogil:
-    """One pass, from the nodes in `front`. Adds to `saved`, and tells whether anything moved."""
+    """One pass, from the nodes in `front`. Adds to `saved`."""
     cdef int32_t pair[2]
     pair[0], pair[1] = a, b
     cdef const Region* first = &regions.region[a]
@@ -124,7 +124,7 @@ cdef int trade(Regions* regions, int32_t a, int32_t b, int64_t* saved) except -1
         regions.flags[regions.journal.item[at]] &= ~MARKED
     undo(regions, keep, False)
     saved[0] += best.saved
-    return keep > start
+    return 0
 
 
 cdef inline int64_t cross(Regions* regions, const int32_t* pair, int32_t to) except? -1 nogil:

@@ -51,7 +51,7 @@ cdef inline void read_clean_lines(Scan* scan, char separator) noexcept nogil:
     cdef const uint8_t* text
     cdef Py_ssize_t window = scan.at, count = scan.count, blocks = WINDOW_BLOCKS
     cdef Py_ssize_t found, lines = 0, i, last, width = scan.width
-    cdef inline bint too_long
+    cdef bint too_long
     while blocks == WINDOW_BLOCKS:
         text = scan.text.data + window
         blocks = min((scan.text.size - window) // 64, <Py_ssize_t>WINDOW_BLOCKS)

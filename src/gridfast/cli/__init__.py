@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from gridfast._errors import GridError
 from gridfast.cli._arguments import parse
-from gridfast.cli._streams import tell
+from gridfast.cli._streams import discard, tell
 
 __all__ = ["main"]
 
@@ -43,9 +42,9 @@ def _fail(message: str) -> int:
 
 
 def _abandon_output() -> None:
-    """If standard output is what failed, keep Python from trying it again at exit."""
+    """Give up on standard output, if that is what failed."""
     try:
         if sys.stdout:
             sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout.fileno())

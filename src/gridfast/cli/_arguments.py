@@ -117,6 +117,16 @@ def _fraction(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number from 0 to 1, not {text!r}")
 
 
+def _number(text: str) -> int | float:
+    for convert in (int, float):
+        try:
+            value: int | float = convert(text)
+        except ValueError:
+            continue
+        return value
+    raise argparse.ArgumentTypeError(f"expected a number or nan, not {text!r}")
+
+
 def _count_or_shares(text: str) -> int | list[int]:
     return list(map(_positive, text.split(","))) if "," in text else _positive(text)
 
@@ -170,9 +180,8 @@ def _partition(command: argparse.ArgumentParser) -> None:
     _add_parts(command)
     _add_mask(command)
     add = command.add_argument
-    add(
-        "--nodata", metavar="VALUE", help="cells with this value, such as -9999 or nan, are outside"
-    )
+    text = "cells with this value, such as -9999 or nan, are outside"
+    add("--nodata", type=_number, metavar="VALUE", help=text)
     add("--tolerance", type=_fraction, default=0.01, metavar="T", help="of balance (default 0.01)")
     add("--wrap", action="store_true", help="join the east and west edges")
     choices = "error", "drop", "attach"

@@ -25,7 +25,7 @@ _PLACEMENT_COLUMNS = "id", "group", "row", "col"
 
 
 def partition(options: Namespace) -> None:
-    nodata = _nodata(options)
+    nodata = options.nodata
     mask = None if options.mask is None else _read_mask(options)
     raster = read(options.file, _rectangle.raster, nodata != nodata)
     weights = np.asarray(raster.array)
@@ -119,19 +119,6 @@ def _entry_at_fault(error: GridError, ids: Array, names: list[str]) -> int | Non
     # A repeated id is at fault the second time; the only other bad id is a negative one.
     row = np.flatnonzero(ids == error.pieces[0])[1] if error.pieces else ids.argmin()
     return int(row) * len(names) + names.index("id")
-
-
-def _nodata(options: Namespace) -> int | float | None:
-    if options.nodata is None:
-        return None
-    for convert in (int, float):
-        try:
-            value: int | float = convert(options.nodata)
-        except ValueError:
-            continue
-        return value
-    options.refuse(f"argument --nodata: expected a number or nan, not {options.nodata!r}")
-    return None
 
 
 def _differs(weights: Array, nodata: int | float) -> Mask:

@@ -21,7 +21,12 @@ def tell(message: str) -> None:
         if sys.stderr:
             print(message, file=sys.stderr, flush=True)
     except OSError:  # a message that cannot be shown is no reason to lose the answer
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        discard(sys.stderr.fileno())
+
+
+def discard(descriptor: int) -> None:
+    """Send a failed stream nowhere, or Python would try it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def warn(message: object) -> None:

@@ -49,6 +49,11 @@ class Line:
         return all(looks_numeric(cell) for cell in self.cells if cell)
 
 
+def delimiter_in(text: str) -> str:
+    """For a line whose cells may be empty or hold blanks, so that a tab is a delimiter too."""
+    return next((mark for mark in ";,\t" if mark in text), "")
+
+
 def split(text: str, delimiter: str) -> list[str]:
     if not delimiter:
         return text.replace('"', " ").split()

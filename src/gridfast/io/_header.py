@@ -6,7 +6,7 @@ import re
 
 from gridfast._columns import Spellings, column_named
 from gridfast.io import _doubts
-from gridfast.io._head import Line, lines, looks_numeric, split
+from gridfast.io._head import Line, delimiter_in, lines, looks_numeric, split
 from gridfast.io._values import Scanner, Values, size_on
 
 TYPE_CHECKING = False
@@ -115,7 +115,7 @@ class Layout:
     def _read_header(self, header: Line) -> None:
         cells = _header_cells(header)
         names = [column_named(cell, self._spellings) for cell in cells]
-        delimiter = _header_delimiter(header)
+        delimiter = delimiter_in(_header_text(header))
         if delimiter in self.first_row.whole and (delimiter != "\t" or None in names):
             self.delimiter = delimiter
         keyed = "id" in names
@@ -148,13 +148,11 @@ def _header_text(line: Line) -> str:
     return line.comment if line.is_empty else line.text
 
 
-def _header_delimiter(line: Line) -> str:
-    return next((mark for mark in ";,\t" if mark in _header_text(line)), "")
-
-
 def _header_cells(line: Line) -> list[str]:
-    cells = split(_header_text(line), _header_delimiter(line))
-    if _header_delimiter(line) == "\t" and "\t\t" in _header_text(line).rstrip():
+    text = _header_text(line)
+    delimiter = delimiter_in(text)
+    cells = split(text, delimiter)
+    if delimiter == "\t" and "\t\t" in text.rstrip():
         cells = list(filter(None, cells))  # tabs as padding
     while cells and not cells[-1]:
         cells.pop()

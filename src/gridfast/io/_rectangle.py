@@ -9,7 +9,7 @@ from gridfast._errors import GridError, by, check_cell_count, counted
 from gridfast._kernels.letters import scan_letters
 from gridfast.io import _doubts
 from gridfast.io._complaints import complaint
-from gridfast.io._head import lines, looks_numeric
+from gridfast.io._head import delimiter_in, lines, looks_numeric
 from gridfast.io._memory import zeros
 from gridfast.io._values import Scanner, Values, numbers_on, size_on
 
@@ -42,7 +42,7 @@ def grid(document: Document) -> Values:
     """An answer: rows of int32, with no size line."""
     if document.is_npy:
         return _from_npy(document, "grid", "i")
-    return _numbers(document, _head(document), "i", signs=True)
+    return _numbers(document, _head(document)[0], "i", signs=True)
 
 
 def labels(document: Document, cols: int | None = None) -> Values:
@@ -80,8 +80,7 @@ def _is_csv(document: Document, line: Line) -> bool:
 def _with_empty_cells(document: Document) -> Values | None:
     """CSV with NaN left empty, as pandas writes it, even in whole rows. None for other text."""
     first = re.search(_TABLE_ROW, document.data)
-    delimiter = next((mark for mark in ";,\t" if first and mark.encode() in first[0]), None)
-    if not first or not delimiter:
+    if not first or not (delimiter := delimiter_in(first[0].decode("latin-1"))):
         return None
     width = first[0].count(delimiter.encode()) + 1
     scanner = Scanner(document, first.start(), delimiter, "f" * width)
@@ -129,7 +128,7 @@ def _with_size_line(document: Document, typecodes: str, *, signs: bool) -> Value
             # A first line of N may have been taken for the top of a column.
             above_rows = len(body) > 1 and body[0].text.strip() == str(len(body[1].text.strip()))
             _doubts.refuse_digit_rows(document, body[above_rows:])
-        found = _numbers(document, body, typecodes, signs=signs)
+        found = _numbers(document, body[0], typecodes, signs=signs)
         (rows, cols), flat = found.shape, found.flat
         # Not where the next row counts on from it, nor for two columns of zeros and ones.
         if not size and rows > 1 and flat[cols] != cols and (cols > 2 or max(flat[:100]) > 1):
@@ -176,8 +175,7 @@ def _check_size(found: Values, line: Line, size: tuple[int, ...], *, ambiguous: 
         )
 
 
-def _numbers(document: Document, body: list[Line], typecodes: str, *, signs: bool) -> Values:
-    first = body[0]
+def _numbers(document: Document, first: Line, typecodes: str, *, signs: bool) -> Values:
     hints = {"negative": ", and weights cannot be"}
     if not first.is_numeric or not first.cells[0]:
         hints["not a number"] = _TITLE_HINT

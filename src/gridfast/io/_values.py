@@ -109,8 +109,8 @@ class Scanner:
         return scan_numbers(self.text, self.start, delimiter, roles, self.signs, out, lengths)
 
 
-def numbers_on(document: Document, line: Line, typecodes: str = "iqd") -> memoryview[Any]:
-    return Scanner(document, line.start, line.delimiter, end=line.end).read(typecodes).flat
+def numbers_on(document: Document, line: Line) -> memoryview[Any]:
+    return Scanner(document, line.start, line.delimiter, end=line.end).read("iqd").flat
 
 
 def size_on(document: Document, line: Line) -> tuple[int, ...]:
