@@ -5,8 +5,9 @@ FUZZ_SECONDS ?= 600
 
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
-KERNELS := $(wildcard src/gridfast/_kernels/*.pyx src/gridfast/_kernels/*.pxd)
-SOURCES := $(KERNELS) $(wildcard src/gridfast/_kernels/simd/*.h) setup.py pyproject.toml
+KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
+EXTENSIONS := $(subst /,.,$(patsubst src/%.pyx,%,$(filter %.pyx,$(KERNELS))))
+SOURCES := $(KERNELS) $(shell find src -name '*.h') setup.py pyproject.toml
 # cython-lint and auditwheel look for their helpers on the path.
 export PATH := $(BIN):$(PATH)
 
@@ -23,7 +24,7 @@ lint: $(VENV)/extra-lint
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/cython-lint" $(KERNELS)
 	"$(BIN)/mypy"
-	"$(BIN)/python" -m mypy.stubtest --allowlist tools/stubtest-allowlist.txt gridfast._kernels
+	"$(BIN)/python" -m mypy.stubtest --allowlist tools/stubtest-allowlist.txt $(EXTENSIONS)
 
 bench: $(VENV)/extra-bench
 	"$(BIN)/python" benchmarks/run.py
@@ -42,7 +43,7 @@ fuzz: $(VENV)/extra-fuzz
 	tools/fuzz.sh links $(FUZZ_SECONDS)
 
 clean:
-	rm -rf "$(VENV)" build dist src/*.egg-info src/gridfast/_kernels/*.so
+	rm -rf "$(VENV)" build dist src/*.egg-info $(shell find src -name '*.so')
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -12,10 +12,10 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-KERNELS = Path("src/gridfast/_kernels")
+PACKAGE = Path("src/gridfast")
 SANITIZE = os.environ.get("GRIDFAST_SANITIZE", "")
 # Cython's memoryview and function support, compiled once: it is most of a small kernel's size.
-RUNTIME = KERNELS / "_cython.c"
+RUNTIME = PACKAGE / "_core" / "_cython.c"
 BUILD_DIR = {"": "build", "address": "build/sanitize", "fuzzer": "build/fuzz"}[SANITIZE]
 # Free-threaded Python has no stable ABI.
 LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
@@ -37,11 +37,12 @@ def compiler_flags() -> tuple[list[str], list[str]]:
 
 def extension(source: Path) -> Extension:
     compile_flags, link_flags = compiler_flags()
+    headers = sorted({*source.parent.glob("*.h"), *PACKAGE.glob("_core/*.h")})
     return Extension(
-        f"gridfast._kernels.{source.stem}",
+        ".".join(source.relative_to("src").with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=[KERNELS.as_posix()],
-        depends=[header.as_posix() for header in sorted(KERNELS.rglob("*.h"))],
+        include_dirs=[PACKAGE.as_posix()],
+        depends=[header.as_posix() for header in headers],
         define_macros=[("Py_LIMITED_API", "0x030B0000")] if LIMITED_API else [],
         py_limited_api=LIMITED_API,
         extra_compile_args=compile_flags,
@@ -51,7 +52,7 @@ def extension(source: Path) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in [RUNTIME, *sorted(KERNELS.glob("*.pyx"))]],
+        [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
         shared_utility_qualified_name=extension(RUNTIME).name,
         build_dir=f"{BUILD_DIR}/cython",
         include_path=["src"],

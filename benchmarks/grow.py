@@ -12,7 +12,7 @@ from scipy import ndimage
 from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
-from gridfast._types import Array, Grid, Mask
+from gridfast._core.types import Array, Grid, Mask
 
 Instance = tuple[Mask, Array, Array]
 INSTANCES = 200

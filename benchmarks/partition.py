@@ -13,7 +13,7 @@ from memory import peak_of
 from timing import Target, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
-from gridfast._types import Array, Grid, Mask
+from gridfast._core.types import Array, Grid, Mask
 
 PARTS = (2, 16, 97, 256)
 TOLERANCES = (0.01, 0.001)

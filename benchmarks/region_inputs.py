@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from gridfast._types import Array, Mask
+from gridfast._core.types import Array, Mask
 
 Raster = tuple[Array, Mask | None]
 

@@ -12,8 +12,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from gridfast._kernels.cpu import current_path
-from gridfast._machine import cpu_name
+from gridfast._core.cpu import current_path
+from gridfast._core.machine import cpu_name
 
 DOCS = Path(__file__).parents[1] / "docs"
 PACKAGES = ["numpy", "numba", "scipy", "polars", "pyarrow", "scikit-image", "pymetis"]

@@ -8,7 +8,7 @@ from oracles import plain_placement
 
 with atheris.instrument_imports(include=["gridfast"]):
     from gridfast import GridError, assemble, generate, locate, reference
-    from gridfast._kernels import cpu
+    from gridfast._core import cpu
 
 EXTREMES = [-1, 0, -2, 2**31 - 1, -(2**31)]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 with atheris.instrument_imports(include=["gridfast"]):
     from gridfast import GridError, generate
-    from gridfast._kernels import cpu
+    from gridfast._core import cpu
     from gridfast.io import _read, _rectangle, _seeds, _write
     from gridfast.io._document import Document
 

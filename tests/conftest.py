@@ -1,6 +1,6 @@
 import pytest
 
-from gridfast._kernels import cpu
+from gridfast._core import cpu
 
 
 @pytest.fixture(params=cpu.available_paths())

@@ -15,11 +15,7 @@ import gridfast
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MODULES = [
-    module.name
-    for module in pkgutil.walk_packages(gridfast.__path__, "gridfast.")
-    if "_kernels" not in module.name
-]
+MODULES = [module.name for module in pkgutil.walk_packages(gridfast.__path__, "gridfast.")]
 
 
 def blocks(page, language):

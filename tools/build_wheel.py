@@ -19,7 +19,9 @@ def faults_of(wheel: Path) -> list[str]:
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
         unstripped = [name for name in names if ".so" in name and b".symtab" in archive.read(name)]
-    stubs = [f"gridfast/_kernels/{p.stem}.pyi" for p in Path("src/gridfast/_kernels").glob("*.pyx")]
+    stubs = [
+        p.relative_to("src").with_suffix(".pyi").as_posix() for p in Path("src").rglob("*.pyx")
+    ]
     return [
         *(f"{name} is not stripped" for name in unstripped),
         *(f"{name} is source" for name in names if name.endswith((".c", ".h", ".pyx", ".pxd"))),

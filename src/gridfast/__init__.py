@@ -4,22 +4,22 @@ Connected means 4-connected. Coordinates are (row, column) from 0, north at the 
 back as C-ordered int32 arrays whose labels count from 1.
 """
 
-from gridfast._lazy import lazy_names
+from gridfast._core.lazy import lazy_names
 
 # Not typing's constant: importing typing would add a tenth to the run time of a text command.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gridfast import bench, check, generate, io, reference
-    from gridfast._assemble import assemble
-    from gridfast._cut import snake_cut
-    from gridfast._errors import BalanceWarning, GridError
-    from gridfast._fill import fill_triangle
-    from gridfast._grow import grow
-    from gridfast._locate import locate
-    from gridfast._measure import Measurement, measure
-    from gridfast._partition import partition
-    from gridfast._placement import Placement
-    from gridfast._plot import plot
+    from gridfast._core.errors import BalanceWarning, GridError
+    from gridfast._exact.assemble import assemble
+    from gridfast._exact.cut import snake_cut
+    from gridfast._exact.fill import fill_triangle
+    from gridfast._inspect.measure import Measurement, measure
+    from gridfast._inspect.plot import plot
+    from gridfast._locate.facade import locate
+    from gridfast._locate.placement import Placement
+    from gridfast._regions.grow import grow
+    from gridfast._regions.partition import partition
 
 __version__ = "0.1.0"
 
@@ -46,16 +46,16 @@ __all__ = [
 if not TYPE_CHECKING:
     __getattr__, __dir__ = lazy_names(
         globals(),
-        BalanceWarning="_errors",
-        GridError="_errors",
-        Measurement="_measure",
-        Placement="_placement",
-        assemble="_assemble",
-        fill_triangle="_fill",
-        grow="_grow",
-        locate="_locate",
-        measure="_measure",
-        partition="_partition",
-        plot="_plot",
-        snake_cut="_cut",
+        BalanceWarning="_core.errors",
+        GridError="_core.errors",
+        Measurement="_inspect.measure",
+        Placement="_locate.placement",
+        assemble="_exact.assemble",
+        fill_triangle="_exact.fill",
+        grow="_regions.grow",
+        locate="_locate.facade",
+        measure="_inspect.measure",
+        partition="_regions.partition",
+        plot="_inspect.plot",
+        snake_cut="_exact.cut",
     )

@@ -12,13 +12,13 @@ import numpy as np
 
 import gridfast
 from gridfast import generate, reference
-from gridfast._errors import GridError
-from gridfast._kernels.cpu import current_path
-from gridfast._machine import cpu_name
-from gridfast._plot import new_figure
-from gridfast._scalars import as_int
-from gridfast._tables import aligned
-from gridfast._types import Grid
+from gridfast._core.cpu import current_path
+from gridfast._core.errors import GridError
+from gridfast._core.machine import cpu_name
+from gridfast._core.scalars import as_int
+from gridfast._core.tables import aligned
+from gridfast._core.types import Grid
+from gridfast._inspect.plot import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,8 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast import _cut
-from gridfast._arrays import (
+from gridfast._core.arrays import (
     Form,
     admit,
     check_same_shape,
@@ -19,11 +18,12 @@ from gridfast._arrays import (
     links_form,
     neighbours_of,
 )
-from gridfast._errors import GridError, by, counted
-from gridfast._faults import DIRECTIONS
-from gridfast._measure import Measurement, measure
-from gridfast._scalars import as_base, as_parts
-from gridfast._types import Grid, Parts
+from gridfast._core.errors import GridError, by, counted
+from gridfast._core.scalars import as_base, as_parts
+from gridfast._core.types import Grid, Parts
+from gridfast._exact import cut
+from gridfast._exact.faults import DIRECTIONS
+from gridfast._inspect.measure import Measurement, measure
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]
 
@@ -81,7 +81,7 @@ def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
     heaviest = max(int(values.max()), 1)
     if miss < heaviest:
         return
-    if miss > _worst_miss(measure(_cut.snake_cut(values, shares), values), shares)[1]:
+    if miss > _worst_miss(measure(cut.snake_cut(values, shares), values), shares)[1]:
         raise GridError(
             f"{_name(found, part, values.shape[1], 'part')} weighs {found.weights[part]:,}, but "
             f"must be less than {heaviest:,} (the heaviest cell) away from {float(target):,.12g}"

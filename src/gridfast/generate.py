@@ -6,10 +6,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._arrays import Form, admit, flags, neighbours_of
-from gridfast._errors import GridError, check_cell_count
-from gridfast._scalars import as_base, as_fraction, as_int, as_shape
-from gridfast._types import Grid, Mask, Rng, Shape
+from gridfast._core.arrays import Form, admit, flags, neighbours_of
+from gridfast._core.errors import GridError, check_cell_count
+from gridfast._core.scalars import as_base, as_fraction, as_int, as_shape
+from gridfast._core.types import Grid, Mask, Rng, Shape
 
 __all__ = ["diagonal", "links", "outline", "pieces", "weights"]
 

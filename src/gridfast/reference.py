@@ -7,9 +7,9 @@ them. They refuse the same bad values as the compiled kernels, with shorter mess
 from collections.abc import Sequence
 from itertools import accumulate
 
-from gridfast._errors import GridError
-from gridfast._faults import DIRECTIONS
-from gridfast._scalars import as_base, as_parts
+from gridfast._core.errors import GridError
+from gridfast._core.scalars import as_base, as_parts
+from gridfast._exact.faults import DIRECTIONS
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from gridfast._errors import GridError
+from gridfast._core.errors import GridError
 from gridfast.cli._arguments import parse
 from gridfast.cli._streams import discard, tell
 

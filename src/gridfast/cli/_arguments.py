@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from gridfast import __version__
-from gridfast._errors import GridError
+from gridfast._core.errors import GridError
 from gridfast.cli import _help
 
 TYPE_CHECKING = False
@@ -59,7 +59,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 def _code_path() -> str:
     try:
-        from gridfast._kernels.cpu import current_path
+        from gridfast._core.cpu import current_path
     except ValueError as error:  # a bad GRIDFAST_PATH
         raise GridError(str(error)) from None
     return current_path()
@@ -80,7 +80,7 @@ def _check_output(options: argparse.Namespace) -> None:
     if chart is not None and chart.rpartition(".")[2].lower() not in PICTURES:
         options.refuse(f"--plot needs a file ending in .{', .'.join(PICTURES)}")
     if is_picture or chart:
-        from gridfast._plot import require_matplotlib
+        from gridfast._inspect.plot import require_matplotlib
 
         require_matplotlib()
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gridfast._errors import GridError, counted
-from gridfast._scalars import as_parts
+from gridfast._core.errors import GridError, counted
+from gridfast._core.scalars import as_parts
 from gridfast.cli._streams import read, target, warn
 from gridfast.io._memory import shaped, zeros
 from gridfast.io._output import DIGITS, save
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 def fill(options: Namespace) -> None:
-    from gridfast._faults import fill_error
-    from gridfast._kernels.fill import fill
+    from gridfast._exact.faults import fill_error
+    from gridfast._exact.fill_kernel import fill
     from gridfast.io._triangle import diagonal
 
     values = read(options.file, diagonal)
@@ -27,8 +27,8 @@ def fill(options: Namespace) -> None:
 
 
 def cut(options: Namespace) -> None:
-    from gridfast._faults import cut_error
-    from gridfast._kernels.cut import cut, weigh_parts
+    from gridfast._exact.cut_kernel import cut, weigh_parts
+    from gridfast._exact.faults import cut_error
     from gridfast.io._rectangle import weights
 
     values = read(options.file, weights)
@@ -46,8 +46,8 @@ def cut(options: Namespace) -> None:
 
 
 def assemble(options: Namespace) -> None:
-    from gridfast._faults import DIRECTIONS, assemble_error
-    from gridfast._kernels.assemble import assemble
+    from gridfast._exact.assemble_kernel import assemble
+    from gridfast._exact.faults import DIRECTIONS, assemble_error
     from gridfast.io._links import links
 
     table = read(options.file, links, options.base)

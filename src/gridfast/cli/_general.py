@@ -10,11 +10,11 @@ from contextlib import contextmanager
 import numpy as np
 
 import gridfast
-from gridfast._arrays import first_index
-from gridfast._errors import GridError, by, counted
-from gridfast._grow import even_sizes
-from gridfast._scalars import as_shape
-from gridfast._types import Array, Mask
+from gridfast._core.arrays import first_index
+from gridfast._core.errors import GridError, by, counted
+from gridfast._core.scalars import as_shape
+from gridfast._core.types import Array, Mask
+from gridfast._regions.grow import even_sizes
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io import _links, _rectangle, _seeds
 from gridfast.io._output import PICTURES, format_of, save

@@ -8,7 +8,7 @@ import numpy as np
 
 import gridfast
 from gridfast import io
-from gridfast._errors import GridError
+from gridfast._core.errors import GridError
 from gridfast.cli._streams import read, target
 from gridfast.io import _links, _rectangle, _triangle
 from gridfast.io._output import format_of

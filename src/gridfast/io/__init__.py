@@ -5,7 +5,7 @@ A target is a path or a file object. A path's suffix picks the format, and the f
 only once it is whole.
 """
 
-from gridfast._lazy import lazy_names
+from gridfast._core.lazy import lazy_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gridfast._errors import counted
+from gridfast._core.errors import counted
 
 _LARGEST = {"i": "2^31 - 1", "q": "2^63 - 1", "d": "the largest float"}
 _CYRILLIC_ES = "\N{CYRILLIC CAPITAL LETTER ES}\N{CYRILLIC SMALL LETTER ES}"

@@ -8,7 +8,7 @@ import os
 import re
 import stat
 
-from gridfast._errors import GridError
+from gridfast._core.errors import GridError
 from gridfast.io._memory import zeros
 
 TYPE_CHECKING = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gridfast._columns import Spellings, column_named
+from gridfast._core.columns import Spellings, column_named
 from gridfast.io import _doubts
 from gridfast.io._head import Line, delimiter_in, lines, looks_numeric, split
 from gridfast.io._values import Scanner, Values, size_on

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gridfast._columns import LINK_COLUMNS
-from gridfast._errors import GridError, by, counted
-from gridfast._faults import DIRECTIONS
-from gridfast._kernels.assemble import assemble
-from gridfast._kernels.columns import count_edges, order_links
+from gridfast._core.columns import LINK_COLUMNS
+from gridfast._core.errors import GridError, by, counted
+from gridfast._exact.assemble_kernel import assemble
+from gridfast._exact.faults import DIRECTIONS
 from gridfast.io._header import Layout
 from gridfast.io._memory import shaped, zeros
 from gridfast.io._values import Values, size_on
+from gridfast.io.text.columns import count_edges, order_links
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _warn_unless_base_shows(table: Values, base: int) -> None:
 
 
 def _from_npy(document: Document, *, wide: bool) -> Values:
-    from gridfast._arrays import links_form
+    from gridfast._core.arrays import links_form
     from gridfast.io._npy import read_integers
 
     return read_integers(document, links_form(), wide=wide)

@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.lib import format as npy
 
-from gridfast import _arrays
-from gridfast._arrays import INT64, Form
-from gridfast._errors import GridError
-from gridfast._types import Array
+from gridfast._core import arrays
+from gridfast._core.arrays import INT64, Form
+from gridfast._core.errors import GridError
+from gridfast._core.types import Array
 from gridfast.io._document import Document
 from gridfast.io._values import Values
 
@@ -20,8 +20,8 @@ _HEADER_BYTES = 1 << 16
 
 
 def read_integers(document: Document, form: Form, *, wide: bool = False) -> Values:
-    dtype = INT64 if wide else _arrays.INT32
-    return _read(document, form, lambda array: _arrays.integers(array, form, dtype, bools=True))
+    dtype = INT64 if wide else arrays.INT32
+    return _read(document, form, lambda array: arrays.integers(array, form, dtype, bools=True))
 
 
 def read_reals(document: Document, form: Form) -> Values:
@@ -29,15 +29,15 @@ def read_reals(document: Document, form: Form) -> Values:
 
     def convert(array: Array) -> Array:
         if array.dtype.kind == "f":
-            return _arrays.contiguous(array.astype(np.float64, copy=False))
-        return _arrays.integers(array, form, INT64, bools=True)
+            return arrays.contiguous(array.astype(np.float64, copy=False))
+        return arrays.integers(array, form, INT64, bools=True)
 
     return _read(document, form, convert)
 
 
 def _read(document: Document, form: Form, convert: Callable[[Array], Array]) -> Values:
     try:
-        array = convert(_arrays.admit(_load(document.data), form))
+        array = convert(arrays.admit(_load(document.data), form))
     except (GridError, TypeError) as error:
         raise document.error(None, str(error)) from None
     array = array if array.flags.writeable else array.copy()

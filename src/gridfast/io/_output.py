@@ -6,16 +6,16 @@ import errno
 import io
 import os
 
-from gridfast._errors import GridError
-from gridfast._kernels.spell import CELL_BYTES, spell
+from gridfast._core.errors import GridError
 from gridfast.io._replace import replace_file
+from gridfast.io.text.spell import CELL_BYTES, spell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from gridfast._types import Buffer
+    from gridfast._core.types import Buffer
 
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
 DIGITS = b"0123456789"
@@ -70,7 +70,7 @@ def save(
                 raise GridError(
                     f"a picture shows a grid of labels; use text, csv or npy, not {format}"
                 )
-            from gridfast._plot import picture
+            from gridfast._inspect.plot import picture
 
             picture(grid, blank=blank).savefig(file, format=format)
         else:

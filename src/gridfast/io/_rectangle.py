@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from gridfast._errors import GridError, by, check_cell_count, counted
-from gridfast._kernels.letters import scan_letters
+from gridfast._core.errors import GridError, by, check_cell_count, counted
 from gridfast.io import _doubts
 from gridfast.io._complaints import complaint
 from gridfast.io._head import delimiter_in, lines, looks_numeric
 from gridfast.io._memory import zeros
 from gridfast.io._values import Scanner, Values, numbers_on, size_on
+from gridfast.io.text.letters import scan_letters
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def labels(document: Document, cols: int | None = None) -> Values:
 
 
 def _from_npy(document: Document, name: str, typecode: str) -> Values:
-    from gridfast._arrays import Form
+    from gridfast._core.arrays import Form
     from gridfast.io._npy import read_integers, read_reals
 
     return (read_reals if typecode == "d" else read_integers)(document, Form(name))

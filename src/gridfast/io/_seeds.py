@@ -1,6 +1,6 @@
 """The seeds of `grow`: a row, a column and perhaps a size for each."""
 
-from gridfast._columns import SEED_COLUMNS
+from gridfast._core.columns import SEED_COLUMNS
 from gridfast.io._document import Document
 from gridfast.io._header import Layout
 from gridfast.io._values import Values
@@ -10,7 +10,7 @@ def seeds(document: Document) -> tuple[Values, list[str]]:
     """The table and the names of its columns."""
     names = list(SEED_COLUMNS)
     if document.is_npy:
-        from gridfast._arrays import Form
+        from gridfast._core.arrays import Form
         from gridfast.io._npy import read_integers
 
         table = read_integers(document, Form("seeds"))

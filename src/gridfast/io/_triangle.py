@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from gridfast._errors import GridError, check_cell_count, counted
+from gridfast._core.errors import GridError, check_cell_count, counted
 from gridfast.io._head import lines
 from gridfast.io._memory import zeros
 from gridfast.io._values import Scanner, Values
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def diagonal(document: Document) -> Values:
     if document.is_npy:
-        from gridfast._arrays import diagonal_form
+        from gridfast._core.arrays import diagonal_form
         from gridfast.io._npy import read_integers
 
         return read_integers(document, diagonal_form())
@@ -46,7 +46,7 @@ def diagonal(document: Document) -> Values:
 def board(document: Document) -> Values:
     """Row i holds i numbers, or the whole square with its zeros."""
     if document.is_npy:
-        from gridfast._arrays import Form
+        from gridfast._core.arrays import Form
         from gridfast.io._npy import read_integers
 
         return read_integers(document, Form("board"))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gridfast._errors import GridError, check_cell_count
-from gridfast._kernels.scan import count_lines, scan_numbers
+from gridfast._core.errors import GridError, check_cell_count
 from gridfast.io._complaints import complaint
 from gridfast.io._memory import shaped, zeros
+from gridfast.io.text.scan import count_lines, scan_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import IO, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from gridfast._arrays import (
+from gridfast._core.arrays import (
     INT32,
     INT64,
     Form,
@@ -18,11 +18,11 @@ from gridfast._arrays import (
     integers,
     links_form,
 )
-from gridfast._errors import GridError, by
-from gridfast._faults import DIRECTIONS
-from gridfast._kernels.columns import count_edges
-from gridfast._types import Array
+from gridfast._core.errors import GridError, by
+from gridfast._core.types import Array
+from gridfast._exact.faults import DIRECTIONS
 from gridfast.io._output import DIGITS, format_of, save
+from gridfast.io.text.columns import count_edges
 
 Target: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 

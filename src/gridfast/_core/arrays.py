@@ -1,0 +1,356 @@
+"""The one door for array input: any array-like in, a checked C-ordered array out.
+
+`admit` settles the kind and shape without copying. `integers`, `weights` and `flags` then convert
+the values, and copy only what the kernels cannot read as it is.
+"""
+
+import math
+import numbers
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gridfast._core.columns import LINK_COLUMNS, Spellings, column_named
+from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
+from gridfast._core.narrow import narrow
+from gridfast._core.types import Array, Index, Mask
+from gridfast._exact.faults import DIRECTIONS
+
+BOOL = np.dtype(np.bool_)
+INT32 = np.dtype(np.int32)
+INT64 = np.dtype(np.int64)
+
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+def _name_cell(index: Index) -> str:
+    return f"cell {index}" if len(index) > 1 else f"entry {index[0]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """What one argument must look like, and how messages speak of it."""
+
+    name: str
+    ndim: int = 2
+    layout: str = "rows x columns"
+    width: int | None = None
+    batches: bool = False
+    cells: Callable[[Index], int] = math.prod
+    place: Callable[[Index], str] = _name_cell
+    safe_size: int = MAX_CELLS  # with no more entries than this, `cells` is within the limit
+    columns: tuple[str, ...] = ()  # where a data frame's column names matter
+    spellings: Spellings | None = None
+
+    def item_of(self, index: Index) -> int | None:
+        return index[0] if len(index) > self.ndim else None
+
+    def error(self, index: Index, complaint: str) -> GridError:
+        """An error about the entry at `index`."""
+        error = GridError(f"{self.name}: {self.place(index[-self.ndim :])} {complaint}")
+        return in_item(error, self.item_of(index))
+
+
+def diagonal_form(*, batches: bool = False) -> Form:
+    return Form(
+        "diagonal",
+        1,
+        "n numbers",
+        batches=batches,
+        cells=lambda shape: shape[0] ** 2,
+        safe_size=math.isqrt(MAX_CELLS),
+    )
+
+
+def links_form(*, batches: bool = False) -> Form:
+    return Form(
+        "links",
+        layout="N x 4 (north, south, west, east)",
+        width=4,
+        batches=batches,
+        cells=lambda shape: shape[0],
+        place=lambda index: f"the {DIRECTIONS[index[1]]} link in row {index[0]}",
+        columns=DIRECTIONS,
+        spellings=LINK_COLUMNS,
+    )
+
+
+def admit(value: Any, form: Form) -> Array:
+    """`value` as a plain ndarray of a fitting shape, with no masked entry."""
+    # The common case in one test: on a small grid, each Python call is a tenth of the whole job.
+    if (
+        type(value) is np.ndarray
+        and value.ndim == form.ndim
+        and 0 < value.size <= form.safe_size
+        and (form.width is None or value.shape[-1] == form.width)
+    ):
+        return value
+    array, masked = admit_masked(value, form)
+    if masked is not None:
+        raise form.error(first_index(masked), "is masked; give it a value with .filled()")
+    return array
+
+
+def admit_masked(value: Any, form: Form) -> tuple[Array, Mask | None]:
+    """As `admit`, with the mask of a masked array (None if it hides nothing) beside the data."""
+    if type(value) is np.ndarray:
+        _check_shape(value.shape, form)
+        return value, None
+    if isinstance(value, str | bytes) or not _is_array_like(value):
+        raise TypeError(
+            f"{form.name} must be an array or a list of numbers, not {type(value).__name__}"
+        )
+    shape = _peek_shape(value)
+    # Before converting, since a list of shared rows or a lazy array can describe terabytes.
+    if len(shape) >= form.ndim:
+        _check_size(shape, form)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        _check_not_ragged(value, shape, form, ())
+        raise
+    if array.dtype.kind in "US" and isinstance(value, Sequence):
+        array = np.asarray(value, dtype=object)  # so that the error can name the entry
+    _check_shape(array.shape, form)
+    if hasattr(value, "columns"):
+        array = _in_column_order(array, list(map(str, value.columns)), form)
+    return array, _masked_entries(value, array.shape)
+
+
+def integers(
+    array: Array, form: Form, dtype: np.dtype[Any] = INT32, *, bools: bool = False
+) -> Array:
+    """The same values as aligned, C-ordered `dtype` (int32 or int64): never wrapped or rounded."""
+    if array.dtype is dtype or array.dtype == dtype:
+        return contiguous(array)
+    kind = array.dtype.kind
+    if kind == "O":
+        return _integers_from_objects(array, form, dtype)
+    if kind not in "iuf" and not (bools and kind == "b"):
+        raise TypeError(f"{form.name} must hold whole numbers, not {array.dtype}")
+    if np.can_cast(array.dtype, dtype):
+        return array.astype(dtype, order="C")
+    if array.dtype == INT64 and array.flags.c_contiguous and array.flags.aligned:
+        narrowed = np.empty(array.shape, INT32)
+        if narrow(array, narrowed):
+            return narrowed
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = array.astype(dtype, order="C")
+        changed = converted != array
+        if kind == "f" and dtype == INT64:
+            changed |= (converted >= _LARGEST_EXACT_FLOAT) | (converted <= -_LARGEST_EXACT_FLOAT)
+    if changed.any():
+        index = first_index(changed)
+        raise form.error(index, _why_not_integer(array[index].item(), dtype))
+    return converted
+
+
+def weights(array: Array, form: Form, ignored: Mask | None = None) -> Array:
+    """Non-negative finite weights: int32 where they fit, else int64 or float64.
+
+    Cells marked in `ignored` may hold anything, such as NaN, and come back as 0.
+    """
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{form.name} must hold numbers, not {array.dtype}")
+    if ignored is not None:
+        array = np.where(ignored, np.zeros((), array.dtype), array)
+    if array.dtype.kind == "O":
+        array = _reals_from_objects(array, form)
+    if array.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            array = contiguous(array.astype(np.float64, copy=False))
+    lightest, heaviest = array.min().item(), array.max().item()
+    if not (lightest >= 0 and heaviest < math.inf):
+        index = first_index(~((array >= 0) & np.isfinite(array)))
+        raise form.error(index, f"is {array[index]}, but weights must be finite and not negative")
+    if array.dtype.kind != "f" and heaviest <= MAX_CELLS:
+        return integers(array, form, bools=True)
+    limit = sys.float_info.max if array.dtype.kind == "f" else 2**63 - 1
+    if heaviest * array.size > limit and _exact_total(array) > limit:
+        raise GridError(f"{form.name} sum to more than 64 bits hold; scale them down")
+    return array if array.dtype.kind == "f" else integers(array, form, INT64)
+
+
+def flags(array: Array, form: Form) -> Mask:
+    """A boolean mask, from booleans or from zeros and ones."""
+    if array.dtype == BOOL:
+        # A view of other bytes as booleans can hold more than 0 and 1.
+        return contiguous(array.view(np.uint8) != 0)
+    values = integers(array, form)
+    stray = values.view(np.uint32) > 1
+    if stray.any():
+        index = first_index(stray)
+        raise form.error(index, f"is {values[index]}, but a mask holds booleans, or 0 and 1")
+    return values.astype(BOOL)
+
+
+def contiguous(array: Array) -> Array:
+    """The array itself if the kernels can read it, else an aligned C-ordered copy."""
+    layout = array.flags
+    return array if layout.c_contiguous and layout.aligned else array.copy(order="C")
+
+
+def check_same_shape(array: Array, name: str, other: Array, other_name: str) -> None:
+    if array.shape != other.shape:
+        raise GridError(f"{name} is {by(array.shape)}, but {other_name} is {by(other.shape)}")
+
+
+def check_out(out: Any, shape: Index | None, source: Array) -> None:
+    """Refuse an `out=` that cannot take the result. `shape` is None where it is not yet known."""
+    if type(out) is not np.ndarray and (not isinstance(out, np.ndarray) or hasattr(out, "mask")):
+        raise TypeError(f"out must be a plain NumPy array, not {type(out).__name__}")
+    if out.dtype is not INT32 and out.dtype != INT32:
+        raise GridError(f"out must have dtype int32, not {out.dtype}")
+    if shape is not None and out.shape != shape:
+        raise GridError(f"out has shape {out.shape}, but the result has shape {shape}")
+    if not out.flags.carray:
+        if not out.flags.writeable:
+            raise GridError("out is read-only")
+        raise GridError("out must be C-contiguous and aligned, as np.empty makes it")
+    if out.base is None and source.base is None and out is not source:
+        return
+    if np.may_share_memory(out, source) and np.shares_memory(out, source):
+        raise GridError("out overlaps the input, which is never changed; give it its own memory")
+
+
+def first_index(marks: Mask) -> Index:
+    """The index of the first true entry."""
+    return tuple(map(int, np.unravel_index(marks.argmax(), marks.shape)))
+
+
+def neighbours_of(grid: Array) -> tuple[Array, ...]:
+    """What lies north, south, west and east of each cell, with -1 beyond the edge."""
+    padded = np.pad(grid, 1, constant_values=-1)
+    return padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+
+
+def _is_array_like(value: Any) -> bool:
+    return isinstance(value, Sequence) or (
+        not isinstance(value, np.generic)
+        and (hasattr(value, "__array__") or hasattr(value, "__array_interface__"))
+    )
+
+
+def _in_column_order(array: Array, titles: list[str], form: Form) -> Array:
+    """A data frame's columns go by their names, as a file's do. Unknown names go by position."""
+    if form.spellings is None:
+        return array
+    names = [column_named(title, form.spellings) for title in titles]
+    if all(name in (None, wanted) for name, wanted in zip(names, form.columns, strict=True)):
+        return array
+    if set(names) != set(form.columns):
+        raise GridError(f"{form.name} must be {form.layout}, but its columns are {titles}")
+    return array[:, list(map(names.index, form.columns))]
+
+
+def _peek_shape(value: Any) -> Index:
+    """The shape that `value` will have unless it is ragged, from its first entries alone."""
+    shape: Index = ()
+    while len(shape) < 8:  # a list can contain itself
+        if hasattr(value, "shape"):
+            return shape + tuple(value.shape)
+        if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+            break
+        shape += (len(value),)
+        value = value[0] if value else None
+    return shape
+
+
+def _check_size(shape: Index, form: Form) -> None:
+    one = shape[-form.ndim :]
+    cells = form.cells(one)
+    if cells > MAX_CELLS:
+        check_cell_count(cells, f"{form.name} of shape {one}")
+
+
+def _check_shape(shape: Index, form: Form) -> None:
+    if 0 in shape:
+        raise GridError(f"{form.name} is empty: its shape is {shape}")
+    batch_axes = len(shape) - form.ndim
+    if not 0 <= batch_axes <= form.batches or (form.width and shape[-1] != form.width):
+        batch = ", or a batch of those" if form.batches else ""
+        raise GridError(f"{form.name} must be {form.layout}{batch}, but its shape is {shape}")
+    _check_size(shape, form)
+
+
+def _check_not_ragged(value: Any, shape: Index, form: Form, path: Index) -> None:
+    found = _peek_shape(value)
+    if found[:1] != shape[:1]:
+        sizes = [f"length {s[0]}" if s else "a single value" for s in (found, shape)]
+        where, first = ("".join(f"[{i}]" for i in p) for p in (path, (0,) * len(path)))
+        raise GridError(
+            f"{form.name} is ragged: {form.name}{where} has {sizes[0]}, "
+            f"but {form.name}{first} has {sizes[1]}"
+        ) from None
+    for position, entry in enumerate(value if shape else ()):
+        _check_not_ragged(entry, shape[1:], form, (*path, position))
+
+
+def _masked_entries(value: Any, shape: Index) -> Mask | None:
+    """What a masked array hides, also where such arrays are the rows or items of a list."""
+    if "numpy.ma" not in sys.modules:
+        return None
+    if isinstance(value, np.ma.MaskedArray):
+        return np.ma.getmaskarray(value) if np.ma.is_masked(value) else None
+    if len(shape) < 2 or not isinstance(value, list | tuple):
+        return None
+    masked = None
+    for position, entry in enumerate(value):
+        if len(shape) > 2 or type(entry) is not list:
+            inner = _masked_entries(entry, shape[1:])
+            if inner is not None:
+                masked = np.zeros(shape, BOOL) if masked is None else masked
+                masked[position] = inner
+    return masked
+
+
+def _real_entries(array: Array, form: Form) -> list[Any]:
+    entries = array.ravel().tolist()
+    for position, entry in enumerate(entries):
+        if not isinstance(entry, int | float | numbers.Real | np.bool_):
+            index = tuple(map(int, np.unravel_index(position, array.shape)))
+            error = form.error(index, f"is {entry!r:.40}, not a number")
+            # pandas' missing value is a bad value, like NaN; anything else is the wrong kind.
+            raise error if type(entry).__name__ == "NAType" else TypeError(str(error))
+    return entries
+
+
+def _integers_from_objects(array: Array, form: Form, dtype: np.dtype[Any]) -> Array:
+    entries = _real_entries(array, form)
+    bound = 2 ** (8 * dtype.itemsize - 1)
+    for position, entry in enumerate(entries):
+        limit = bound if isinstance(entry, numbers.Integral) else min(bound, _LARGEST_EXACT_FLOAT)
+        if not (-limit <= entry < limit and entry == int(entry)):
+            index = tuple(map(int, np.unravel_index(position, array.shape)))
+            raise form.error(index, _why_not_integer(entry, dtype))
+    return np.array([int(entry) for entry in entries], dtype).reshape(array.shape)
+
+
+def _reals_from_objects(array: Array, form: Form) -> Array:
+    entries = _real_entries(array, form)
+    if all(isinstance(entry, numbers.Integral | np.bool_) for entry in entries):
+        return _integers_from_objects(array, form, INT64)
+    try:
+        return array.astype(np.float64)
+    except OverflowError:
+        raise form.error(first_index(abs(array) > sys.float_info.max), "is too large") from None
+
+
+def _why_not_integer(value: Any, dtype: np.dtype[Any]) -> str:
+    if value != value or abs(value) == math.inf or value != int(value):
+        return f"is {value}, not a whole number"
+    if dtype == INT64 and abs(value) < 2**63:
+        return f"is {value}, a float too large to be exact; pass integers"
+    shown = value if abs(value) < 1e40 else "a number of over 40 digits"
+    return f"is {shown}, which does not fit in {dtype}"
+
+
+def _exact_total(array: Array) -> float:
+    if array.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            return float(array.sum())
+    wide = array.astype(np.uint64)
+    return (int((wide >> 32).sum()) << 32) + int((wide & 0xFFFFFFFF).sum())

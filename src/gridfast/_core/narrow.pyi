@@ -1,0 +1,3 @@
+from gridfast._core.types import Buffer
+
+def narrow(wide: Buffer, out: Buffer) -> bool: ...

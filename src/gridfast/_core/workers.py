@@ -1,0 +1,81 @@
+"""Runs a kernel over a range in chunks: so that Ctrl-C gets through, and on several threads.
+
+Threads live for one call. With no pool, there is nothing for a forked child to inherit and
+nothing for callers' own threads to share.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from gridfast._core.errors import GridError
+from gridfast._core.scalars import as_int
+
+Failure = TypeVar("Failure")
+
+CHUNK_CELLS = 1 << 19
+"""Enough work to hide the cost of a call, and little enough to answer Ctrl-C at once."""
+
+
+def as_workers(workers: object) -> int:
+    if type(workers) is int and workers > 0:
+        return workers
+    count = as_int(workers, "workers")
+    if count == -1:
+        usable = getattr(os, "sched_getaffinity", None)
+        return len(usable(0)) if usable else os.cpu_count() or 1
+    if count < 1:
+        raise GridError(f"workers must be positive, or -1 for every core, not {count}")
+    return count
+
+
+def items_per_chunk(cells: int) -> int:
+    return max(1, CHUNK_CELLS // cells)
+
+
+def run_chunks(
+    task: Callable[[int, int], Failure | None], count: int, step: int, workers: int
+) -> Failure | None:
+    """Call `task(first, last)` over 0..count in steps, and return the earliest failure.
+
+    Chunks start in order and every started chunk finishes, so the earliest failure does not
+    depend on the number of workers.
+    """
+    if count <= step:
+        return task(0, count)
+    starts = iter(range(0, count, step))
+    lock = threading.Lock()
+    failures: dict[int, Failure] = {}
+    raised: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            while not (failures or raised):
+                with lock:
+                    first = next(starts, None)
+                if first is None:
+                    return
+                failure = task(first, min(first + step, count))
+                if failure is not None:
+                    failures[first] = failure
+        except BaseException as error:
+            raised.append(error)
+
+    helpers = []
+    try:
+        for _ in range(min(workers, -(-count // step)) - 1):
+            helper = threading.Thread(target=work, name="gridfast")
+            try:
+                helper.start()
+            except RuntimeError:  # no more threads to be had: the rest do the work
+                break
+            helpers.append(helper)
+        work()
+    except BaseException as error:
+        raised.append(error)
+    for helper in helpers:
+        helper.join()
+    if raised:
+        raise raised[0]
+    return failures[min(failures)] if failures else None

@@ -1,0 +1,1 @@
+"""The exact jobs: fill, cut and assemble."""

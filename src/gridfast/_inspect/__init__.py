@@ -1,0 +1,1 @@
+"""Describes and draws any grid of labels."""

@@ -1,0 +1,130 @@
+"""Colours for regions such that neighbours differ.
+
+Regions with the fewest neighbours are set aside first and coloured last. Connected regions form a
+planar graph, where each then meets at most five coloured neighbours.
+"""
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from gridfast._core.common cimport allocate, require
+
+
+cdef enum:
+    UNCOLOURED = 255
+
+
+cdef struct Graph:
+    int32_t regions
+    int32_t* starts  # region r's neighbours are neighbours[starts[r] : starts[r] + degrees[r]]
+    int32_t* degrees
+    int32_t* neighbours
+    int32_t* marks
+    int32_t* order
+
+
+cdef inline void touch(Graph* graph, int32_t one, int32_t other) noexcept nogil:
+    if one != other:
+        if graph.neighbours != NULL:
+            graph.neighbours[graph.starts[one] + graph.degrees[one]] = other
+            graph.neighbours[graph.starts[other] + graph.degrees[other]] = one
+        graph.degrees[one] += 1
+        graph.degrees[other] += 1
+
+
+cdef void touch_all(Graph* graph, const int32_t[:, ::1] grid) noexcept nogil:
+    """Count each region's contacts, and list them once there is room."""
+    cdef Py_ssize_t r, c
+    memset(graph.degrees, 0, graph.regions * sizeof(int32_t))
+    for r in range(grid.shape[0]):
+        for c in range(grid.shape[1]):
+            if c:
+                touch(graph, grid[r, c], grid[r, c - 1])
+            if r:
+                touch(graph, grid[r, c], grid[r - 1, c])
+
+
+cdef void drop_repeats(Graph* graph) noexcept nogil:
+    cdef int32_t region, i, kept
+    cdef int32_t* neighbours
+    memset(graph.marks, -1, graph.regions * sizeof(int32_t))
+    for region in range(graph.regions):
+        neighbours = graph.neighbours + graph.starts[region]
+        kept = 0
+        for i in range(graph.degrees[region]):
+            if graph.marks[neighbours[i]] != region:
+                graph.marks[neighbours[i]] = region
+                neighbours[kept] = neighbours[i]
+                kept += 1
+        graph.degrees[region] = kept
+
+
+cdef void set_aside(Graph* graph, int32_t most) noexcept nogil:
+    """Order the regions so that each has few neighbours after it: `most`, wherever possible."""
+    cdef int32_t* left = graph.marks  # neighbours not yet set aside; negative once queued
+    cdef int32_t region, other, i, head = 0, tail = 0
+    for region in range(graph.regions):
+        left[region] = graph.degrees[region]
+    while tail < graph.regions:
+        for region in range(graph.regions):
+            if 0 <= left[region] <= most:
+                left[region], graph.order[tail] = -1, region
+                tail += 1
+        while head < tail:
+            region = graph.order[head]
+            head += 1
+            for i in range(graph.degrees[region]):
+                other = graph.neighbours[graph.starts[region] + i]
+                left[other] -= 1
+                if 0 <= left[other] <= most:
+                    left[other], graph.order[tail] = -1, other
+                    tail += 1
+        most *= 2  # only scattered regions get this far
+
+
+cdef void colour(const Graph* graph, int count, uint8_t* colours) noexcept nogil:
+    cdef int32_t place, region, i
+    cdef uint32_t taken
+    cdef int choice
+    for place in range(graph.regions - 1, -1, -1):
+        region = graph.order[place]
+        if colours[region] == UNCOLOURED:
+            taken = 0
+            for i in range(graph.degrees[region]):
+                taken |= 1u << min(colours[graph.neighbours[graph.starts[region] + i]], 31)
+            # Each region tries its own colour first, so that a few regions all differ.
+            choice = (region + count - 1) % count + 1
+            for _ in range(count):
+                if not taken >> choice & 1:
+                    break
+                choice = choice % count + 1
+            colours[region] = choice
+
+
+def colour_regions(const int32_t[:, ::1] grid not None, int count, uint8_t[::1] colours not None):
+    """Replace each 255 in `colours` by one of 1..count. `grid` is private and indexes `colours`."""
+    cdef Graph graph
+    cdef int32_t region, contacts = 0
+    require(0 < count < 31 and grid.shape[0] * grid.shape[1] < 2**28 and colours.shape[0] > 0)
+    graph.regions = <int32_t>colours.shape[0]
+    graph.neighbours = NULL
+    graph.starts = <int32_t*>allocate(4 * sizeof(int32_t) * graph.regions)
+    graph.degrees = graph.starts + graph.regions
+    graph.marks = graph.degrees + graph.regions
+    graph.order = graph.marks + graph.regions
+    try:
+        with nogil:
+            touch_all(&graph, grid)
+            for region in range(graph.regions):
+                graph.starts[region] = contacts
+                contacts += graph.degrees[region]
+        graph.neighbours = <int32_t*>allocate(contacts * sizeof(int32_t))
+        with nogil:
+            touch_all(&graph, grid)
+            drop_repeats(&graph)
+            set_aside(&graph, count - 1)
+            colour(&graph, count, &colours[0])
+    finally:
+        free(graph.starts)
+        free(graph.neighbours)

@@ -1,4 +1,0 @@
-from gridfast._kernels.regions cimport Regions
-
-
-cdef int lay_lanes(Regions* regions, Py_ssize_t clearance) except -1 nogil

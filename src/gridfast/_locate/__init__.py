@@ -1,0 +1,1 @@
+"""Places pieces from incomplete links."""

@@ -1,0 +1,1 @@
+"""The compiled engine behind every job in `_regions`."""

@@ -1,0 +1,1 @@
+"""Reads and writes numbers as text. Nothing here is public."""
