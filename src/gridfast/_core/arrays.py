@@ -39,6 +39,7 @@ class Form:
     layout: str = "rows x columns"
     width: int | None = None
     batches: bool = False
+    volumes: bool = False  # whether one more axis is part of the grid, not a batch
     cells: Callable[[Index], int] = math.prod
     place: Callable[[Index], str] = _name_cell
     safe_size: int = MAX_CELLS  # with no more entries than this, `cells` is within the limit
@@ -46,11 +47,15 @@ class Form:
     spellings: Spellings | None = None
 
     def item_of(self, index: Index) -> int | None:
-        return index[0] if len(index) > self.ndim else None
+        return index[0] if len(index) > self.ndim + self.volumes else None
+
+    def within_item(self, index: Index) -> Index:
+        """An index or a shape without its batch axis."""
+        return index[-self.ndim - self.volumes :]
 
     def error(self, index: Index, complaint: str) -> GridError:
         """An error about the entry at `index`."""
-        error = GridError(f"{self.name}: {self.place(index[-self.ndim :])} {complaint}")
+        error = GridError(f"{self.name}: {self.place(self.within_item(index))} {complaint}")
         return in_item(error, self.item_of(index))
 
 
@@ -175,15 +180,16 @@ def weights(array: Array, form: Form, ignored: Mask | None = None) -> Array:
 
 
 def flags(array: Array, form: Form) -> Mask:
-    """A boolean mask, from booleans or from zeros and ones."""
+    """A boolean mask, from booleans, from 0 and 1, or from 0 and 255 as in a picture."""
     if array.dtype == BOOL:
         # A view of other bytes as booleans can hold more than 0 and 1.
         return contiguous(array.view(np.uint8) != 0)
     values = integers(array, form)
     stray = values.view(np.uint32) > 1
-    if stray.any():
+    if stray.any() and not (stray & (values == 255) | (values == 0)).all():
         index = first_index(stray)
-        raise form.error(index, f"is {values[index]}, but a mask holds booleans, or 0 and 1")
+        rule = "a mask holds booleans, 0 and 1, or 0 and 255"
+        raise form.error(index, f"is {values[index]}, but {rule}")
     return values.astype(BOOL)
 
 
@@ -260,7 +266,7 @@ def _peek_shape(value: Any) -> Index:
 
 
 def _check_size(shape: Index, form: Form) -> None:
-    one = shape[-form.ndim :]
+    one = form.within_item(shape)
     cells = form.cells(one)
     if cells > MAX_CELLS:
         check_cell_count(cells, f"{form.name} of shape {one}")
@@ -270,7 +276,9 @@ def _check_shape(shape: Index, form: Form) -> None:
     if 0 in shape:
         raise GridError(f"{form.name} is empty: its shape is {shape}")
     batch_axes = len(shape) - form.ndim
-    if not 0 <= batch_axes <= form.batches or (form.width and shape[-1] != form.width):
+    if not 0 <= batch_axes <= form.batches + form.volumes or (
+        form.width and shape[-1] != form.width
+    ):
         batch = ", or a batch of those" if form.batches else ""
         raise GridError(f"{form.name} must be {form.layout}{batch}, but its shape is {shape}")
     _check_size(shape, form)

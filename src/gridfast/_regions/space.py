@@ -1,0 +1,111 @@
+"""The one door for a space: which cells exist, and which of them touch."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfast._core import arrays
+from gridfast._core.errors import GridError, by, counted
+from gridfast._core.types import Array, Grid, Index, Mask
+
+Wrap: TypeAlias = bool | ArrayLike
+Bridges: TypeAlias = ArrayLike | Literal["auto"] | None
+
+_NO_BRIDGES = np.empty((0, 2), np.int32)
+
+
+def raster_form(name: str) -> arrays.Form:
+    return arrays.Form(name, layout="rows x columns, or layers x rows x columns", volumes=True)
+
+
+WEIGHTS = raster_form("weights")
+MASK = raster_form("mask")
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    inside: Mask  # private, so no other thread can change it
+    wrap: tuple[bool, ...]
+    bridges: Grid  # m x 2 flat indices
+
+    @classmethod
+    def of(cls, inside: Mask, wrap: Wrap = False, bridges: Bridges = None) -> "Space":
+        flags = as_wrap(wrap, inside.ndim)
+        # Along an axis of one or two cells, a seam joins nothing new.
+        flags = tuple(flag and side > 2 for flag, side in zip(flags, inside.shape, strict=True))
+        return cls(inside, flags, _NO_BRIDGES if bridges is None else _as_bridges(bridges, inside))
+
+    @property
+    def shape3(self) -> Index:
+        return (1, *self.inside.shape)[-3:]
+
+    @property
+    def wrap3(self) -> tuple[bool, ...]:
+        return (False, *self.wrap)[-3:]
+
+
+def admit_mask(mask: ArrayLike, form: arrays.Form = MASK) -> Mask:
+    """A private mask. The masked cells of a masked array are outside."""
+    array, hidden = arrays.admit_masked(mask, form)
+    if hidden is not None:
+        array = np.where(hidden, np.zeros((), array.dtype), array)
+    return arrays.flags(array, form)
+
+
+def admit_weights(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
+    """The weights, with their values still unchecked, and a private mask of the inside cells."""
+    array, hidden = arrays.admit_masked(weights, WEIGHTS)
+    if mask is not None:
+        inside = admit_mask(mask)
+        arrays.check_same_shape(inside, "mask", array, "weights")
+    elif array.dtype.kind in "fO":
+        inside = np.asarray(array == array, bool, order="C")
+    else:
+        inside = np.ones(array.shape, bool)
+    if hidden is not None:
+        inside &= ~hidden
+    if not inside.any():
+        raise GridError(
+            "every cell is masked out or NaN; a mask is true (1) for the cells to divide"
+        )
+    return array, inside
+
+
+def as_wrap(wrap: Any, ndim: int) -> tuple[bool, ...]:
+    """A flag for each axis. One flag alone is for the last."""
+    is_one = isinstance(wrap, str | bytes) or not np.iterable(wrap)
+    flags = [False] * (ndim - 1) + [wrap] if is_one else list(wrap)
+    for flag in flags:
+        if np.ndim(flag) or flag not in (0, 1, None):
+            raise TypeError(f"wrap must be True or False, or one for each axis, not {wrap!r:.40}")
+    if len(flags) != ndim:
+        raise GridError(
+            f"wrap has {counted(len(flags), 'flag')}, but the grid has {ndim} axes; "
+            "give one for each, or a single True for the last"
+        )
+    return tuple(map(bool, flags))
+
+
+def _as_bridges(bridges: Any, inside: Mask) -> Grid:
+    if hasattr(bridges, "__len__") and not len(bridges):
+        return _NO_BRIDGES
+    layout = f"m x 2 x {inside.ndim} (the two cells of each bridge)"
+    form = arrays.Form(
+        "bridges", 3, layout, width=inside.ndim, place=lambda index: f"bridge {index[0]}"
+    )
+    ends = arrays.integers(arrays.admit(bridges, form), form, arrays.INT64).copy()
+    if ends.shape[1] != 2:
+        raise GridError(f"bridges must be {layout}, but its shape is {ends.shape}")
+
+    def refuse(faulty: Mask, complaint: str) -> None:
+        if faulty.any():
+            index = arrays.first_index(faulty)
+            raise form.error(index, f"ends at {tuple(ends[index].tolist())}, {complaint}")
+
+    refuse(((ends < 0) | (ends >= inside.shape)).any(axis=2), f"off the {by(inside.shape)} grid")
+    flat = np.ravel_multi_index(tuple(np.moveaxis(ends, 2, 0)), inside.shape)
+    refuse(~inside.ravel()[flat], "which is an outside cell")
+    refuse(flat == flat[:, ::-1], "where it also starts")
+    return np.ascontiguousarray(flat, np.int32)
