@@ -293,3 +293,9 @@ def test_an_input_changed_in_mid_call_does_no_harm(job, array, code_path):
         writer.join()
         sys.setswitchinterval(interval)
     assert repr(job(shared)) == expected
+
+
+def test_an_error_about_an_entry_holds_its_argument_and_index():
+    with pytest.raises(GridError) as caught:
+        snake_cut([[[1, 1], [1, 1]], [[1, 1], [0.5, 1]]])
+    assert (caught.value.argument, caught.value.index) == ("weights", (1, 1, 0))

@@ -8,6 +8,10 @@ class GridError(ValueError):
 
     Attributes
     ----------
+    argument : str or None
+        The name of the argument at fault, where the error is about one of its entries.
+    index : tuple of int or None
+        That entry's position in the argument, so that ``array[error.index]`` is the bad value.
     item : int or None
         The batch item at fault, where the input was a batch.
     pieces : tuple of int
@@ -17,16 +21,23 @@ class GridError(ValueError):
     """
 
     __module__ = "gridfast"
+    # Errors pickled by 0.1.0 lack these two.
+    argument: str | None = None
+    index: tuple[int, ...] | None = None
 
     def __init__(
         self,
         message: str,
         *,
+        argument: str | None = None,
+        index: tuple[int, ...] | None = None,
         item: int | None = None,
         pieces: tuple[int, ...] = (),
         links: tuple[tuple[int, str, int], ...] = (),
     ) -> None:
         super().__init__(message)
+        self.argument = argument
+        self.index = index
         self.item = item
         self.pieces = pieces
         self.links = links
