@@ -19,10 +19,10 @@ from gridfast._core.arrays import (
     neighbours_of,
 )
 from gridfast._core.errors import GridError, by, counted
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
 from gridfast._core.types import Grid, Parts
 from gridfast._exact import cut
-from gridfast._exact.faults import DIRECTIONS
 from gridfast._inspect.measure import Measurement, measure
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from gridfast._core.errors import GridError
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
-from gridfast._exact.faults import DIRECTIONS
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]
 

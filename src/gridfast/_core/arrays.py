@@ -15,9 +15,9 @@ import numpy as np
 
 from gridfast._core.columns import LINK_COLUMNS, Spellings, column_named
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.narrow import narrow
 from gridfast._core.types import Array, Index, Mask
-from gridfast._exact.faults import DIRECTIONS
 
 BOOL = np.dtype(np.bool_)
 INT32 = np.dtype(np.int32)
@@ -55,8 +55,8 @@ class Form:
 
     def error(self, index: Index, complaint: str) -> GridError:
         """An error about the entry at `index`."""
-        error = GridError(f"{self.name}: {self.place(self.within_item(index))} {complaint}")
-        return in_item(error, self.item_of(index))
+        message = f"{self.name}: {self.place(self.within_item(index))} {complaint}"
+        return in_item(GridError(message, argument=self.name, index=index), self.item_of(index))
 
 
 def diagonal_form(*, batches: bool = False) -> Form:

@@ -1,19 +1,12 @@
 """A kernel's status and position, put into words for the library and the command line alike."""
 
 from gridfast._core.errors import GridError, by, counted
-
-DIRECTIONS = ("north", "south", "west", "east")
+from gridfast._core.links import DIRECTIONS, range_error, spell_link
 
 Fault = tuple[int, str, int, int, int, int]
 """The batch item, the name of the fault and four numbers whose meaning depends on that name."""
 
-Link = tuple[int, str, int]
-
 _TRY_LOCATE = "locate places pieces from incomplete links"
-
-
-def spell_link(link: Link) -> str:
-    return f"the {link[1]} link of piece {link[0]} is {link[2]}"
 
 
 def fill_error(fault: Fault, side: int) -> GridError:
@@ -49,13 +42,8 @@ def assemble_error(fault: Fault, pieces: int, base: int) -> GridError:
     links = [(piece, direction, target)]
     link = spell_link(links[0])
     if name in ("out of range", "other base"):
-        involved = [piece]
-        message = f"{link}, but ids run from {base} to {base + pieces - 1}"
-        if name == "other base":
-            message += f"; the table looks {1 - base}-based, so set base to {1 - base}"
-        elif target <= 0:
-            message += "; write -1 for no neighbour"
-    elif name == "own neighbour":
+        return range_error(links[0], pieces, base, fits_other_base=name == "other base")
+    if name == "own neighbour":
         message = f"{link}, the piece itself"
     elif name == "not mutual":
         involved.append(other)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridfast._core.errors import GridError, counted
+from gridfast._core.links import DIRECTIONS, Link, range_error, spell_link
 from gridfast._core.types import Array, Grid
-from gridfast._exact.faults import DIRECTIONS, Link, assemble_error, spell_link
 from gridfast._locate.link_pairs import trace
 
 Step = tuple[int, int]
@@ -23,12 +23,11 @@ class Contradictions:
     def unknown_id(self, entry: int) -> GridError:
         row, side = divmod(entry, 4)
         piece, target = self._id(row), int(self.given[row, side])
+        link = piece, DIRECTIONS[side], target
         if isinstance(self.ids, int):
             linked = self.given[self.given != -1] - (1 - self.base)
             other_base = bool(((linked >= 0) & (linked < len(self.given))).all())
-            name = "other base" if other_base else "out of range"
-            return assemble_error((0, name, piece, side, target, 0), len(self.given), self.base)
-        link = piece, DIRECTIONS[side], target
+            return range_error(link, len(self.given), self.base, fits_other_base=other_base)
         remedy = "; write -1 for no neighbour" if target <= 0 else ""
         return GridError(
             f"{spell_link(link)}, but no piece has that id{remedy}", pieces=(piece,), links=(link,)

@@ -46,8 +46,9 @@ def cut(options: Namespace) -> None:
 
 
 def assemble(options: Namespace) -> None:
+    from gridfast._core.links import DIRECTIONS
     from gridfast._exact.assemble_kernel import assemble
-    from gridfast._exact.faults import DIRECTIONS, assemble_error
+    from gridfast._exact.faults import assemble_error
     from gridfast.io._links import links
 
     table = read(options.file, links, options.base)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gridfast._core.columns import LINK_COLUMNS
 from gridfast._core.errors import GridError, by, counted
+from gridfast._core.links import DIRECTIONS
 from gridfast._exact.assemble_kernel import assemble
-from gridfast._exact.faults import DIRECTIONS
 from gridfast.io._header import Layout
 from gridfast.io._memory import shaped, zeros
 from gridfast.io._values import Values, size_on

@@ -7,9 +7,9 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 
 from gridfast._core.arrays import INT32, INT64
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
-from gridfast._exact.faults import DIRECTIONS
 from gridfast.io import _links, _rectangle, _triangle
 from gridfast.io._document import Document
 from gridfast.io._values import Values

@@ -19,8 +19,8 @@ from gridfast._core.arrays import (
     links_form,
 )
 from gridfast._core.errors import GridError, by
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
-from gridfast._exact.faults import DIRECTIONS
 from gridfast.io._output import DIGITS, format_of, save
 from gridfast.io.text.columns import count_edges
 
