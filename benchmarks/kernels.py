@@ -1,6 +1,7 @@
 """The exact kernels beside every peer and the memory floor, on friendly and hostile inputs."""
 
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from peers import PEERS
@@ -145,3 +146,9 @@ def chart(path):
     axes[0].set_ylabel("nanoseconds a cell (lower is faster)")
     figure.legend(*axes[2].get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.savefig(path)
+
+
+def report():
+    chart(Path(__file__).parents[1] / "docs" / "images" / "performance.png")
+    print(targets())
+    return "\n\n".join(map(table, KERNELS))

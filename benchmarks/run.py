@@ -1,22 +1,36 @@
-"""Runs the benchmarks and rewrites their tables and chart in docs/.
+"""Runs the benchmarks, prints their targets, and rewrites their tables in docs/performance.md.
 
-Usage: python benchmarks/run.py [SECTION ...]. Run nothing else meanwhile.
+Run nothing else meanwhile.
 """
 
+import argparse
 import importlib
 import os
 import platform
 import re
 import subprocess
 import sys
-from importlib.metadata import version
+import tomllib
+from importlib.metadata import distributions
 from pathlib import Path
 
 from gridfast._core.cpu import current_path
 from gridfast._core.machine import cpu_name
 
-DOCS = Path(__file__).parents[1] / "docs"
-PACKAGES = ["numpy", "numba", "scipy", "polars", "pyarrow", "scikit-image", "pymetis"]
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "performance.md"
+
+# Each is a module here. Its report() prints its targets and returns the block of the same name.
+SECTIONS = [
+    "kernels",
+    "throughput",
+    "memory",
+    "partition",
+    "grow",
+    "locate",
+    "measure",
+    "text",
+]
 
 
 def machine():
@@ -25,49 +39,52 @@ def machine():
         found = re.search(r"cpu family\s*: (\d+)\s*model\s*: (\d+)", info.read_text())
         details = " (family {}, model {})".format(*found.groups()) if found else ""
     compiler = subprocess.check_output(["cc", "--version"], text=True).splitlines()[0]
-    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     return (
         f"{cpu_name()}{details}, {os.cpu_count()} cores, {platform.system()}, "
-        f"{current_path()} path.\nPython {platform.python_version()}, {versions};\n{compiler}."
+        f"{current_path()} path.\nPython {platform.python_version()}, {versions()};\n{compiler}."
     )
 
 
-def exact_kernels():
-    import kernels
-
-    kernels.chart(DOCS / "images" / "performance.png")
-    return {job: kernels.table(job) for job in kernels.KERNELS} | {"targets": kernels.targets()}
+def versions():
+    """Of NumPy, and of what the `bench` extra has installed."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["bench"]
+    names = [re.match(r"[\w-]+", requirement)[0].lower() for requirement in wanted]
+    installed = {each.name.lower().replace("_", "-"): each.version for each in distributions()}
+    return ", ".join(f"{name} {installed[name]}" for name in names if name in installed)
 
 
 def publish(name, text):
-    """Replace what stands between <!-- name --> and the next <!-- end --> on any page."""
-    print(f"{name}\n\n{text}\n", flush=True)
+    """Replace what stands between <!-- name --> and the next <!-- end -->."""
     block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    for page in DOCS.glob("*.md"):
-        old = page.read_text(encoding="utf-8")
-        if block.search(old):
-            page.write_text(block.sub(lambda m: f"{m[1]}{text}\n{m[2]}", old), encoding="utf-8")
+    page, found = block.subn(lambda m: f"{m[1]}{text}\n{m[2]}", PAGE.read_text(encoding="utf-8"))
+    if not found:
+        sys.exit(f"{PAGE} has no <!-- {name} --> block")
+    PAGE.write_text(page, encoding="utf-8")
 
 
-SECTIONS = ["kernels", "memory", "throughput", "text", "measure", "locate", "partition", "grow"]
-
-
-def main(chosen):
-    if not set(chosen) <= set(SECTIONS):
-        sys.exit(f"the sections are {', '.join(SECTIONS)}")
-    if len(chosen) != 1:
-        # A process for each, so that one peer's threads and heap do not weigh on the next section.
-        for section in chosen or SECTIONS:
-            subprocess.run([sys.executable, __file__, section], check=True)
-        return
-    (section,) = chosen
+def run(section):
+    text = importlib.import_module(section).report()
+    print(f"\n{text}\n", flush=True)
+    publish(section, text)
     publish("machine", machine())
-    if section == "kernels":
-        for name, text in exact_kernels().items():
-            publish(name, text)
-    else:
-        publish(section, importlib.import_module(section).report())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
+    chosen = parser.parse_args().sections or SECTIONS
+    if not set(chosen) <= set(SECTIONS):
+        parser.error(f"the sections are {', '.join(SECTIONS)}")
+    if len(chosen) == 1:
+        print(f"## {chosen[0]}\n", flush=True)
+        run(chosen[0])
+        return
+    # A process for each, so that one peer's threads and heap do not weigh on the next section.
+    failed = [each for each in chosen if subprocess.call([sys.executable, __file__, each])]
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -47,4 +47,5 @@ def report():
         Target("a batch: faster than a loop", ratios[1], 5),
         Target("a batch on 2 workers: faster than on 1", ratios[2], 1.5),
     )
-    return markdown_table(["work", "µs", "beside", "µs"], rows) + "\n\n" + targets
+    print(targets)
+    return markdown_table(["work", "µs", "beside", "µs"], rows)
