@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from gridfast._core import cpu
-from gridfast.cli import _help, main
+from gridfast.cli import main
+from gridfast.cli._arguments import COMMANDS
 
 COMMAND = [sys.executable, "-m", "gridfast"]
 LINKS = "2\n-1 3 2 -1\n-1 4 -1 1\n1 -1 4 -1\n2 -1 -1 3\n"
@@ -243,10 +244,13 @@ def test_bench_refuses_to_time_different_answers(run, monkeypatch):
         run("bench cut --cells 100")
 
 
-@pytest.mark.parametrize("command", _help.COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_shows_an_example(run, command):
     status, out, _ = run(f"{command} --help")
-    assert (status, _help.COMMANDS[command][1] in out) == (0, True)
+    assert (status, sys.modules[f"gridfast.cli.{command.replace('-', '_')}"].EXAMPLE in out) == (
+        0,
+        True,
+    )
 
 
 def test_the_path_can_be_forced():

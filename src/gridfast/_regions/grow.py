@@ -150,7 +150,8 @@ def _admit_seeds(seeds: ArrayLike, mask: Mask) -> Array:
 
     def error(faulty: Any, complaint: str) -> GridError:
         seed = int(faulty.argmax())
-        return GridError(f"seed {seed + 1}, at {tuple(cells[seed].tolist())}, {complaint}")
+        message = f"seed {seed + 1}, at {tuple(cells[seed].tolist())}, {complaint}"
+        return GridError(message, argument="seeds", index=(seed,))
 
     if (negative := (cells < 0).any(axis=1)).any():
         raise error(negative, "is negative; rows and columns count from 0")

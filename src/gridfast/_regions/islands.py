@@ -59,7 +59,8 @@ class Islands:
             f"the mask is in {len(self.sizes) - 1:,} pieces: cell {stray} is not joined to the "
             f"largest, which has {self.sizes[self.largest]:,} of "
             f'{counted(int(self.sizes.sum()), "cell")}; pass islands="drop" to keep only that '
-            'piece, or islands="attach" to give each other piece to the nearest part'
+            'piece, or islands="attach" to give each other piece to the nearest part',
+            argument="islands",
         )
 
 

@@ -15,9 +15,7 @@ def main(argv: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
-        # Not importlib, whose own import would show in the run time of a text command.
-        module = __import__(f"gridfast.cli._{options.module}", fromlist=[options.command])
-        getattr(module, options.command)(options)
+        options.run(options)
         if sys.stdout:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`

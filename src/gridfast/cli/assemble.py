@@ -1,0 +1,42 @@
+"""`gridfast assemble`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gridfast._core.links import DIRECTIONS
+from gridfast._exact.assemble_kernel import assemble
+from gridfast._exact.faults import assemble_error
+from gridfast.cli._options import add_base, add_files
+from gridfast.cli._streams import read, target
+from gridfast.io._links import links
+from gridfast.io._memory import shaped, zeros
+from gridfast.io._output import save
+
+SUMMARY = "rebuild a full rectangle from each piece's neighbours"
+EXAMPLE = """\
+The input is the side, "rows cols" or the piece count (optional), then the north,
+south, west and east neighbours of each piece, with -1 for none. With a header,
+columns and rows may come in any order.
+
+  input          or as CSV                     output
+  2              id,north,south,west,east      2 1
+  -1 3 2 -1      2,,4,,1                       4 3
+  -1 4 -1 1      1,,3,2,
+  1 -1 4 -1      3,1,,4,
+  2 -1 -1 3      4,2,,,3"""
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_files(command)
+    add_base(command)
+
+
+def run(options: Namespace) -> None:
+    table = read(options.file, links, options.base)
+    pieces = table.shape[0]
+    grid = zeros("i", pieces)
+    result = assemble(table.array, grid, options.base, 0, 0, 1)
+    if not isinstance(result, int):
+        error = assemble_error(result, pieces, options.base)
+        entries = [4 * (p - options.base) + DIRECTIONS.index(side) for p, side, _ in error.links]
+        raise table.placed(entries[0] if entries else None, error)
+    save(target(options.output), shaped(grid, "i", pieces // result, result), blank=())

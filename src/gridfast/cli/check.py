@@ -1,0 +1,51 @@
+"""`gridfast check`."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+import gridfast
+from gridfast._core.errors import GridError
+from gridfast.cli._options import EXACT_JOBS, add_base, add_parts
+from gridfast.cli._streams import read
+from gridfast.io import _links, _rectangle, _triangle
+
+SUMMARY = "judge anyone's answer by the rules of the problem"
+EXAMPLE = """\
+Prints OK, or says what is wrong and exits with 1.
+
+  gridfast cut cities.txt | gridfast check cut cities.txt"""
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("job", choices=EXACT_JOBS)
+    command.add_argument("file", metavar="INPUT", help="what the job's command reads")
+    command.add_argument("answer", nargs="?", default="-", metavar="ANSWER", help="what it writes")
+    add_parts(command)
+    add_base(command)
+
+
+def run(options: Namespace) -> None:
+    if options.file == options.answer == "-":
+        options.refuse("the input and the answer cannot both be standard input")
+    settings: tuple[object, ...]
+    if options.job == "fill":
+        problem = read(options.file, _triangle.diagonal)
+        answer = read(options.answer, _triangle.board)
+        judge, settings = "fill_triangle", ()
+    elif options.job == "cut":
+        problem = read(options.file, _rectangle.weights)
+        answer = read(options.answer, _rectangle.labels, problem.shape[1])
+        judge, settings = "snake_cut", (options.parts,)
+    else:
+        problem = read(options.file, _links.links, options.base)
+        answer = read(options.answer, _rectangle.grid)
+        judge, settings = "assemble", (options.base,)
+    try:
+        getattr(gridfast.check, judge)(
+            np.asarray(problem.array), np.asarray(answer.array), *settings
+        )
+    except GridError as error:
+        names = answer.document.name, problem.document.name
+        raise GridError("{} does not answer {}: {}".format(*names, error)) from None
+    print("OK")
