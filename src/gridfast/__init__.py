@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from gridfast._exact.assemble import assemble
     from gridfast._exact.cut import snake_cut
     from gridfast._exact.fill import fill_triangle
-    from gridfast._inspect.measure import Measurement, measure
+    from gridfast._inspect.halos import halos
+    from gridfast._inspect.measure import measure
+    from gridfast._inspect.measurement import Measurement
     from gridfast._inspect.plot import plot
     from gridfast._locate.facade import locate
     from gridfast._locate.placement import Placement
@@ -34,6 +36,7 @@ __all__ = [
     "fill_triangle",
     "generate",
     "grow",
+    "halos",
     "io",
     "locate",
     "measure",
@@ -48,11 +51,12 @@ if not TYPE_CHECKING:
         globals(),
         BalanceWarning="_core.errors",
         GridError="_core.errors",
-        Measurement="_inspect.measure",
+        Measurement="_inspect.measurement",
         Placement="_locate.placement",
         assemble="_exact.assemble",
         fill_triangle="_exact.fill",
         grow="_regions.grow",
+        halos="_inspect.halos",
         locate="_locate.facade",
         measure="_inspect.measure",
         partition="_regions.partition",

@@ -23,7 +23,8 @@ from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
 from gridfast._core.types import Grid, Parts
 from gridfast._exact import cut
-from gridfast._inspect.measure import Measurement, measure
+from gridfast._inspect.measure import first_cells_of_pieces, measure
+from gridfast._inspect.measurement import Measurement
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]
 
@@ -49,11 +50,11 @@ def fill_triangle(diagonal: ArrayLike, board: ArrayLike) -> None:
         raise _BOARD.error(index, f"is {cells[index]}, but cells above the diagonal must be 0")
     _check_range(np.where(lower, cells, 1), 1, side, _BOARD)
     found = measure(cells)
-    _check_connected(found, side, "region")
+    _check_connected(found, cells, "region")
     if (wrong := found.cells != found.labels).any():
         (i,) = first_index(wrong)
         raise GridError(
-            f"{_name(found, i, side, 'region')} has {counted(found.cells[i], 'cell')}, not {i + 1}"
+            f"{_name(found, i, cells, 'region')} has {counted(found.cells[i], 'cell')}, not {i + 1}"
         )
 
 
@@ -75,7 +76,7 @@ def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
     if len(found.labels) < count:
         empty = np.setdiff1d(np.arange(1, count + 1), found.labels)[0]
         raise GridError(f"part {empty} of {count} has no cell")
-    _check_connected(found, values.shape[1], "part")
+    _check_connected(found, cells, "part")
 
     part, miss, target = _worst_miss(found, shares)
     heaviest = max(int(values.max()), 1)
@@ -83,7 +84,7 @@ def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
         return
     if miss > _worst_miss(measure(cut.snake_cut(values, shares), values), shares)[1]:
         raise GridError(
-            f"{_name(found, part, values.shape[1], 'part')} weighs {found.weights[part]:,}, but "
+            f"{_name(found, part, cells, 'part')} weighs {found.weights[part]:,}, but "
             f"must be less than {heaviest:,} (the heaviest cell) away from {float(target):,.12g}"
         )
 
@@ -126,20 +127,25 @@ def _check_each_once(values: Grid, least: int, form: Form) -> None:
         raise form.error(second, f"repeats the {value} of {form.place(first)}")
 
 
-def _check_connected(found: Measurement, cols: int, noun: str) -> None:
+def _check_connected(found: Measurement, cells: Grid, noun: str) -> None:
     if (broken := found.pieces > 1).any():
         (i,) = first_index(broken)
-        first, second = (divmod(cell, cols) for cell in found._starts[i].tolist())
+        first, second = _piece_starts(cells, found.labels[i])
         raise GridError(
             f"{noun} {found.labels[i]} is in {found.pieces[i]:,} pieces: "
             f"cell {second} is not connected to cell {first}"
         )
 
 
-def _name(found: Measurement, i: int, cols: int, noun: str) -> str:
-    return (
-        f"{noun} {found.labels[i]}, which starts at cell {divmod(int(found._starts[i, 0]), cols)},"
-    )
+def _name(found: Measurement, i: int, cells: Grid, noun: str) -> str:
+    label = found.labels[i]
+    return f"{noun} {label}, which starts at cell {_piece_starts(cells, label)[0]},"
+
+
+def _piece_starts(cells: Grid, label: int) -> list[tuple[int, int]]:
+    """The first cells of a region's first two pieces."""
+    starts = first_cells_of_pieces(cells == label)[:2].tolist()
+    return [divmod(start, cells.shape[1]) for start in starts]
 
 
 def _worst_miss(found: Measurement, shares: list[int]) -> tuple[int, Fraction, Fraction]:

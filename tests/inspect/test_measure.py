@@ -1,23 +1,94 @@
+import pickle
+from collections import Counter
+
 import numpy as np
 import pytest
-from oracles import pieces_of
-from region_checks import boundary
+from label_graphs import adjacent_cells, random_space
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import connected_components
 
-from gridfast import GridError, measure
+from gridfast import GridError, Measurement, locate, measure
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_random_labels_against_scipy(seed):
+@pytest.mark.parametrize("seed", range(150))
+def test_random_spaces_against_scipy(seed):
     random = np.random.default_rng(seed)
-    shape = random.integers(1, 30, 2)
-    names = np.array([0, 1, 2, 7, 2**31 - 1 if seed % 3 else 9])
-    labels = names[random.integers(seed % 2, 2 + seed % 4, shape)]
-    weights = [random.random(shape), random.integers(2**40, size=shape), labels > 1][seed % 3]
-    found = measure(labels, weights)
-    assert dict(zip(found.labels, found.pieces, strict=True)) == pieces_of(labels)
-    assert found.cells.tolist() == [np.sum(labels == v) for v in found.labels]
-    assert found.weights == pytest.approx([weights[labels == v].sum() for v in found.labels])
-    assert found.boundary == boundary(labels)
+    labels, wrap, bridges = random_space(random)
+    shape = labels.shape
+    options = None, random.random(shape), random.integers(2**40, size=shape), labels > 1
+    weights = options[seed % 4]
+    found = measure(labels, weights, wrap=wrap, bridges=bridges)
+    weights = np.ones(shape) if weights is None else weights
+
+    a, b = adjacent_cells(labels > 0, wrap, bridges)
+    here, there = labels.flat[a], labels.flat[b]
+    same = here == there
+    graph = sparse.coo_array((np.ones(same.sum()), (a[same], b[same])), (labels.size,) * 2)
+    piece = connected_components(graph, directed=False)[1].reshape(shape)
+    lengths = Counter(map(tuple, np.sort([here[~same], there[~same]], axis=0).T.tolist()))
+    assert found.neighbours.tolist() == [[*pair, lengths[pair]] for pair in sorted(lengths)]
+    assert found.neighbours.shape == (len(lengths), 3)
+    assert found.boundary == lengths.total()
+    assert found.labels.tolist() == np.unique(labels[labels > 0]).tolist()
+    assert found.centres.shape == found.start.shape == (len(found.labels), labels.ndim)
+    for i, label in enumerate(found.labels):
+        cells = labels == label
+        assert (found.cells[i], found.pieces[i]) == (cells.sum(), len(np.unique(piece[cells])))
+        assert found.weights[i] == pytest.approx(weights[cells].sum())
+        box = tuple(map(slice, found.start[i], found.stop[i]))
+        assert [box] == ndimage.find_objects(cells.astype(int))
+        mass = weights * cells if weights[cells].any() else cells
+        assert found.centres[i] == pytest.approx(ndimage.center_of_mass(mass), abs=1e-9)
+
+
+@pytest.mark.parametrize("step", [1, 2, 20_000])
+def test_as_many_labels_as_cells(step):
+    labels = (np.random.default_rng(0).permutation(300 * 300).reshape(300, 300) + 1) * step
+    found = measure(labels)
+    assert np.array_equal(found.labels, np.sort(labels, axis=None))
+    assert np.array_equal(labels[tuple(found.start.T)], found.labels)
+    pairs = np.sort(labels.ravel()[np.array(adjacent_cells(labels > 0))], axis=0).T
+    assert np.array_equal(found.neighbours[:, :2], np.unique(pairs, axis=0))
+    assert found.neighbours[:, 2].sum() == found.boundary == len(pairs)
+
+
+def test_lengths_add_up_over_a_long_boundary():
+    board = np.indices((400, 400)).sum(axis=0) % 2 + 1
+    assert measure(board).neighbours.tolist() == [[1, 2, 2 * 400 * 399]]
+
+
+def test_lazy_attributes_describe_the_input_as_it_was():
+    labels, weights = np.array([[1, 1, 2]], np.int32), np.array([[1.0, 3, 1]])
+    bridges = np.array([[[0, 0], [0, 2]]])
+    found = measure(labels, weights, bridges=bridges)
+    labels[:], weights[:], bridges[:] = 5, 0, 0
+    for result in (pickle.loads(pickle.dumps(found)), found):
+        assert result.centres.tolist() == [[0, 0.75], [0, 2]]
+        assert (result.stop.tolist(), result.neighbours.tolist()) == ([[1, 2], [1, 3]], [[1, 2, 2]])
+
+
+def test_a_measurement_of_compact_regions_stays_small():
+    labels = np.arange(1, 5).reshape(2, 2).repeat(500, 0).repeat(500, 1)
+    assert len(pickle.dumps(measure(labels, labels / 2))) < 20_000
+
+
+@pytest.mark.parametrize("name", ["start", "stop", "centres", "neighbours"])
+def test_a_released_pickle_says_why_it_has_no_new_attribute(name):
+    old = object.__new__(Measurement)
+    vars(old).update(vars(measure([[1, 2]])))
+    del vars(old)["_runs"]
+    with pytest.raises(GridError, match="measure the labels again"):
+        getattr(old, name)
+
+
+@pytest.mark.parametrize("weight", [5e-324, 1e308])
+def test_centres_of_extreme_weights(weight):
+    assert measure([[1] * 5], [[0, 0, weight, 0, 0]]).centres.tolist() == [[0, 2]]
+
+
+def test_the_holes_of_a_placement_are_no_region():
+    found = measure(locate([[-1, 3, -1, 2], [-1, -1, 1, -1], [1, -1, -1, -1]]).grid())
+    assert (found.labels.tolist(), found.boundary) == ([1, 2, 3], 2)
 
 
 def test_wrap_joins_the_edges():
@@ -46,7 +117,9 @@ def test_the_summary_of_many_regions_shows_the_broken_one():
 @pytest.mark.parametrize(
     ("labels", "weights", "message"),
     [
-        ([[1, -1]], None, r"cell \(0, 1\) is -1"),
+        ([[-1, -2]], None, r"cell \(0, 1\) is -2"),
+        ([[[[1]]]], None, "or layers x rows x columns"),
+        ([[1, 1]], [[1, np.nan]], "is nan"),
         ([[1, 1]], [[1, -1]], "not negative"),
         ([[1, 1]], [[1], [1]], "weights is 2 x 1, but labels is 1 x 2"),
         ([[1, 1]], [[2**62, 2**62]], "scale them down"),

@@ -39,3 +39,45 @@ def test_a_small_grid_shows_its_numbers_and_leaves_holes_white():
 def test_ax_must_be_axes():
     with pytest.raises(TypeError, match="not str"):
         gridfast.plot([[1]], "picture.png")
+
+
+def pixels(labels):
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    canvas = FigureCanvasAgg(drawn(labels)[0].figure)
+    canvas.draw()
+    return bytes(canvas.buffer_rgba())
+
+
+def test_the_picture_ignores_the_default_origin():
+    import matplotlib
+
+    usual = pixels([[1, 2], [3, 0]])
+    with matplotlib.rc_context({"image.origin": "lower"}):
+        assert pixels([[1, 2], [3, 0]]) == usual
+
+
+@pytest.mark.parametrize(("layer", "shown"), [(None, "2"), (0, "1"), (-1, "3")])
+def test_a_volume_shows_one_layer(layer, shown):
+    ax = gridfast.plot([[[1]], [[2]], [[3]]], Figure().subplots(), layer=layer)
+    assert [text.get_text() for text in ax.texts] == [shown]
+
+
+@pytest.mark.parametrize(("labels", "message"), [([[1]], "two axes"), ([[[1]]], "has 1 layer")])
+def test_a_layer_that_does_not_exist(labels, message):
+    with pytest.raises(gridfast.GridError, match=message):
+        gridfast.plot(labels, layer=1)
+
+
+def test_bridges_are_lines_that_take_the_short_way_round():
+    bridges = [[(0, 0), (1, 2)], [(1, 0), (1, 5)]]
+    ax = gridfast.plot(np.ones((2, 6)), Figure().subplots(), wrap=True, bridges=bridges)
+    lines = [line.tolist() for line in ax.collections[0].get_segments()]
+    assert lines == [[[0, 0], [2, 1]], [[0, 1], [-1, 1]], [[6, 1], [5, 1]]]
+    assert (ax.get_xlim(), ax.get_ylim()) == ((-0.5, 5.5), (1.5, -0.5))
+
+
+def test_a_bridge_that_leaves_the_layer_is_a_dot():
+    ax = gridfast.plot(np.ones((3, 2, 4)), Figure().subplots(), bridges=[[(1, 0, 3), (2, 1, 0)]])
+    assert not ax.collections[0].get_segments()
+    assert ax.lines[0].get_xydata().tolist() == [[3, 0]]

@@ -1,92 +1,47 @@
 """Describe any grid of labels: each region's size, weight and pieces, and the boundary."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import sys
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core import arrays
-from gridfast._core.arrays import INT32, INT64, Form, admit_masked, check_same_shape, first_index
-from gridfast._core.errors import counted
-from gridfast._core.tables import aligned
-from gridfast._core.types import Array, Grid
-from gridfast._inspect.measure_kernel import survey
+from gridfast._core.types import Array, Grid, Mask
+from gridfast._inspect import kernel
+from gridfast._inspect.labels import (
+    NO_BRIDGES,
+    as_labels,
+    negative_label,
+    padded,
+    seams_and_bridges,
+)
+from gridfast._inspect.measurement import Measurement, Snapshot
+from gridfast._regions.space import WEIGHTS, Bridges, Wrap
 
-_LABELS = Form("labels")
-_WEIGHTS = Form("weights")
-_ROWS_SHOWN = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Measurement:
-    """What `measure` found. Printing it gives a summary.
-
-    Attributes
-    ----------
-    labels : ndarray
-        The labels that occur, ascending. The next three arrays have an entry for each.
-    cells : ndarray
-        The cells in each region.
-    weights : ndarray
-        The weight of each region: its cells, if no weights were given.
-    pieces : ndarray
-        The connected pieces of each region: 1 for a connected one.
-    boundary : int
-        The pairs of adjacent cells that lie in different regions. Label 0 is no region.
-    imbalance : float
-        How far the furthest region's weight is from the mean, above or below, over that mean.
-    """
-
-    __module__ = "gridfast"
-
-    labels: Grid
-    cells: Array
-    weights: Array
-    pieces: Array
-    boundary: int
-    imbalance: float
-    # For `check`: the first cells of each region's first two pieces, in reading order.
-    _starts: Grid = field(repr=False)
-
-    def __str__(self) -> str:
-        count, broken = len(self.labels), np.count_nonzero(self.pieces > 1)
-        summary = (
-            f"{counted(count, 'region')}, {f'{broken:,} not' if broken else 'all'} connected; "
-            f"boundary {self.boundary:,}; imbalance {self.imbalance:.2%}"
-        )
-        if not count:
-            return "no regions"
-        shown = np.arange(count)
-        if count > _ROWS_SHOWN:
-            # The regions that a reader would look for: broken ones, then the extremes.
-            by_weight = np.argsort(self.weights, kind="stable")
-            notable = np.flatnonzero(self.pieces > 1)[:10], by_weight[:3], by_weight[-3:]
-            shown = np.unique(np.concatenate(notable))
-        style = ",.6g" if self.weights.dtype.kind == "f" else ","
-        rows = [
-            [str(self.labels[i]), f"{self.cells[i]:,}", f"{self.weights[i]:{style}}", f"{pieces:,}"]
-            for i, pieces in zip(shown, self.pieces[shown], strict=True)
-        ]
-        lines = [summary, aligned(["region", "cells", "weight", "pieces"], rows)]
-        if len(shown) < count:
-            lines.append(f"and {count - len(shown):,} more, of weights between these")
-        return "\n".join(lines)
+# A table with a row for every number up to the largest label beats sorting up to about this size.
+_TABLE_ROWS, _TABLE_ROWS_PER_RUN = 4096, 3
+_LARGEST_COORDINATE = 2.0**31
 
 
 def measure(
-    labels: ArrayLike, weights: ArrayLike | None = None, *, wrap: bool = False
+    labels: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    wrap: Wrap = False,
+    bridges: Bridges = None,
 ) -> Measurement:
     """Measure the regions of any label grid.
 
     Parameters
     ----------
-    labels : array_like, shape (rows, cols)
-        Integers from 0 to 2^31 - 1. Label 0 and masked cells belong to no region.
+    labels : array_like, 2-D or 3-D
+        Integers up to 2^31 - 1. Cells that are masked, 0 or -1 belong to no region.
     weights : array_like, optional
         Non-negative booleans, integers or floats. Cells of no region may hold anything.
-    wrap : bool
-        Whether the east edge touches the west edge.
+    wrap : bool, or one bool for each axis
+        Whether the two ends of an axis touch. One flag alone is for the last axis.
+    bridges : array_like of shape (m, 2, ndim), or "auto", optional
+        Pairs of labelled cells that count as adjacent, as in `partition`.
 
     Returns
     -------
@@ -94,73 +49,67 @@ def measure(
 
     Examples
     --------
-    >>> print(measure([[1, 1, 2], [2, 0, 2]]))
+    >>> found = measure([[1, 1, 2], [2, 0, 2]])
+    >>> print(found)
     2 regions, 1 not connected; boundary 2; imbalance 20.00%
     region  cells  weight  pieces
          1      2       2       1
          2      3       3       2
+    >>> found.neighbours.tolist(), found.stop.tolist()
+    ([[1, 2, 2]], [[1, 2], [2, 3]])
     """
     grid = as_labels(labels)
-    if grid.min() < 0:
-        index = first_index(grid < 0)
-        raise _LABELS.error(index, f"is {grid[index]}, but labels count from 1, with 0 for none")
-    values = None if weights is None else _weights_of_regions(weights, grid)
+    seams, ends = seams_and_bridges(grid, wrap, bridges)
+    shape = padded(grid.shape)
+    starts, slots, parents, least, largest, boundary = kernel.find_runs(
+        grid.reshape(shape), seams, ends
+    )
+    if least < -1:
+        raise negative_label(grid)
     names = None
-    if (largest := int(grid.max())) > max(grid.size, 1 << 16):
-        names, grid = ranked(grid)
-        largest = len(names) - 1
+    if largest > _TABLE_ROWS + _TABLE_ROWS_PER_RUN * len(slots):
+        names = kernel.rank_runs(starts, slots, parents)
+        largest = len(names)
+    present, cells, pieces = kernel.count_regions(starts, slots, parents, largest)
+    del parents  # the next array takes its memory, and so needs no fresh pages
 
-    regions = np.zeros((largest + 1, 4), INT32)
-    if values is None:
-        boundary = survey(grid, bool(wrap), regions, None, "", None)
-        sums: Array = regions[:, 0]
+    if weights is None:
+        sums, moments = cells.copy(), None
     else:
-        typecode = {"int32": "i", "int64": "q", "float64": "d"}[values.dtype.name]
-        sums = np.zeros(largest + 1, np.float64 if typecode == "d" else INT64)
-        raw = values.reshape(-1).view(np.uint8)
-        boundary = survey(grid, bool(wrap), regions, raw, typecode, sums.view(np.uint8))
-
-    present: Array
-    if regions[1:, 0].all():
-        present, found, sums = np.arange(1, largest + 1, dtype=INT32), regions[1:], sums[1:]
-    else:
-        present = np.flatnonzero(regions[1:, 0]).astype(INT32) + 1
-        found, sums = regions.take(present, axis=0), sums[present]
-    sums = sums.astype(np.result_type(sums, INT64), copy=False)
-    mean = sums.mean() if len(sums) else 0
+        values = _weights_of_regions(weights, grid, None if slots.all() else grid <= 0)
+        sums, moments = _weigh(starts, slots, values.reshape(shape), largest)
+        sums = sums[1:] if len(present) == largest else sums[present]
+    mean = sums.sum() / len(sums) if len(sums) else 0
     return Measurement(
-        labels=present if names is None else names[present],
-        cells=found[:, 0].astype(INT64),
+        labels=present if names is None else names,
+        cells=cells,
         weights=sums,
-        pieces=found[:, 1].astype(INT64),
+        pieces=pieces,
         boundary=boundary,
         imbalance=float(max(sums.max() - mean, mean - sums.min()) / mean) if mean else 0.0,
-        _starts=found[:, 2:],
+        _runs=tuple(Snapshot(grid.shape, seams, ends, starts, slots, largest, moments)),
     )
 
 
-def as_labels(labels: ArrayLike, dtype: np.dtype[Any] = INT32) -> Array:
-    """The labels as integers, with 0 in masked cells."""
-    array, masked = admit_masked(labels, _LABELS)
-    if masked is not None:
-        array = np.where(masked, np.zeros((), array.dtype), array)
-    return arrays.integers(array, _LABELS, dtype, bools=True)
+def first_cells_of_pieces(cells: Mask) -> Grid:
+    """The flat index at which each connected piece of the true cells begins, ascending."""
+    grid = cells.astype(np.int32).reshape(padded(cells.shape))
+    starts, inside, parents, *_ = kernel.find_runs(grid, (False, False, False), NO_BRIDGES)
+    firsts: Grid = starts[:-1][(parents == np.arange(len(parents))) & (inside > 0)]
+    return firsts
 
 
-def ranked(grid: Array) -> tuple[Array, Grid]:
-    """The labels and 0 in order, and the grid with each label replaced by its place among them."""
-    flat = grid.reshape(-1)
-    # Sorting one label for each run is far quicker than sorting every cell's.
-    starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
-    names, ranks = np.unique(np.append(flat[starts], INT32.type(0)), return_inverse=True)
-    lengths = np.diff(starts, append=flat.size)
-    return names, np.repeat(ranks[:-1].astype(INT32), lengths).reshape(grid.shape)
+def _weights_of_regions(weights: ArrayLike, grid: Grid, outside: Mask | None) -> Array:
+    array, masked = arrays.admit_masked(weights, WEIGHTS)
+    arrays.check_same_shape(array, "weights", grid, "labels")
+    if masked is not None and (masked := masked & (grid > 0)).any():
+        raise WEIGHTS.error(arrays.first_index(masked), "is masked, but lies in a region")
+    return arrays.weights(array, WEIGHTS, outside)
 
 
-def _weights_of_regions(weights: ArrayLike, grid: Grid) -> Array:
-    array, masked = admit_masked(weights, _WEIGHTS)
-    check_same_shape(array, "weights", grid, "labels")
-    outside = grid == 0
-    if masked is not None and (masked := masked & ~outside).any():
-        raise _WEIGHTS.error(first_index(masked), "is masked, but lies in a region")
-    return arrays.weights(array, _WEIGHTS, outside if outside.any() else None)
+def _weigh(starts: Grid, slots: Grid, values: Array, largest: int) -> tuple[Array, Array]:
+    sums, moments = kernel.weigh_regions(starts, slots, values, largest)
+    if values.dtype.kind == "f" and sums.max() > sys.float_info.max / _LARGEST_COORDINATE:
+        # The moments may have overflowed. Centres are ratios, which scaling leaves as they are.
+        moments = kernel.weigh_regions(starts, slots, values / _LARGEST_COORDINATE, largest)[1]
+    return sums, moments

@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import INT64
-from gridfast._core.types import Array
-from gridfast._inspect.colour import colour_regions
-from gridfast._inspect.measure import as_labels, ranked
+from gridfast._core.errors import GridError, counted
+from gridfast._core.scalars import as_int
+from gridfast._core.types import Array, Grid
+from gridfast._inspect.kernel import colour_regions
+from gridfast._inspect.labels import as_labels
+from gridfast._regions.space import Bridges, Space, Wrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,17 +30,30 @@ _NUMBERED_SIDE = 24
 _PICTURE_SIDE = 2000
 
 
-def plot(labels: ArrayLike, ax: "Axes | None" = None) -> "Axes":
+def plot(
+    labels: ArrayLike,
+    ax: "Axes | None" = None,
+    *,
+    layer: int | None = None,
+    wrap: Wrap = False,
+    bridges: Bridges = None,
+) -> "Axes":
     """Draw a label grid, with neighbouring regions in different colours.
 
     Grids of up to 24 cells a side show their numbers. Needs the `plot` extra.
 
     Parameters
     ----------
-    labels : array_like, shape (rows, cols)
+    labels : array_like, 2-D or 3-D
         Any integers. Cells that are masked, 0 or -1 (a hole in `Placement.grid`) stay white.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default in a new pyplot figure.
+    layer : int, optional
+        The slice of a volume to show, along its first axis; by default the middle one.
+    wrap : bool, or one bool for each axis
+        The axes whose ends touch. A bridge is drawn the short way round them.
+    bridges : array_like of shape (m, 2, ndim), or "auto", optional
+        Drawn as black lines. One that leaves the layer is a dot.
 
     Returns
     -------
@@ -45,20 +61,25 @@ def plot(labels: ArrayLike, ax: "Axes | None" = None) -> "Axes":
     """
     require_matplotlib()
     grid = as_labels(labels, INT64)
+    layer = _as_layer(layer, grid)
+    space = Space.of((grid > 0) | (grid < -1), wrap, bridges)
     if ax is None:
         from matplotlib import pyplot
 
         ax = pyplot.subplots(layout="constrained")[1]
     elif not hasattr(ax, "imshow"):
         raise TypeError(f"ax must be one Matplotlib axes, not {type(ax).__name__}")
-    _draw(grid, ax, _BLANK)
+    _draw(grid, layer, ax, _BLANK)
+    if len(space.bridges):
+        _draw_bridges(space, layer, ax)
     return ax
 
 
 def picture(labels: ArrayLike, *, blank: tuple[int, ...] = _BLANK) -> "Figure":
     """A figure that needs no display. Where ids count from 0, only -1 is `blank`."""
     figure = new_figure(7, 7)
-    _draw(as_labels(labels, INT64), figure.subplots(), blank)
+    grid = as_labels(labels, INT64)
+    _draw(grid, _as_layer(None, grid), figure.subplots(), blank)
     return figure
 
 
@@ -79,17 +100,42 @@ def require_matplotlib() -> None:
         ) from error
 
 
-def _draw(grid: Array, ax: "Axes", blank: tuple[int, ...]) -> None:
+def _as_layer(layer: int | None, grid: Array) -> int:
+    if grid.ndim == 2 and layer is not None:
+        raise GridError("layer picks a slice of a volume, but labels has two axes")
+    layers = len(grid) if grid.ndim == 3 else 1
+    chosen = layers // 2 if layer is None else as_int(layer, "layer")
+    if not -layers <= chosen < layers:
+        raise GridError(f"layer is {chosen}, but labels has {counted(layers, 'layer')}, from 0")
+    return chosen % layers
+
+
+def _ranked(grid: Array) -> tuple[Array, Grid]:
+    """The labels and 0 in order, and the grid with each label replaced by its place among them."""
+    flat = grid.reshape(-1)
+    # Sorting one label for each run is far quicker than sorting every cell's.
+    starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
+    names, ranks = np.unique(np.append(flat[starts], 0), return_inverse=True)
+    lengths = np.diff(starts, append=flat.size)
+    return names, np.repeat(ranks[:-1].astype(np.int32), lengths).reshape(grid.shape)
+
+
+def _draw(grid: Array, layer: int, ax: "Axes", blank: tuple[int, ...]) -> None:
     from matplotlib.ticker import MaxNLocator
 
+    if grid.ndim == 3:
+        if len(grid) > 1:
+            ax.set_title(f"layer {layer} of 0..{len(grid) - 1}")
+        grid = grid[layer]
     rows, cols = grid.shape
     # No screen shows more, and colouring the sample keeps the regions that touch in it apart.
-    names, ranks = ranked(grid[:: rows // _PICTURE_SIDE + 1, :: cols // _PICTURE_SIDE + 1])
+    names, ranks = _ranked(grid[:: rows // _PICTURE_SIDE + 1, :: cols // _PICTURE_SIDE + 1])
     colours = np.where(np.isin(names, blank), 0, 255).astype(np.uint8)
     colour_regions(ranks, len(_PALETTE) - 1, colours)
     ax.imshow(
         _PALETTE[colours].view(np.uint32)[ranks].view(np.uint8),
         interpolation="nearest",
+        origin="upper",
         extent=(-0.5, cols - 0.5, rows - 0.5, -0.5),
         aspect="equal" if max(rows, cols) <= 30 * min(rows, cols) else "auto",
     )
@@ -102,3 +148,20 @@ def _draw(grid: Array, ax: "Axes", blank: tuple[int, ...]) -> None:
             if colours[rank]:
                 text = str(names[rank])
                 ax.text(col, row, text, ha="center", va="center", fontsize=size, color="black")
+
+
+def _draw_bridges(space: Space, layer: int, ax: "Axes") -> None:
+    from matplotlib.collections import LineCollection
+
+    # Matplotlib's order: x, y, and then the layer.
+    ends = np.stack(np.unravel_index(space.bridges, space.shape3)[::-1], axis=-1)
+    points, shown = ends[..., :2], ends[..., 2] == layer
+    lines = points[shown.all(axis=1)]
+    sides, wrap = np.array(space.shape3[:0:-1]), np.array(space.wrap3[:0:-1])
+    across = lines[:, 1] - lines[:, 0]
+    turn = np.where(wrap & (2 * abs(across) > sides), np.sign(across) * sides, 0)
+    # A bridge over a seam is drawn from each of its ends, out to the edge of the picture.
+    outward = np.stack([lines[:, 0], lines[:, 1] - turn], axis=1)
+    inward = np.stack([lines[:, 0] + turn, lines[:, 1]], axis=1)[turn.any(axis=1)]
+    ax.add_collection(LineCollection([*outward, *inward], colors="black", lw=1), autolim=False)
+    ax.plot(*points[shown].T, "ko", markersize=2, scalex=False, scaley=False)

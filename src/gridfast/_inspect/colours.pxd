@@ -5,10 +5,7 @@ planar graph, where each then meets at most five coloured neighbours.
 """
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
-from libc.stdlib cimport free
 from libc.string cimport memset
-
-from gridfast._core.common cimport allocate, require
 
 
 cdef enum:
@@ -33,19 +30,21 @@ cdef inline void touch(Graph* graph, int32_t one, int32_t other) noexcept nogil:
         graph.degrees[other] += 1
 
 
-cdef void touch_all(Graph* graph, const int32_t[:, ::1] grid) noexcept nogil:
+cdef inline void touch_all(
+    Graph* graph, const int32_t* grid, Py_ssize_t rows, Py_ssize_t cols
+) noexcept nogil:
     """Count each region's contacts, and list them once there is room."""
     cdef Py_ssize_t r, c
     memset(graph.degrees, 0, graph.regions * sizeof(int32_t))
-    for r in range(grid.shape[0]):
-        for c in range(grid.shape[1]):
+    for r in range(rows):
+        for c in range(cols):
             if c:
-                touch(graph, grid[r, c], grid[r, c - 1])
+                touch(graph, grid[r * cols + c], grid[r * cols + c - 1])
             if r:
-                touch(graph, grid[r, c], grid[r - 1, c])
+                touch(graph, grid[r * cols + c], grid[(r - 1) * cols + c])
 
 
-cdef void drop_repeats(Graph* graph) noexcept nogil:
+cdef inline void drop_repeats(Graph* graph) noexcept nogil:
     cdef int32_t region, i, kept
     cdef int32_t* neighbours
     memset(graph.marks, -1, graph.regions * sizeof(int32_t))
@@ -60,7 +59,7 @@ cdef void drop_repeats(Graph* graph) noexcept nogil:
         graph.degrees[region] = kept
 
 
-cdef void set_aside(Graph* graph, int32_t most) noexcept nogil:
+cdef inline void set_aside(Graph* graph, int32_t most) noexcept nogil:
     """Order the regions so that each has few neighbours after it: `most`, wherever possible."""
     cdef int32_t* left = graph.marks  # neighbours not yet set aside; negative once queued
     cdef int32_t region, other, i, head = 0, tail = 0
@@ -83,7 +82,7 @@ cdef void set_aside(Graph* graph, int32_t most) noexcept nogil:
         most *= 2  # only scattered regions get this far
 
 
-cdef void colour(const Graph* graph, int count, uint8_t* colours) noexcept nogil:
+cdef inline void colour(const Graph* graph, int count, uint8_t* colours) noexcept nogil:
     cdef int32_t place, region, i
     cdef uint32_t taken
     cdef int choice
@@ -100,31 +99,3 @@ cdef void colour(const Graph* graph, int count, uint8_t* colours) noexcept nogil
                     break
                 choice = choice % count + 1
             colours[region] = choice
-
-
-def colour_regions(const int32_t[:, ::1] grid not None, int count, uint8_t[::1] colours not None):
-    """Replace each 255 in `colours` by one of 1..count. `grid` is private and indexes `colours`."""
-    cdef Graph graph
-    cdef int32_t region, contacts = 0
-    require(0 < count < 31 and grid.shape[0] * grid.shape[1] < 2**28 and colours.shape[0] > 0)
-    graph.regions = <int32_t>colours.shape[0]
-    graph.neighbours = NULL
-    graph.starts = <int32_t*>allocate(4 * sizeof(int32_t) * graph.regions)
-    graph.degrees = graph.starts + graph.regions
-    graph.marks = graph.degrees + graph.regions
-    graph.order = graph.marks + graph.regions
-    try:
-        with nogil:
-            touch_all(&graph, grid)
-            for region in range(graph.regions):
-                graph.starts[region] = contacts
-                contacts += graph.degrees[region]
-        graph.neighbours = <int32_t*>allocate(contacts * sizeof(int32_t))
-        with nogil:
-            touch_all(&graph, grid)
-            drop_repeats(&graph)
-            set_aside(&graph, count - 1)
-            colour(&graph, count, &colours[0])
-    finally:
-        free(graph.starts)
-        free(graph.neighbours)

@@ -1,3 +1,0 @@
-from gridfast._core.types import Array, Grid
-
-def colour_regions(grid: Grid, count: int, colours: Array) -> None: ...

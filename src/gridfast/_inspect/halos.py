@@ -1,0 +1,57 @@
+"""The cells that each region must send to each other one."""
+
+from numpy.typing import ArrayLike
+
+from gridfast._core.scalars import as_int
+from gridfast._core.types import Array
+from gridfast._inspect import kernel
+from gridfast._inspect.labels import as_labels, negative_label, padded, seams_and_bridges
+from gridfast._regions.space import Bridges, Wrap
+
+
+def halos(
+    labels: ArrayLike,
+    width: int = 1,
+    *,
+    corners: bool = False,
+    wrap: Wrap = False,
+    bridges: Bridges = None,
+) -> dict[tuple[int, int], Array]:
+    """List the cells of each region that lie near each other region.
+
+    Parameters
+    ----------
+    labels : array_like, 2-D or 3-D
+        Integers up to 2^31 - 1. Cells that are masked, 0 or -1 belong to no region.
+    width : int
+        How many steps the halo reaches. A step crosses a face or a bridge, into a labelled cell.
+    corners : bool
+        Take instead every labelled cell within `width` along each axis, whatever lies between, as
+        a square stencil needs. Crossing a bridge uses up one of the `width`.
+    wrap : bool, or one bool for each axis
+        Whether the two ends of an axis touch. One flag alone is for the last axis.
+    bridges : array_like of shape (m, 2, ndim), or "auto", optional
+        Pairs of labelled cells that count as adjacent, as in `partition`.
+
+    Returns
+    -------
+    mapping from (owner, receiver) to ndarray of int64
+        The ascending flat indices, in C order, of the owner's cells in the receiver's halo. Only
+        pairs that have any are listed, in sorted order. No region is in its own halo.
+
+    Examples
+    --------
+    >>> for pair, cells in halos([[1, 1, 2], [1, 0, 2]]).items():
+    ...     print(pair, cells)
+    (1, 2) [1]
+    (2, 1) [2]
+    """
+    width = as_int(width, "width", least=1)
+    if isinstance(corners, str) or corners not in (True, False):
+        raise TypeError(f"corners must be True or False, not {corners!r:.40}")
+    grid = as_labels(labels)
+    if grid.min() < -1:
+        raise negative_label(grid)
+    seams, ends = seams_and_bridges(grid, wrap, bridges)
+    volume = grid.reshape(padded(grid.shape))
+    return kernel.list_halos(volume, seams, ends, min(width, grid.size), corners)

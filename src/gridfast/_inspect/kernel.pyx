@@ -1,0 +1,241 @@
+"""The kernels of `measure`, `halos` and `plot`. Grids of labels come padded to three axes."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport free
+
+from gridfast._core.common cimport allocate, require
+from gridfast._core.containers cimport List, zeros
+from gridfast._inspect.colours cimport Graph, colour, drop_repeats, set_aside, touch_all
+from gridfast._inspect.contacts cimport CELLS, LENGTHS, list_contacts, merge_lengths, same_pair
+from gridfast._inspect.faces cimport Labels, mark_labelled, poll_at
+from gridfast._inspect.flood cimport Flood, flood_halos
+from gridfast._inspect.pieces cimport Runs, join_runs, list_runs, mark_heads
+from gridfast._inspect.records cimport Record, Records, no_records, release, sort_by
+from gridfast._inspect.tally cimport (
+    Count, bound_runs, count_runs, list_present, rank_labels, weigh_runs
+)
+
+
+cdef void* address(array) except NULL:
+    """The start of a C-ordered array that the caller keeps alive."""
+    cdef const uint8_t[::1] raw = array.reshape(-1).view(np.uint8)
+    require(array.flags.c_contiguous and raw.shape[0] > 0)
+    return <void*>&raw[0]
+
+
+cdef int open_labels(
+    Labels* labels, const int32_t[:, :, ::1] grid, wrap, const int32_t[:, ::1] bridges
+) except -1:
+    """The caller frees `labelled`, which has room for two more planes behind it."""
+    cdef int axis
+    labels.count = grid.shape[0] * grid.shape[1] * grid.shape[2]
+    require(0 < labels.count < 2**31 and bridges.shape[1] == 2)
+    for axis in range(3):
+        labels.shape[axis], labels.wrap[axis] = grid.shape[axis], wrap[axis]
+    labels.cell, labels.bridges = &grid[0, 0, 0], bridges.shape[0]
+    labels.bridge_ends = &bridges[0, 0] if labels.bridges else NULL
+    labels.labelled = <uint64_t*>zeros(3 * plane_words(labels), 8)
+    with nogil:
+        mark_labelled(labels)
+    return 0
+
+
+cdef inline Py_ssize_t plane_words(const Labels* labels) noexcept nogil:
+    return (labels.count >> 6) + 2
+
+
+cdef Runs view_runs(const int32_t[::1] starts, const int32_t[::1] labels) except *:
+    cdef Runs runs = Runs(labels.shape[0], NULL, NULL, NULL, NULL, NULL, 0, 0, 0)
+    require(starts.shape[0] == runs.count + 1 > 1)
+    runs.start, runs.label = <int32_t*>&starts[0], <int32_t*>&labels[0]
+    return runs
+
+
+def find_runs(grid, wrap, bridges):
+    """The runs' starts, labels and parents, the least and the largest label, and the boundary."""
+    cdef Labels labels
+    cdef Runs runs = Runs(0, NULL, NULL, NULL, NULL, NULL, 0, 0, 0)
+    labels.labelled = NULL
+    try:
+        open_labels(&labels, grid, wrap, bridges)
+        runs.heads = labels.labelled + plane_words(&labels)
+        runs.before = <int32_t*>(runs.heads + plane_words(&labels))
+        with nogil:
+            mark_heads(&runs, &labels)
+        starts = np.empty(runs.count + 1, np.int32)
+        copies, parents = np.empty(runs.count, np.int32), np.empty(runs.count, np.int32)
+        runs.start, runs.label = <int32_t*>address(starts), <int32_t*>address(copies)
+        runs.parent = <int32_t*>address(parents)
+        with nogil:
+            list_runs(&runs, &labels)
+            join_runs(&runs, &labels)
+    finally:
+        free(labels.labelled)
+    return starts, copies, parents, runs.least, runs.largest, runs.boundary
+
+
+def rank_runs(starts, labels, parents):
+    """Renumber the runs' labels 1, 2, ... in place, and return the old ones in order."""
+    cdef Runs runs = view_runs(starts, labels)
+    cdef Records roots = no_records()
+    cdef Py_ssize_t count
+    cdef int32_t[::1] names = np.empty(runs.count + 1, np.int32)
+    runs.parent = <int32_t*>address(parents)
+    try:
+        with nogil:
+            count = rank_labels(&runs, &roots, &names[0])
+    finally:
+        release(&roots)
+    return np.array(names[1 : count + 1])
+
+
+def count_regions(starts, labels, parents, Py_ssize_t largest):
+    """The labels that occur, with the cells and the pieces of each."""
+    cdef Runs runs = view_runs(starts, labels)
+    cdef Py_ssize_t found, room = min(largest, runs.count) + 1
+    table = np.zeros((largest + 1, 2), np.int32)  # NumPy asks for huge pages, and calloc does not
+    lists = np.empty(room, np.int32), np.empty(room, np.int64), np.empty(room, np.int64)
+    cdef Count* counts = <Count*>address(table)
+    cdef int32_t* present = <int32_t*>address(lists[0])
+    cdef int64_t* cells = <int64_t*>address(lists[1])
+    cdef int64_t* pieces = <int64_t*>address(lists[2])
+    runs.parent = <int32_t*>address(parents)
+    with nogil:
+        count_runs(&runs, counts)
+        found = list_present(counts, largest, present, cells, pieces)
+    return [values[:found] if 2 * found > room else values[:found].copy() for values in lists]
+
+
+def weigh_regions(starts, labels, weights, Py_ssize_t largest):
+    """The weight of each label up to `largest`, and its moments."""
+    cdef Runs runs = view_runs(starts, labels)
+    cdef Py_ssize_t[3] shape = weights.shape
+    cdef bint real = weights.dtype == np.float64, wide = weights.dtype == np.int64
+    require(weights.size == runs.start[runs.count] and (real or wide or weights.dtype == np.int32))
+    tables = np.zeros(largest + 1, np.float64 if real else np.int64), np.zeros((largest + 1, 4))
+    cdef void* values = address(weights)
+    cdef void* sums = address(tables[0])
+    cdef double* moments = <double*>address(tables[1])
+    with nogil:
+        if real:
+            weigh_runs(&runs, shape, <const double*>values, sums, moments)
+        elif wide:
+            weigh_runs(&runs, shape, <const int64_t*>values, sums, moments)
+        else:
+            weigh_runs(&runs, shape, <const int32_t*>values, sums, moments)
+    return tables
+
+
+def bound_regions(starts, labels, grid_shape, Py_ssize_t largest):
+    """The start and stop of each label up to `largest`, and the sums of its cells' coordinates."""
+    cdef Runs runs = view_runs(starts, labels)
+    cdef Py_ssize_t[3] shape = grid_shape
+    tables = np.zeros((largest + 1, 2, 3), np.int32), np.zeros((largest + 1, 3))
+    cdef int32_t* bounds = <int32_t*>address(tables[0])
+    cdef double* moments = <double*>address(tables[1])
+    with nogil:
+        bound_runs(&runs, shape, bounds, moments)
+    return tables
+
+
+def list_neighbours(grid, wrap, bridges):
+    """A row (a, b, length) for each pair of touching regions, sorted."""
+    cdef Labels labels
+    cdef Records found = no_records()
+    cdef Py_ssize_t i, row = -1
+    cdef int64_t[:, ::1] rows
+    labels.labelled = NULL
+    try:
+        open_labels(&labels, grid, wrap, bridges)
+        with nogil:
+            list_contacts(&labels, LENGTHS, &found)
+            merge_lengths(&found)
+        rows = table = np.zeros((found.count, 3), np.int64)
+        with nogil:
+            for i in range(found.count):
+                poll_at(i)
+                row += i == 0 or not same_pair(found.item + i, found.item + i - 1)
+                rows[row, 0], rows[row, 1] = found.item[i].field[0], found.item[i].field[1]
+                rows[row, 2] += found.item[i].field[2]
+    finally:
+        free(labels.labelled)
+        release(&found)
+    return table[: row + 1]
+
+
+cdef dict by_pair(const Records* found):
+    """The cells of sorted records, without repeats, as slices of one array."""
+    cdef dict halos = {}
+    cdef Py_ssize_t i, first = 0, count = 0
+    cdef const Record* record
+    cells = np.empty(found.count, np.int64)
+    cdef int64_t[::1] listed = cells
+    for i in range(found.count):
+        poll_at(16 * i + 15)
+        record = found.item + i
+        listed[count] = record.field[2]
+        if i + 1 == found.count or not same_pair(record, record + 1):
+            count += 1
+            halos[record.field[0], record.field[1]] = cells[first:count]
+            first = count
+        else:
+            count += record.field[2] != record[1].field[2]
+    return halos
+
+
+def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
+    """The ascending flat indices of the halo cells, by (owner, receiver)."""
+    cdef Labels labels
+    cdef Records found = no_records()
+    cdef Flood flood = Flood(
+        &labels, corners, 0, NULL, List(NULL, 0, 0), no_records(), no_records(), 0
+    )
+    labels.labelled = NULL
+    try:
+        open_labels(&labels, grid, wrap, bridges)
+        flood.seen = labels.labelled + plane_words(&labels)
+        with nogil:
+            if width == 1 and not corners:
+                list_contacts(&labels, CELLS, &found)
+            else:
+                flood_halos(&flood, width, &found)
+            sort_by(&found, 2)
+            sort_by(&found, 1)
+            sort_by(&found, 0)
+        return by_pair(&found)
+    finally:
+        free(labels.labelled)
+        free(flood.queue.item)
+        release(&flood.edge)
+        release(&flood.crossings)
+        release(&found)
+
+
+def colour_regions(const int32_t[:, ::1] grid not None, int count, uint8_t[::1] colours not None):
+    """Replace each 255 in `colours` by one of 1..count. `grid` is private and indexes `colours`."""
+    cdef Graph graph
+    cdef int32_t region, contacts = 0
+    require(0 < count < 31 and 0 < grid.shape[0] * grid.shape[1] < 2**28 and colours.shape[0] > 0)
+    graph.regions = <int32_t>colours.shape[0]
+    graph.neighbours = NULL
+    graph.starts = <int32_t*>allocate(4 * sizeof(int32_t) * graph.regions)
+    graph.degrees = graph.starts + graph.regions
+    graph.marks = graph.degrees + graph.regions
+    graph.order = graph.marks + graph.regions
+    try:
+        with nogil:
+            touch_all(&graph, &grid[0, 0], grid.shape[0], grid.shape[1])
+            for region in range(graph.regions):
+                graph.starts[region] = contacts
+                contacts += graph.degrees[region]
+        graph.neighbours = <int32_t*>allocate(contacts * sizeof(int32_t))
+        with nogil:
+            touch_all(&graph, &grid[0, 0], grid.shape[0], grid.shape[1])
+            drop_repeats(&graph)
+            set_aside(&graph, count - 1)
+            colour(&graph, count, &colours[0])
+    finally:
+        free(graph.starts)
+        free(graph.neighbours)

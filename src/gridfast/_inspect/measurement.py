@@ -1,0 +1,149 @@
+"""What `measure` returns, and the attributes that it works out on first use."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridfast._core.errors import GridError, counted
+from gridfast._core.tables import aligned
+from gridfast._core.types import Array, Grid, Index
+from gridfast._inspect import kernel
+from gridfast._inspect.labels import padded
+
+_ROWS_SHOWN = 20
+
+
+class Snapshot(NamedTuple):
+    """The labels as they were measured, by runs, which for most grids is far less than a copy."""
+
+    shape: Index
+    wrap: tuple[bool, ...]
+    bridges: Grid
+    starts: Grid  # each run's first cell, and then the number of cells
+    slots: Grid  # each run's row in the kernels' tables: its label, or its rank if they are sparse
+    largest: int  # of the slots
+    moments: Array | None  # by slot: the weight, and then its moments; None without weights
+
+    def grid(self) -> Grid:
+        return np.repeat(self.slots, np.diff(self.starts)).reshape(padded(self.shape))
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """What `measure` found. Printing it gives a summary.
+
+    `start`, `stop`, `centres` and `neighbours` are computed on first use. They describe the labels
+    and weights as they were at the call, also after pickling.
+
+    Attributes
+    ----------
+    labels : ndarray
+        The k labels that occur, ascending. The arrays down to `centres` have a row for each.
+    cells : ndarray
+        The cells in each region.
+    weights : ndarray
+        The weight of each region: its cells, if no weights were given.
+    pieces : ndarray
+        The connected pieces of each region: 1 for a connected one.
+    start, stop : ndarray, shape (k, ndim)
+        Each region's bounding box, as the bounds of slices. It never wraps round a seam.
+    centres : ndarray, shape (k, ndim)
+        Each region's centre of weight, not wrapped. In a region of no weight, cells count equally.
+    neighbours : ndarray, shape (pairs, 3)
+        A row (a, b, length) for each two labels a < b that touch, sorted.
+    boundary : int
+        The pairs of adjacent cells, bridges included, that lie in different regions.
+    imbalance : float
+        How far the furthest region's weight is from the mean, above or below, over that mean.
+    """
+
+    __module__ = "gridfast"
+
+    labels: Grid
+    cells: Array
+    weights: Array
+    pieces: Array
+    boundary: int
+    imbalance: float
+    _starts: object = field(default=None, repr=False)  # unused, but part of the 0.1.0 constructor
+    # A Snapshot as a plain tuple, so that pickles name no private class. Those of 0.1.0 lack it.
+    _runs: tuple[Any, ...] | None = field(default=None, repr=False)
+
+    @property
+    def start(self) -> Array:
+        return self._geometry[0]
+
+    @property
+    def stop(self) -> Array:
+        return self._geometry[1]
+
+    @property
+    def centres(self) -> Array:
+        return self._geometry[2]
+
+    @cached_property
+    def neighbours(self) -> Array:
+        runs = self._snapshot()
+        rows = kernel.list_neighbours(runs.grid(), runs.wrap, runs.bridges)
+        if len(rows) and runs.largest != self.labels[-1]:
+            for block in _blocks(len(rows)):
+                rows[block, :2] = self.labels[rows[block, :2] - 1]
+        return rows
+
+    @cached_property
+    def _geometry(self) -> tuple[Array, Array, Array]:
+        runs = self._snapshot()
+        bounds, sums = kernel.bound_regions(
+            runs.starts, runs.slots, padded(runs.shape), runs.largest
+        )
+        present = np.flatnonzero(bounds[1:, 1, 0]) + 1
+        shape, axes = (len(present), len(runs.shape)), slice(-len(runs.shape), None)
+        start, stop, centres = np.empty(shape, np.int64), np.empty(shape, np.int64), np.empty(shape)
+        for block in _blocks(len(present)):
+            slots = present[block]
+            start[block], stop[block] = bounds.take(slots, 0)[..., axes].swapaxes(0, 1)
+            centres[block] = sums.take(slots, 0)[:, axes] / self.cells[block, None]
+            if runs.moments is not None:
+                moments = runs.moments.take(slots, 0)
+                weight = moments[:, :1]
+                np.divide(moments[:, axes], weight, out=centres[block], where=weight > 0)
+        return start, stop, centres
+
+    def _snapshot(self) -> Snapshot:
+        if self._runs is None:
+            raise GridError(
+                "this Measurement was stored by gridfast 0.1.0, which kept no boxes, centres or "
+                "neighbours; measure the labels again"
+            )
+        return Snapshot(*self._runs)
+
+    def __str__(self) -> str:
+        count, broken = len(self.labels), np.count_nonzero(self.pieces > 1)
+        summary = (
+            f"{counted(count, 'region')}, {f'{broken:,} not' if broken else 'all'} connected; "
+            f"boundary {self.boundary:,}; imbalance {self.imbalance:.2%}"
+        )
+        if not count:
+            return "no regions"
+        shown = np.arange(count)
+        if count > _ROWS_SHOWN:
+            # The regions that a reader would look for: broken ones, then the extremes.
+            by_weight = np.argsort(self.weights, kind="stable")
+            notable = np.flatnonzero(self.pieces > 1)[:10], by_weight[:3], by_weight[-3:]
+            shown = np.unique(np.concatenate(notable))
+        style = ",.6g" if self.weights.dtype.kind == "f" else ","
+        rows = [
+            [str(self.labels[i]), f"{self.cells[i]:,}", f"{self.weights[i]:{style}}", f"{pieces:,}"]
+            for i, pieces in zip(shown, self.pieces[shown], strict=True)
+        ]
+        lines = [summary, aligned(["region", "cells", "weight", "pieces"], rows)]
+        if len(shown) < count:
+            lines.append(f"and {count - len(shown):,} more, of weights between these")
+        return "\n".join(lines)
+
+
+def _blocks(count: int, size: int = 1 << 18) -> list[slice]:
+    """Ctrl-C gets through between blocks, but not within one call to NumPy."""
+    return [slice(start, start + size) for start in range(0, count, size)]
