@@ -14,8 +14,9 @@ from gridfast._core.errors import BalanceWarning, GridError, by, counted
 from gridfast._core.scalars import as_fraction, as_shape, as_whole
 from gridfast._core.types import Array, Grid, Mask, Rng, Shape
 from gridfast._regions.attempts import Attempt, best_attempt
-from gridfast._regions.engine import grow as kernel
+from gridfast._regions.engine.kernel import Engine
 from gridfast._regions.islands import find_pieces
+from gridfast._regions.space import Space
 
 _SPACE = arrays.Form("space")
 _SEEDS = arrays.Form(
@@ -107,7 +108,7 @@ def grow(
     if roughness and generator is not None:
         noise = roughness * _noise(generator, int(goals.max()))
         table[:, 4:] = generator.integers(len(noise), size=cells.shape)
-    best = best_attempt(partial(_attempt, mask, table, noise), at_least=2)
+    best = best_attempt(partial(_attempt, Space.of(mask).engine(), mask, table, noise), at_least=2)
     if (best.loads < wanted).any():
         warnings.warn(_shortfall(best.loads, wanted), BalanceWarning, stacklevel=2)
     return best.labels
@@ -230,9 +231,18 @@ def _noise(generator: "np.random.Generator", size: int) -> Array:
     return np.ascontiguousarray(tile)
 
 
-def _attempt(mask: Mask, table: Array, noise: Array, number: int) -> Attempt:
+def _attempt(engine: Engine, mask: Mask, table: Array, noise: Array, number: int) -> Attempt:
     labels, sizes = np.zeros(mask.shape, np.int32), np.empty(len(table), np.int64)
-    work = kernel.grow(mask.view(np.uint8), table, noise, number, labels, sizes)
+    # Attempts take turns between the two ways to start, with ever less room for lanes.
+    work = engine.grow(
+        table,
+        noise,
+        seed=number,
+        contrary=number % 2 == 1,
+        clearance=len(table) >> (number // 2 % 4),
+        labels=labels.ravel(),
+        sizes=sizes,
+    )
     return Attempt(labels, sizes, float((table[:, 2] - sizes).sum()), work)
 
 

@@ -12,8 +12,9 @@ from gridfast._core.errors import BalanceWarning, GridError
 from gridfast._core.scalars import as_fraction, as_parts
 from gridfast._core.types import Array, Grid, Mask, Parts
 from gridfast._regions.attempts import Attempt, best_attempt
-from gridfast._regions.engine import partition as kernel
+from gridfast._regions.engine.kernel import Engine
 from gridfast._regions.islands import find_islands
+from gridfast._regions.space import Space
 from gridfast._regions.targets import WEIGHTS, Goal, Units
 
 _MASK = arrays.Form("mask")
@@ -93,12 +94,13 @@ def partition(
 
     units = Units.of(array, mainland) if attached is None else Units.of(array, inside, attached)
     goal = Goal.of(units, count, shares, tolerance)
+    engine = Space.of(mainland, wrap).engine()
     best = None
     if (tamed := units.without_outliers(goal)) is not None:
         closer = Goal.of(tamed, count, shares, tolerance)
-        best = _judged(_attempt(tamed, mainland, wrap, closer, 0), units, goal)
+        best = _judged(_attempt(tamed, mainland, engine, closer, 0), units, goal)
     if best is None or best.miss:
-        best = best_attempt(partial(_attempt, units, mainland, wrap, goal), at_least=3)
+        best = best_attempt(partial(_attempt, units, mainland, engine, goal), at_least=3)
     if attached is not None:
         attached.label_like_anchors(best.labels)
     if best.miss:
@@ -128,12 +130,20 @@ def _admit(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
     return array, inside
 
 
-def _attempt(units: Units, mask: Mask, wrap: bool, goal: Goal, number: int) -> Attempt:
+def _attempt(units: Units, mask: Mask, engine: Engine, goal: Goal, number: int) -> Attempt:
     targets, slacks = (np.append(0, values.cumsum()) for values in (goal.targets, goal.slacks))
-    labels, loads = np.empty(mask.shape, np.int32), np.empty(len(goal.low), np.int64)
-    inside = mask.view(np.uint8)
-    work = kernel.partition(
-        units.grid, inside, wrap, targets, slacks, goal.low, goal.high, number, labels, loads
+    labels, loads = mask.astype(np.int32), np.empty(len(goal.low), np.int64)
+    work = engine.partition(
+        None if units.grid is None else units.grid.ravel(),
+        targets,
+        slacks,
+        goal.low,
+        goal.high,
+        seed=number,
+        first_sweep=7 * number,
+        diffuses=number > 0,
+        labels=labels.ravel(),
+        loads=loads,
     )
     return Attempt(labels, loads, goal.miss(loads), work)
 

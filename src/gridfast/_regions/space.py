@@ -1,5 +1,6 @@
 """The one door for a space: which cells exist, and which of them touch."""
 
+import os
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -9,10 +10,12 @@ from numpy.typing import ArrayLike
 from gridfast._core import arrays
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.types import Array, Grid, Index, Mask
+from gridfast._regions.engine.kernel import Engine
 
 Wrap: TypeAlias = bool | ArrayLike
 Bridges: TypeAlias = ArrayLike | Literal["auto"] | None
 
+_CHECKED = bool(os.environ.get("GRIDFAST_CHECK"))
 _NO_BRIDGES = np.empty((0, 2), np.int32)
 
 
@@ -44,6 +47,12 @@ class Space:
     @property
     def wrap3(self) -> tuple[bool, ...]:
         return (False, *self.wrap)[-3:]
+
+    def engine(self) -> Engine:
+        starts, ends = self.bridges.T.astype(np.int64)
+        both_ways = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
+        inside = self.inside.ravel().view(np.uint8)
+        return Engine(inside, self.shape3, self.wrap3, both_ways, _CHECKED)
 
 
 def admit_mask(mask: ArrayLike, form: arrays.Form = MASK) -> Mask:
@@ -99,7 +108,7 @@ def _as_bridges(bridges: Any, inside: Mask) -> Grid:
     if ends.shape[1] != 2:
         raise GridError(f"bridges must be {layout}, but its shape is {ends.shape}")
 
-    def refuse(faulty: Mask, complaint: str) -> None:
+    def refuse(faulty: Any, complaint: str) -> None:
         if faulty.any():
             index = arrays.first_index(faulty)
             raise form.error(index, f"ends at {tuple(ends[index].tolist())}, {complaint}")
