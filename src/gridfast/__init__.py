@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gridfast._inspect.plot import plot
     from gridfast._locate.facade import locate
     from gridfast._locate.placement import Placement
+    from gridfast._regions.bridges import find_bridges
     from gridfast._regions.grow import grow
     from gridfast._regions.partition import partition
 
@@ -34,6 +35,7 @@ __all__ = [
     "bench",
     "check",
     "fill_triangle",
+    "find_bridges",
     "generate",
     "grow",
     "halos",
@@ -55,6 +57,7 @@ if not TYPE_CHECKING:
         Placement="_locate.placement",
         assemble="_exact.assemble",
         fill_triangle="_exact.fill",
+        find_bridges="_regions.bridges",
         grow="_regions.grow",
         halos="_inspect.halos",
         locate="_locate.facade",

@@ -15,7 +15,6 @@ from gridfast._core.scalars import as_fraction, as_shape, as_whole
 from gridfast._core.types import Array, Grid, Mask, Rng, Shape
 from gridfast._regions.attempts import Attempt, best_attempt
 from gridfast._regions.engine.kernel import Engine
-from gridfast._regions.islands import find_pieces
 from gridfast._regions.space import Space
 
 _SPACE = arrays.Form("space")
@@ -108,7 +107,7 @@ def grow(
     if roughness and generator is not None:
         noise = roughness * _noise(generator, int(goals.max()))
         table[:, 4:] = generator.integers(len(noise), size=cells.shape)
-    best = best_attempt(partial(_attempt, Space.of(mask).engine(), mask, table, noise), at_least=2)
+    best = best_attempt(partial(_attempt, Space.of(mask).engine, mask, table, noise), at_least=2)
     if (best.loads < wanted).any():
         warnings.warn(_shortfall(best.loads, wanted), BalanceWarning, stacklevel=2)
     return best.labels
@@ -181,7 +180,7 @@ def _admit_sizes(sizes: Any, count: int) -> Array:
 
 def _homes(mask: Mask, cells: Array) -> tuple[Array, Array]:
     """The piece of the mask that each seed is in, and the size of each piece."""
-    pieces = find_pieces(mask)
+    pieces = Space.of(mask).components
     if pieces is None:
         return np.zeros(len(cells), np.intp), np.array([np.count_nonzero(mask)])
     return pieces.grid[cells[:, 0], cells[:, 1]], pieces.sizes
@@ -208,7 +207,7 @@ def _reach(mask: Mask, cells: Array) -> Array:
     # A step over the edge is clipped back onto the seed, which is in no piece.
     steps = np.clip(cells[:, None] + _STEPS, 0, np.subtract(mask.shape, 1))
     beside = steps[..., 0], steps[..., 1]
-    pieces = find_pieces(free)
+    pieces = Space.of(free).components
     if pieces is None:
         touched, sizes = free[beside].astype(np.intp), np.array([0, np.count_nonzero(free)])
     else:

@@ -1,33 +1,37 @@
 """Connected, balanced, compact parts of any raster."""
 
 import warnings
+from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays
 from gridfast._core.errors import BalanceWarning, GridError
-from gridfast._core.scalars import as_fraction, as_parts
-from gridfast._core.types import Array, Grid, Mask, Parts
-from gridfast._regions.attempts import Attempt, best_attempt
-from gridfast._regions.engine.kernel import Engine
-from gridfast._regions.islands import find_islands
-from gridfast._regions.space import Space
-from gridfast._regions.targets import WEIGHTS, Goal, Units
+from gridfast._core.scalars import as_fraction
+from gridfast._core.types import Grid, Integer
+from gridfast._core.workers import as_workers
+from gridfast._regions.attempts import Attempt
+from gridfast._regions.division import Effort, divide
+from gridfast._regions.islands import Islands, in_pieces_error
+from gridfast._regions.space import Bridges, Space, Wrap, admit_weights
+from gridfast._regions.targets import Goal, Units, as_count_or_shares
 
-_MASK = arrays.Form("mask")
+IslandChoice: TypeAlias = Literal["error", "drop", "attach", "split"]
+_ISLAND_CHOICES = get_args(IslandChoice)
 
 
 def partition(
     weights: ArrayLike,
-    parts: Parts,
+    parts: Integer | ArrayLike,
     *,
     mask: ArrayLike | None = None,
     tolerance: float = 0.01,
-    wrap: bool = False,
-    islands: Literal["error", "drop", "attach"] = "error",
+    wrap: Wrap = False,
+    islands: IslandChoice = "error",
+    bridges: Bridges = None,
+    workers: int = 1,
 ) -> Grid:
     """Divide a raster into connected parts of equal weight with short boundaries.
 
@@ -36,21 +40,25 @@ def partition(
 
     Parameters
     ----------
-    weights : array_like, shape (rows, cols)
+    weights : array_like, 2-D or 3-D
         Booleans, integers or finite floats, none negative. If all are zero, cells count equally.
-        The masked cells of a masked array are outside.
-    parts : int or sequence of int
+        Cells that are NaN, or masked in a masked array, are outside.
+    parts : int or sequence of float
         The number of equal parts, or one positive share for each part.
     mask : array_like of bool, optional
-        True for the cells to divide. The weights of the others are ignored, and may be NaN.
+        True for the cells to divide. The weights of the others are ignored.
     tolerance : float
         How far a part may be above or below its target, as a fraction of it from 0 to 1.
-    wrap : bool
-        Join the east and west edges, as on a map of the world.
-    islands : {"error", "drop", "attach"}
-        What to do with a mask in several pieces. "drop" divides the piece with the most cells and
-        leaves the others 0. "attach" gives each of those, whole, to the nearest part, and counts
-        its weight there.
+    wrap : bool or sequence of bool
+        Whether the last axis is periodic, as on a map of the world, or each axis.
+    islands : {"error", "drop", "attach", "split"}
+        What to do with the pieces that remain once bridges are counted. "drop" divides the piece
+        with the most cells and leaves the others 0. "attach" gives each of those, whole, to a part
+        near it. "split" does that with the light ones, and divides each heavy one by itself.
+    bridges : array_like of int, shape (m, 2, ndim), or "auto", optional
+        Pairs of inside cells that count as adjacent. "auto" stands for `find_bridges`.
+    workers : int
+        The number of threads, or -1 for every core. The result is the same for any number.
 
     Returns
     -------
@@ -79,73 +87,44 @@ def partition(
     array([[1, 1, 1, 1, 2, 3],
            [1, 1, 1, 1, 2, 3]], dtype=int32)
     """
-    tolerance = as_fraction(tolerance, "tolerance")
-    wrap = bool(wrap)
-    if not isinstance(islands, str) or islands not in ("error", "drop", "attach"):
-        kind = GridError if isinstance(islands, str) else TypeError
-        raise kind(f'islands must be "error", "drop" or "attach", not {islands!r:.40}')
-    array, inside = _admit(weights, mask)
-    others = None if inside.all() else find_islands(inside, wrap)
-    if others is not None and islands == "error":
-        raise others.error()
-    mainland = inside if others is None else others.mainland
-    attached = others if islands == "attach" else None
-    count, shares = as_parts(parts, int(np.count_nonzero(mainland)))
+    effort = Effort(as_fraction(tolerance, "tolerance"), as_workers(workers))
+    _check_choice(islands)
+    array, inside = admit_weights(weights, mask)
+    space = Space.of(inside, wrap, bridges)
+    cells, pieces = int(np.count_nonzero(inside)), None
+    if cells < inside.size and (components := space.components) is not None:
+        if islands == "error":
+            raise in_pieces_error(components)
+        if islands == "drop":
+            space = space.within(components.grid == components.largest)
+        else:
+            pieces = Islands(space, components, splits=islands == "split")
+        cells = cells if islands == "split" else int(components.sizes.max())
+    count, shares = as_count_or_shares(parts, cells)
 
-    units = Units.of(array, mainland) if attached is None else Units.of(array, inside, attached)
-    goal = Goal.of(units, count, shares, tolerance)
-    engine = Space.of(mainland, wrap).engine()
+    units = Units.of(array, space.inside)
+    goal = Goal.of(units, count, shares, effort.tolerance)
+    run = partial(divide, space) if pieces is None else pieces.divide
     best = None
     if (tamed := units.without_outliers(goal)) is not None:
-        closer = Goal.of(tamed, count, shares, tolerance)
-        best = _judged(_attempt(tamed, mainland, engine, closer, 0), units, goal)
+        closer = Goal.of(tamed, count, shares, effort.tolerance)
+        best = _judged(run(tamed, closer, replace(effort, retries=False)), units, goal)
     if best is None or best.miss:
-        best = best_attempt(partial(_attempt, units, mainland, engine, goal), at_least=3)
-    if attached is not None:
-        attached.label_like_anchors(best.labels)
+        plain = run(units, goal, effort)
+        best = plain if best is None or plain.miss < best.miss else best
     if best.miss:
-        cause = "the mask" if attached is None else "the mask, with its islands kept whole,"
+        cause = "the mask may allow no better with connected parts"
+        if pieces is not None:
+            cause = pieces.cause(best, units, goal)
         complaint = goal.complaint(best.loads, units.worth)
-        warnings.warn(
-            f"{complaint}; {cause} may allow no better with connected parts",
-            BalanceWarning,
-            stacklevel=2,
-        )
+        warnings.warn(f"{complaint}; {cause}", BalanceWarning, stacklevel=2)
     return best.labels
 
 
-def _admit(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
-    """The weights, still unchecked, and a private mask of the cells to divide."""
-    array, hidden = arrays.admit_masked(weights, WEIGHTS)
-    if mask is None:
-        inside = np.ones(array.shape, bool)
-    else:
-        given = arrays.admit(mask, _MASK)
-        arrays.check_same_shape(given, "mask", array, "weights")
-        inside = arrays.flags(given, _MASK)
-    if hidden is not None:
-        inside &= ~hidden
-    if not inside.any():
-        raise GridError("every cell is masked out; a mask is true (1) for the cells to divide")
-    return array, inside
-
-
-def _attempt(units: Units, mask: Mask, engine: Engine, goal: Goal, number: int) -> Attempt:
-    targets, slacks = (np.append(0, values.cumsum()) for values in (goal.targets, goal.slacks))
-    labels, loads = mask.astype(np.int32), np.empty(len(goal.low), np.int64)
-    work = engine.partition(
-        None if units.grid is None else units.grid.ravel(),
-        targets,
-        slacks,
-        goal.low,
-        goal.high,
-        seed=number,
-        first_sweep=7 * number,
-        diffuses=number > 0,
-        labels=labels.ravel(),
-        loads=loads,
-    )
-    return Attempt(labels, loads, goal.miss(loads), work)
+def _check_choice(islands: Any) -> None:
+    if not isinstance(islands, str) or islands not in _ISLAND_CHOICES:
+        kind = GridError if isinstance(islands, str) else TypeError
+        raise kind(f'islands must be "error", "drop", "attach" or "split", not {islands!r:.40}')
 
 
 def _judged(attempt: Attempt, units: Units, goal: Goal) -> Attempt:

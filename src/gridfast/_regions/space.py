@@ -1,8 +1,7 @@
 """The one door for a space: which cells exist, and which of them touch."""
 
 import os
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,18 +26,50 @@ WEIGHTS = raster_form("weights")
 MASK = raster_form("mask")
 
 
-@dataclass(frozen=True, slots=True)
+class Components(NamedTuple):
+    """The connected pieces of a space that has several."""
+
+    grid: Grid  # from 1 in reading order, and 0 outside
+    sizes: Array  # by number, so sizes[0] is 0
+
+    @property
+    def largest(self) -> int:
+        return int(self.sizes.argmax())
+
+    def mask_of(self, chosen: Mask) -> Mask:
+        """The cells of the components that `chosen` has as true."""
+        if np.count_nonzero(chosen) == 1:
+            return np.equal(self.grid, int(chosen.argmax()))
+        return chosen.take(self.grid)
+
+
 class Space:
-    inside: Mask  # private, so no other thread can change it
-    wrap: tuple[bool, ...]
-    bridges: Grid  # m x 2 flat indices
+    def __init__(
+        self, inside: Mask, wrap: tuple[bool, ...], bridges: Grid, *, connected: bool = False
+    ) -> None:
+        self.inside = inside  # private, so no other thread can change it
+        self.wrap = wrap
+        self.bridges = bridges  # m x 2 flat indices
+        self._engine: Engine | None = None
+        self._components: Components | None = None
+        self._is_labelled = connected
 
     @classmethod
     def of(cls, inside: Mask, wrap: Wrap = False, bridges: Bridges = None) -> "Space":
-        flags = as_wrap(wrap, inside.ndim)
-        # Along an axis of one or two cells, a seam joins nothing new.
-        flags = tuple(flag and side > 2 for flag, side in zip(flags, inside.shape, strict=True))
-        return cls(inside, flags, _NO_BRIDGES if bridges is None else _as_bridges(bridges, inside))
+        flags = (False,) * inside.ndim
+        if wrap is not False:
+            # Along an axis of one or two cells, a seam joins nothing new.
+            given = zip(as_wrap(wrap, inside.ndim), inside.shape, strict=True)
+            flags = tuple(flag and side > 2 for flag, side in given)
+        if not isinstance(bridges, str):
+            ends = _NO_BRIDGES if bridges is None else _as_bridges(bridges, inside)
+            return cls(inside, flags, ends)
+        if bridges != "auto":
+            message = f'bridges must be an array of pairs of cells, or "auto", not {bridges!r:.40}'
+            raise GridError(message, argument="bridges")
+        space = cls(inside, flags, _NO_BRIDGES)
+        ends = space.crossings()
+        return cls(inside, flags, ends, connected=True) if len(ends) else space
 
     @property
     def shape3(self) -> Index:
@@ -48,11 +79,37 @@ class Space:
     def wrap3(self) -> tuple[bool, ...]:
         return (False, *self.wrap)[-3:]
 
+    @property
     def engine(self) -> Engine:
-        starts, ends = self.bridges.T.astype(np.int64)
-        both_ways = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
-        inside = self.inside.ravel().view(np.uint8)
-        return Engine(inside, self.shape3, self.wrap3, both_ways, _CHECKED)
+        if self._engine is None:
+            both_ways = None
+            if len(self.bridges):
+                starts, ends = self.bridges.T.astype(np.int64)
+                both_ways = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
+            inside = self.inside.ravel().view(np.uint8)
+            self._engine = Engine(inside, self.shape3, self.wrap3, both_ways, _CHECKED)
+        return self._engine
+
+    @property
+    def components(self) -> Components | None:
+        """None unless there are several."""
+        if not self._is_labelled:
+            grid = np.zeros(self.inside.shape, np.int32)
+            if (sizes := self.engine.components(grid.ravel())) is not None:
+                self._components = Components(grid, np.frombuffer(sizes, np.int32).astype(np.int64))
+            self._is_labelled = True
+        return self._components
+
+    def crossings(self) -> Grid:
+        """The bridges that would join the components."""
+        if (found := self.components) is None:
+            return _NO_BRIDGES
+        ends = self.engine.bridges(found.grid.ravel(), len(found.sizes) - 1)
+        return np.frombuffer(ends, np.int32).reshape(-1, 2)
+
+    def within(self, inside: Mask) -> "Space":
+        """Some of its cells, with the bridges among them."""
+        return Space(inside, self.wrap, self.bridges[inside.ravel()[self.bridges].all(axis=1)])
 
 
 def admit_mask(mask: ArrayLike, form: arrays.Form = MASK) -> Mask:

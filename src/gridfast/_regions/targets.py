@@ -1,22 +1,65 @@
-"""What `partition` aims at: the weights in whole units, and each part's window."""
+"""What a job aims at: the weights in whole units, and each part's window."""
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from gridfast._core import arrays
-from gridfast._core.errors import counted
+from gridfast._core.errors import GridError, counted
+from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Mask
-from gridfast._regions.islands import Islands
-
-WEIGHTS = arrays.Form("weights")
+from gridfast._regions.space import WEIGHTS
 
 # The kernel adds and subtracts a few totals in 64 bits.
 _TOTAL_BITS = 60
 # Boundaries can steer round about this many unusually heavy cells in each part.
 _OUTLIERS_PER_PART = 4
 _LEVELLING_STEPS = 100
+
+
+def as_shares(value: Any, name: str = "parts") -> Array:
+    """Positive shares, which may be fractions, scaled exactly so that no sum of them overflows."""
+    form = arrays.Form(
+        name, 1, "a list of shares", place=lambda index: f"the share of part {index[0] + 1}"
+    )
+    given = arrays.admit(value, form)
+    if given.dtype.kind not in "iufO" or any(
+        isinstance(share, str | bytes | bool) for share in (given if given.dtype == object else ())
+    ):
+        raise TypeError(f"the shares in {name} must be numbers")
+    try:
+        shares = given.astype(np.float64)
+    except OverflowError:
+        raise GridError(f"the shares in {name} are too large; scale them down") from None
+    if (bad := ~((shares > 0) & (shares < math.inf))).any():
+        index = arrays.first_index(bad)
+        raise form.error(index, f"is {given[index]}, but a share is a positive number")
+    # A share too small to count is kept above zero, since targets are divided by.
+    scaled: Array = np.maximum(np.ldexp(shares, -math.frexp(shares.max())[1]), 2.0**-200)
+    return scaled
+
+
+def as_count_or_shares(parts: Any, cells: int) -> tuple[int, Array | None]:
+    """The number of parts and their shares, or None for equal shares."""
+    listed = hasattr(parts, "__len__") and getattr(parts, "ndim", 1) != 0
+    count = len(parts) if listed else as_int(parts, "parts", least=1)
+    if count > cells:
+        message = f"{count:,} parts do not fit in {counted(cells, 'cell')}: every part needs a cell"
+        raise GridError(message, argument="parts")
+    return count, as_shares(parts) if listed else None
+
+
+def level_of(heavy: Array, rest: int, share: float) -> int:
+    """The weight to cut `heavy` down to, so that none outweighs its `share` of the new total."""
+    cap = int(heavy.max(initial=0))
+    for _ in range(_LEVELLING_STEPS):
+        level = math.ceil((rest + np.minimum(heavy, cap).sum()) * share)
+        if level >= cap:
+            break
+        cap = level
+    return cap
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +73,7 @@ class Units:
     rounded: bool = False
 
     @classmethod
-    def of(cls, array: Array, inside: Mask, attached: Islands | None = None) -> "Units":
+    def of(cls, array: Array, inside: Mask) -> "Units":
         cells = int(np.count_nonzero(inside))
         if cells == inside.size:
             values = arrays.weights(array.copy(), WEIGHTS)
@@ -39,20 +82,15 @@ class Units:
         heaviest = values.max().item()
         spare_bits = _TOTAL_BITS - values.size.bit_length()
         if heaviest == 0 or np.count_nonzero(values == heaviest) == cells:
-            grid = None if attached is None else inside.astype(np.int64)
-            units = cls(grid, cells, 1, heaviest or 1)
-        elif values.dtype.kind != "f" and heaviest.bit_length() <= spare_bits:
+            return cls(None, cells, 1, heaviest or 1)
+        if values.dtype.kind != "f" and heaviest.bit_length() <= spare_bits:
             grid = values.astype(np.int64, copy=False)
-            units = cls(grid, int(grid.sum()), heaviest)
-        else:
-            # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
-            shift = spare_bits - math.frexp(heaviest)[1]
-            scaled = np.ldexp(values, shift, out=values if values.dtype.kind == "f" else None)
-            grid = np.rint(scaled, out=scaled).astype(np.int64)
-            units = cls(grid, int(grid.sum()), int(grid.max()), math.ldexp(1, -shift), rounded=True)
-        if attached is not None and grid is not None:
-            attached.move_weights_ashore(grid)
-        return units
+            return cls(grid, int(grid.sum()), heaviest)
+        # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
+        shift = spare_bits - math.frexp(heaviest)[1]
+        scaled = np.ldexp(values, shift, out=values if values.dtype.kind == "f" else None)
+        grid = np.rint(scaled, out=scaled).astype(np.int64)
+        return cls(grid, int(grid.sum()), int(grid.max()), math.ldexp(1, -shift), rounded=True)
 
     def without_outliers(self, goal: "Goal") -> "Units | None":
         """Weights that ask for a closer balance, where a few heavy cells allow a loose one.
@@ -69,14 +107,8 @@ class Units:
         outliers = min(outliers, len(weights) // 2)
         weights.partition(-outliers - 1)
         ordinary, top = int(weights[-outliers - 1]), weights[-outliers - 1 :]
-        rest, largest_share = self.total - int(top.sum()), goal.targets.max() / self.total
-        cap = int(top.max())
-        for _ in range(_LEVELLING_STEPS):
-            level = int((rest + np.minimum(top, cap).sum()) * largest_share)
-            if level >= cap or cap == ordinary:
-                break
-            cap = max(level, ordinary)
-        grid = np.minimum(self.grid, cap)
+        level = level_of(top, self.total - int(top.sum()), goal.targets.max() / self.total)
+        grid = np.minimum(self.grid, max(level, ordinary))
         return replace(self, grid=grid, total=int(grid.sum()), heaviest=ordinary)
 
 
@@ -91,9 +123,11 @@ class Goal:
     high: Array
 
     @classmethod
-    def of(cls, units: Units, count: int, shares: list[int] | None, tolerance: float) -> "Goal":
-        portions = np.ones(count) if shares is None else np.array(shares, np.float64)
-        targets = portions * units.total / float(count if shares is None else sum(shares))
+    def of(cls, units: Units, count: int, shares: Array | None, tolerance: float) -> "Goal":
+        if shares is None:
+            targets = np.full(count, units.total / count)
+        else:
+            targets = shares * units.total / math.fsum(shares)
         slacks = targets * tolerance
         # Aim so far in that rounding cannot put a part out.
         if units.rounded or units.total > 2**52:

@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport (
-    Heap, List, append, clear, enlarged, newest_first, oldest_first, pop, push
+    Heap, List, append, clear, enlarged, newest_first, oldest_first, pop, push, zeros
 )
 from gridfast._regions.engine.graph cimport Graph, cells_of, centre_of, neighbours, weight_of
 from gridfast._regions.engine.moves cimport list_node, move, relabel, undo
@@ -37,8 +37,8 @@ cdef struct Bisector:
     Partition* state
     Scratch* scratch
     # Running sums: entry p is for parts 1 to p.
-    const double* targets
-    const double* slacks
+    double* targets
+    double* slacks
     int32_t* place  # each node's position in `order`
     List members, order, best
     Component* component
@@ -74,7 +74,20 @@ cdef inline double cross_section(double cells, int axes) noexcept nogil:
     return side * side
 
 
+cdef inline int sum_targets(
+    Bisector* bisector, const double* targets, const double* slacks, Py_ssize_t parts
+) except -1 nogil:
+    cdef Py_ssize_t part
+    bisector.targets = <double*>zeros(2 * parts + 2, sizeof(double))
+    bisector.slacks = bisector.targets + parts + 1
+    for part in range(parts):
+        bisector.targets[part + 1] = bisector.targets[part] + targets[part]
+        bisector.slacks[part + 1] = bisector.slacks[part] + slacks[part]
+    return 0
+
+
 cdef inline void close_bisector(Bisector* bisector) noexcept nogil:
+    free(bisector.targets)
     free(bisector.place)
     free(bisector.members.item)
     free(bisector.order.item)

@@ -2,11 +2,21 @@ from gridfast._core.types import Array, Index
 
 class Engine:
     def __init__(
-        self, inside: Array, shape: Index, wrap: tuple[bool, ...], bridges: Array, checked: bool
+        self,
+        inside: Array,
+        shape: Index,
+        wrap: tuple[bool, ...],
+        bridges: Array | None,
+        checked: bool,
     ) -> None: ...
+    def components(self, labels: Array) -> bytes | None: ...
+    def bridges(self, components: Array, count: int) -> bytes: ...
+    def anchors(self, islets: Array, components: Array, distances: Array, ends: Array) -> None: ...
+    def spread_anchors(self, capacity: int, weights: Array, ends: Array) -> None: ...
     def partition(
         self,
         weights: Array | None,
+        groups: Array,
         targets: Array,
         slacks: Array,
         low: Array,

@@ -1,11 +1,17 @@
 """The engine's entry points. Rasters come flat, and every array is private to the facade."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport free
 from libc.string cimport memset
 
 from gridfast._core.common cimport require
-from gridfast._regions.engine.bisection cimport close_bisector
+from gridfast._core.containers cimport List, zeros
+from gridfast._regions.engine.anchoring cimport find_anchors, spread_anchors
+from gridfast._regions.engine.bisection cimport close_bisector, sum_targets
+from gridfast._regions.engine.bridging cimport find_bridges
+from gridfast._regions.engine.components cimport Runs, close_runs, find_components, paint_components
 from gridfast._regions.engine.grow cimport GrowJob, Seed, grow_regions
+from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch, open_scratch
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
@@ -16,24 +22,91 @@ cdef class Engine:
     """The jobs on one space. Each returns the work that it did."""
 
     cdef Topology grid
+    cdef const uint8_t[::1] inside
     cdef bint checked
 
     def __cinit__(
         self, const uint8_t[::1] inside not None, tuple shape, tuple wrap,
-        const int64_t[::1] bridges not None, bint checked,
+        const int64_t[::1] bridges, bint checked,
     ):
-        cdef Py_ssize_t count = bridges.shape[0]
+        cdef Py_ssize_t count = 0 if bridges is None else bridges.shape[0]
+        cdef const int64_t* bridge = NULL
         cdef int axis
         require(len(shape) == len(wrap) == AXES)
         require(inside.shape[0] == shape[0] * shape[1] * shape[2] > 0)
         for axis in range(AXES):
             self.grid.shape[axis], self.grid.wrap[axis] = shape[axis], wrap[axis]
-        self.checked = checked
+        self.inside, self.checked = inside, checked
+        if count:
+            bridge = &bridges[0]
         with nogil:
-            open_topology(&self.grid, &inside[0], &bridges[0] if count else NULL, count)
+            open_topology(&self.grid, &inside[0], bridge, count)
 
     def __dealloc__(self):
         close_topology(&self.grid)
+
+    def components(self, int32_t[::1] labels not None):
+        """Number the components in `labels`, which is all 0; return their sizes as int32 bytes.
+
+        With fewer than two, return None and leave `labels` alone.
+        """
+        cdef Runs runs
+        cdef int32_t count
+        cdef int32_t* sizes = NULL
+        require(labels.shape[0] == self.grid.cells)
+        memset(&runs, 0, sizeof(Runs))
+        try:
+            with nogil:
+                count = find_components(&self.grid, &self.inside[0], &runs)
+                if count > 1:
+                    sizes = <int32_t*>zeros(count + 1, sizeof(int32_t))
+                    paint_components(&runs, &labels[0], sizes)
+            return (<char*>sizes)[:(count + 1) * sizeof(int32_t)] if count > 1 else None
+        finally:
+            close_runs(&runs)
+            free(sizes)
+
+    def bridges(self, const int32_t[::1] components not None, int32_t count):
+        """The two cells of each bridge that would join the components, as int32 bytes."""
+        cdef List found = List(NULL, 0, 0)
+        require(components.shape[0] == self.grid.cells and count > 1)
+        try:
+            with nogil:
+                find_bridges(&self.grid, &self.inside[0], &components[0], count, &found)
+            return (<char*>found.item)[:found.count * sizeof(int32_t)]
+        finally:
+            free(found.item)
+
+    def anchors(
+        self,
+        const uint8_t[::1] islets not None,
+        const int32_t[::1] components not None,
+        int64_t[::1] distances not None,
+        int32_t[:, ::1] ends not None,
+    ):
+        """Fill in, by component, the shortest crossing from each of `islets` to this space."""
+        require(islets.shape[0] == components.shape[0] == self.grid.cells)
+        require(ends.shape[0] == 2 and ends.shape[1] == distances.shape[0] > 0)
+        cdef int32_t* nearest = <int32_t*>zeros(self.grid.cells, sizeof(int32_t))
+        try:
+            with nogil:
+                find_nearest(&self.grid, &self.inside[0], &islets[0], nearest)
+                find_anchors(
+                    &self.grid, &islets[0], &components[0], nearest, &distances[0], &ends[0, 0],
+                    &ends[1, 0],
+                )
+        finally:
+            free(nearest)
+
+    def spread_anchors(
+        self, int64_t capacity, const int64_t[::1] weights not None, int32_t[:, ::1] ends not None
+    ):
+        """Move the second of each islet's `ends` along the coast, so that few share a cell."""
+        require(ends.shape[0] == 2 and ends.shape[1] == weights.shape[0] > 0)
+        with nogil:
+            spread_anchors(
+                &self.grid, capacity, weights.shape[0], &weights[0], &ends[0, 0], &ends[1, 0]
+            )
 
     cdef int open(
         self, Partition* state, Scratch* scratch, const int64_t[::1] weights, int32_t[::1] labels,
@@ -51,6 +124,7 @@ cdef class Engine:
     def partition(
         self,
         const int64_t[::1] weights,
+        const int32_t[::1] groups not None,
         const double[::1] targets not None,
         const double[::1] slacks not None,
         const int64_t[::1] low not None,
@@ -61,22 +135,28 @@ cdef class Engine:
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
     ):
-        """Divide the cells that `labels` has as 1, which are connected, and fill in `loads`.
+        """Divide each connected group in `labels` among its parts, and fill in `loads`.
 
-        `weights` is None for all 1. `targets` and `slacks` are running sums from 0; `low` and
-        `high` bound each part's load.
+        `groups` has the number of parts of each; its label is that of the first. `weights` is None
+        for all 1. `low` and `high` bound each part's load.
         """
-        cdef Py_ssize_t parts = loads.shape[0], part
+        cdef Py_ssize_t parts = loads.shape[0], part, group
         cdef PartitionJob job
         require(low.shape[0] == high.shape[0] == parts > 0)
-        require(targets.shape[0] == slacks.shape[0] == parts + 1)
+        require(targets.shape[0] == slacks.shape[0] == parts)
         memset(&job, 0, sizeof(job))
         job.parts, job.low, job.high = parts, &low[0], &high[0]
         job.first_sweep, job.diffuses = first_sweep, diffuses
         job.bisector.state, job.bisector.scratch = &job.state, &job.scratch
-        job.bisector.targets, job.bisector.slacks = &targets[0], &slacks[0]
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, seed)
+            sum_targets(&job.bisector, &targets[0], &slacks[0], parts)
+            part = 1
+            for group in range(groups.shape[0]):
+                require(0 < groups[group] <= parts + 1 - part)
+                job.state.region[part].parts = groups[group]
+                part += groups[group]
+            require(part == parts + 1)
             with nogil:
                 divide(&job)
             for part in range(parts):

@@ -131,7 +131,6 @@ cdef inline int divide(PartitionJob* job) except -1 nogil:
     cdef Py_ssize_t cells = state.graph.count
     coarsen(&state.pyramid, TOP_NODES, total, total // (NODES_PER_PART * job.parts))
     start_at_top(state, scratch)
-    state.region[1].parts = <int32_t>job.parts
     while True:
         split_groups(job)
         update_borders(state, scratch)

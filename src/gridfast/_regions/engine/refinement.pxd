@@ -78,7 +78,7 @@ cdef inline int offer_to_pass(
 
 
 cdef inline int choose_side(
-    const Scratch* scratch, const Region* a, const Region* b
+    Scratch* scratch, const Region* a, const Region* b
 ) noexcept nogil:
     """Which of the pair gives next: the one with the better move, while both are in balance."""
     cdef const Heap* heap = scratch.heap

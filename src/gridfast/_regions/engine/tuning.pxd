@@ -34,6 +34,13 @@ cdef enum:
     LEAK_DIVISOR = 10_000  # a small leak from each region, so that the pressures always exist
 
 
+# Masks in several components
+cdef enum:
+    BRIDGES_PER_COMPONENT = 3  # what a flat map can have without crossings
+    DETOUR_BRIDGE = 3  # a spare bridge may be this many times as long as a needed one beside it
+    LONGEST_ANCHOR_SEARCH = 24  # full cells passed; shortcuts make this enough to find room
+
+
 # partition
 cdef enum:
     # The first few bisections shape all the rest, so they get finer graphs and more tries. These

@@ -1,0 +1,58 @@
+"""Divides connected components among parts: what `partition` does once islands are settled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridfast._core.types import Array, Grid
+from gridfast._regions.attempts import Attempt, best_attempt
+from gridfast._regions.space import Space
+from gridfast._regions.targets import Goal, Units
+
+_FEWEST_ATTEMPTS = 3
+_SWEEPS_PER_ATTEMPT = 7  # so that a later attempt starts past the sweeps along the axes
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    """How to divide, whatever is divided."""
+
+    tolerance: float
+    workers: int
+    retries: bool = True
+
+
+def divide(
+    space: Space,
+    units: Units,
+    goal: Goal,
+    effort: Effort,
+    start: Grid | None = None,
+    counts: Array | None = None,
+) -> Attempt:
+    """Divide a connected space, or else one whose components are each to have `counts` parts.
+
+    A component's parts have consecutive labels, and `start` gives its cells the first of them.
+    """
+    weights = None if units.grid is None else units.grid.ravel()
+    groups = np.array([len(goal.low)] if counts is None else counts, np.int32)
+
+    def _attempt(number: int) -> Attempt:
+        labels = (space.inside if start is None else start).astype(np.int32)
+        loads = np.empty(len(goal.low), np.int64)
+        work = space.engine.partition(
+            weights,
+            groups,
+            goal.targets,
+            goal.slacks,
+            goal.low,
+            goal.high,
+            seed=number,
+            first_sweep=_SWEEPS_PER_ATTEMPT * number,
+            diffuses=number > 0,
+            labels=labels.ravel(),
+            loads=loads,
+        )
+        return Attempt(labels, loads, goal.miss(loads), work)
+
+    return best_attempt(_attempt, at_least=_FEWEST_ATTEMPTS) if effort.retries else _attempt(0)
