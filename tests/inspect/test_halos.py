@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from label_graphs import adjacent_cells, random_space
@@ -35,6 +37,16 @@ def test_random_spaces_against_dilation(seed):
 def test_steps_go_round_land_and_a_square_stencil_over_it():
     assert halos([[1, 0, 2]], 2) == {}
     assert halos([[1, 0, 2]], 2, corners=True)[2, 1].tolist() == [2]
+
+
+def test_the_result_reads_like_a_dict():
+    found = halos([[1, 2**31 - 1, 3]])
+    assert len(found) == len(found.items()) == 4
+    assert [cells.tolist() for cells in found.values()] == [[0], [2], [1], [1]]
+    assert pickle.loads(pickle.dumps(found))[np.int32(2**31 - 1), np.uint8(3)].tolist() == [1]
+    for absent in (1, 3), (2**31 - 1, 4), (0, 2**32 + 2**31 - 1), (1,), 1, "ab", ("a", "b"):
+        assert found.get(absent) is None
+    assert repr(halos([[1, 2]])).startswith("{(1, 2): array([0]")
 
 
 def test_a_width_beyond_the_grid_takes_every_cell_in_reach():

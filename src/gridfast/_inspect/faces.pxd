@@ -31,7 +31,7 @@ cdef struct Faces:
 
 
 cdef inline int poll_at(Py_ssize_t step) except -1 nogil:
-    if step % POLL_EVERY == POLL_EVERY - 1:
+    if (step + 1) & (POLL_EVERY - 1) == 0:
         poll_signals()
     return 0
 

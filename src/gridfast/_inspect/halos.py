@@ -1,5 +1,9 @@
 """The cells that each region must send to each other one."""
 
+from collections.abc import ItemsView, Iterator, Mapping
+from itertools import pairwise
+from numbers import Integral
+
 from numpy.typing import ArrayLike
 
 from gridfast._core.scalars import as_int
@@ -7,6 +11,47 @@ from gridfast._core.types import Array
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import as_labels, negative_label, padded, seams_and_bridges
 from gridfast._regions.space import Bridges, Wrap
+
+Pair = tuple[int, int]
+
+
+class Halos(Mapping[Pair, Array]):
+    """Slices of one array, made on demand: a dict of them takes longer than finding the cells."""
+
+    def __init__(self, codes: Array, bounds: Array, cells: Array) -> None:
+        self._codes, self._bounds, self._cells = codes, bounds, cells
+
+    def __getitem__(self, pair: Pair) -> Array:
+        match pair:
+            case (Integral(), Integral()) if 0 < min(pair) <= max(pair) < 2**31:
+                code = int(pair[0]) << 32 | int(pair[1])
+                at = self._codes.searchsorted(code)
+                if at < len(self) and self._codes[at] == code:
+                    return self._cells[self._bounds[at] : self._bounds[at + 1]]
+        raise KeyError(pair)
+
+    def __iter__(self) -> Iterator[Pair]:
+        return (divmod(code, 2**32) for code in self._codes.tolist())
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def __repr__(self) -> str:
+        return repr(dict(self.items()))
+
+    def items(self) -> ItemsView[Pair, Array]:
+        return _Items(self)
+
+
+class _Items(ItemsView[Pair, Array]):
+    """Walks the slices in order, without a search for each."""
+
+    _mapping: Halos
+
+    def __iter__(self) -> Iterator[tuple[Pair, Array]]:
+        cells, bounds = self._mapping._cells, self._mapping._bounds.tolist()
+        slices = (cells[start:stop] for start, stop in pairwise(bounds))
+        return zip(self._mapping, slices, strict=True)
 
 
 def halos(
@@ -16,7 +61,7 @@ def halos(
     corners: bool = False,
     wrap: Wrap = False,
     bridges: Bridges = None,
-) -> dict[tuple[int, int], Array]:
+) -> Mapping[Pair, Array]:
     """List the cells of each region that lie near each other region.
 
     Parameters
@@ -54,4 +99,4 @@ def halos(
         raise negative_label(grid)
     seams, ends = seams_and_bridges(grid, wrap, bridges)
     volume = grid.reshape(padded(grid.shape))
-    return kernel.list_halos(volume, seams, ends, min(width, grid.size), corners)
+    return Halos(*kernel.list_halos(volume, seams, ends, min(width, grid.size), corners))

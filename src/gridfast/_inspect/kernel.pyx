@@ -4,17 +4,21 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memset
 
 from gridfast._core.common cimport allocate, require
 from gridfast._core.containers cimport List, zeros
 from gridfast._inspect.colours cimport Graph, colour, drop_repeats, set_aside, touch_all
-from gridfast._inspect.contacts cimport CELLS, LENGTHS, list_contacts, merge_lengths, same_pair
+from gridfast._inspect.contacts cimport (
+    CELLS, LENGTHS, group_cells, insertion_sort_cells, list_contacts, merge_lengths, same_pair,
+    sort_by_pair
+)
 from gridfast._inspect.faces cimport Labels, mark_labelled, poll_at
 from gridfast._inspect.flood cimport Flood, flood_halos
 from gridfast._inspect.pieces cimport Runs, join_runs, list_runs, mark_heads
-from gridfast._inspect.records cimport Record, Records, no_records, release, sort_by
+from gridfast._inspect.records cimport Records, no_records, release, sort_by
 from gridfast._inspect.tally cimport (
-    Count, bound_runs, count_runs, list_present, rank_labels, weigh_runs
+    Count, Totals, bound_runs, count_runs, list_present, rank_labels, weigh_runs
 )
 
 
@@ -54,7 +58,10 @@ cdef Runs view_runs(const int32_t[::1] starts, const int32_t[::1] labels) except
 
 
 def find_runs(grid, wrap, bridges):
-    """The runs' starts, labels and parents, the least and the largest label, and the boundary."""
+    """The runs' starts, labels and parents, the least and the largest label, and the boundary.
+
+    The starts and the parents have one more entry than there are runs.
+    """
     cdef Labels labels
     cdef Runs runs = Runs(0, NULL, NULL, NULL, NULL, NULL, 0, 0, 0)
     labels.labelled = NULL
@@ -64,8 +71,7 @@ def find_runs(grid, wrap, bridges):
         runs.before = <int32_t*>(runs.heads + plane_words(&labels))
         with nogil:
             mark_heads(&runs, &labels)
-        starts = np.empty(runs.count + 1, np.int32)
-        copies, parents = np.empty(runs.count, np.int32), np.empty(runs.count, np.int32)
+        starts, copies, parents = np.empty((3, runs.count + 1), np.int32)  # see count_regions
         runs.start, runs.label = <int32_t*>address(starts), <int32_t*>address(copies)
         runs.parent = <int32_t*>address(parents)
         with nogil:
@@ -73,7 +79,7 @@ def find_runs(grid, wrap, bridges):
             join_runs(&runs, &labels)
     finally:
         free(labels.labelled)
-    return starts, copies, parents, runs.least, runs.largest, runs.boundary
+    return starts, copies[: runs.count], parents, runs.least, runs.largest, runs.boundary
 
 
 def rank_runs(starts, labels, parents):
@@ -92,20 +98,27 @@ def rank_runs(starts, labels, parents):
 
 
 def count_regions(starts, labels, parents, Py_ssize_t largest):
-    """The labels that occur, with the cells and the pieces of each."""
+    """The labels that occur; their cells, twice, and pieces; and the fewest, most and all cells.
+
+    With a label for each cell, fresh pages are most of the cost. So `parents` is used up, and the
+    rest is one block, which is large enough for NumPy to ask for huge pages.
+    """
     cdef Runs runs = view_runs(starts, labels)
-    cdef Py_ssize_t found, room = min(largest, runs.count) + 1
-    table = np.zeros((largest + 1, 2), np.int32)  # NumPy asks for huge pages, and calloc does not
-    lists = np.empty(room, np.int32), np.empty(room, np.int64), np.empty(room, np.int64)
-    cdef Count* counts = <Count*>address(table)
-    cdef int32_t* present = <int32_t*>address(lists[0])
-    cdef int64_t* cells = <int64_t*>address(lists[1])
-    cdef int64_t* pieces = <int64_t*>address(lists[2])
-    runs.parent = <int32_t*>address(parents)
+    cdef Py_ssize_t room = min(largest, runs.count) + 1
+    cdef Totals totals
+    require(len(parents) >= room)
+    block = np.empty(2 * room + largest + 1, np.int64)
+    totals.labels = runs.parent = <int32_t*>address(parents)
+    totals.cells = <int64_t*>address(block)
+    totals.weights, totals.pieces = totals.cells + room, totals.cells + 2 * room
     with nogil:
-        count_runs(&runs, counts)
-        found = list_present(counts, largest, present, cells, pieces)
-    return [values[:found] if 2 * found > room else values[:found].copy() for values in lists]
+        memset(totals.pieces, 0, (largest + 1) * sizeof(Count))
+        count_runs(&runs, <Count*>totals.pieces)
+        list_present(&totals, largest)
+    lists = [parents[: totals.found], *(block[i * room :][: totals.found] for i in range(3))]
+    if 2 * totals.found < largest:
+        lists = [values.copy() for values in lists]
+    return lists, (totals.fewest, totals.most, totals.total)
 
 
 def weigh_regions(starts, labels, weights, Py_ssize_t largest):
@@ -165,30 +178,21 @@ def list_neighbours(grid, wrap, bridges):
     return table[: row + 1]
 
 
-cdef dict by_pair(const Records* found):
-    """The cells of sorted records, without repeats, as slices of one array."""
-    cdef dict halos = {}
-    cdef Py_ssize_t i, first = 0, count = 0
-    cdef const Record* record
-    cells = np.empty(found.count, np.int64)
-    cdef int64_t[::1] listed = cells
-    for i in range(found.count):
-        poll_at(16 * i + 15)
-        record = found.item + i
-        listed[count] = record.field[2]
-        if i + 1 == found.count or not same_pair(record, record + 1):
-            count += 1
-            halos[record.field[0], record.field[1]] = cells[first:count]
-            first = count
-        else:
-            count += record.field[2] != record[1].field[2]
-    return halos
+cdef tuple by_pair(const Records* found):
+    cdef int64_t[::1] cells = np.empty(found.count + 1, np.int64)
+    cdef int64_t[::1] keys = np.empty(found.count + 1, np.int64)
+    cdef int64_t[::1] bounds = np.empty(found.count + 1, np.int64)
+    cdef Py_ssize_t pairs
+    with nogil:
+        pairs = group_cells(found, &keys[0], &bounds[0], &cells[0])
+    return keys.base[:pairs].copy(), bounds.base[: pairs + 1].copy(), cells.base[: bounds[pairs]]
 
 
 def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
-    """The ascending flat indices of the halo cells, by (owner, receiver)."""
+    """Sorted keys of owner << 32 | receiver, the bounds of each key's cells, and those cells."""
     cdef Labels labels
     cdef Records found = no_records()
+    cdef bint in_order = False
     cdef Flood flood = Flood(
         &labels, corners, 0, NULL, List(NULL, 0, 0), no_records(), no_records(), 0
     )
@@ -199,11 +203,13 @@ def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
         with nogil:
             if width == 1 and not corners:
                 list_contacts(&labels, CELLS, &found)
+                sort_by_pair(&found)
+                in_order = insertion_sort_cells(&found)
             else:
                 flood_halos(&flood, width, &found)
-            sort_by(&found, 2)
-            sort_by(&found, 1)
-            sort_by(&found, 0)
+            if not in_order:
+                sort_by(&found, 2)
+                sort_by_pair(&found)
         return by_pair(&found)
     finally:
         free(labels.labelled)

@@ -70,23 +70,22 @@ def measure(
     if largest > _TABLE_ROWS + _TABLE_ROWS_PER_RUN * len(slots):
         names = kernel.rank_runs(starts, slots, parents)
         largest = len(names)
-    present, cells, pieces = kernel.count_regions(starts, slots, parents, largest)
-    del parents  # the next array takes its memory, and so needs no fresh pages
-
-    if weights is None:
-        sums, moments = cells.copy(), None
-    else:
+    (present, cells, sums, pieces), spread = kernel.count_regions(starts, slots, parents, largest)
+    moments = None
+    if weights is not None:
         values = _weights_of_regions(weights, grid, None if slots.all() else grid <= 0)
         sums, moments = _weigh(starts, slots, values.reshape(shape), largest)
         sums = sums[1:] if len(present) == largest else sums[present]
-    mean = sums.sum() / len(sums) if len(sums) else 0
+        spread = (sums.min(), sums.max(), sums.sum()) if len(sums) else spread
+    lightest, heaviest, total = spread
+    mean = total / max(len(sums), 1)
     return Measurement(
         labels=present if names is None else names,
         cells=cells,
         weights=sums,
         pieces=pieces,
         boundary=boundary,
-        imbalance=float(max(sums.max() - mean, mean - sums.min()) / mean) if mean else 0.0,
+        imbalance=float(max(heaviest - mean, mean - lightest) / mean) if mean else 0.0,
         _runs=tuple(Snapshot(grid.shape, seams, ends, starts, slots, largest, moments)),
     )
 
@@ -95,7 +94,7 @@ def first_cells_of_pieces(cells: Mask) -> Grid:
     """The flat index at which each connected piece of the true cells begins, ascending."""
     grid = cells.astype(np.int32).reshape(padded(cells.shape))
     starts, inside, parents, *_ = kernel.find_runs(grid, (False, False, False), NO_BRIDGES)
-    firsts: Grid = starts[:-1][(parents == np.arange(len(parents))) & (inside > 0)]
+    firsts: Grid = starts[:-1][(parents[:-1] == np.arange(len(inside))) & (inside > 0)]
     return firsts
 
 

@@ -1,6 +1,7 @@
 """What each region's runs add up to. Tables have a row for each label, 0 included."""
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from gridfast._core.common cimport prefetch
 from gridfast._inspect.faces cimport poll_at
@@ -15,11 +16,20 @@ ctypedef fused weight_t:
 
 
 cdef enum:
-    AHEAD = 24  # runs between the prefetch of a table's row and its use
+    AHEAD = 48  # runs between the prefetch of a table's row and its use
 
 
 cdef struct Count:
     int32_t cells, pieces
+
+
+cdef struct Totals:
+    Py_ssize_t found
+    int32_t* labels
+    int64_t* cells
+    int64_t* weights
+    int64_t* pieces
+    int64_t fewest, most, total  # of the cells
 
 
 cdef struct Place:
@@ -62,17 +72,22 @@ cdef inline int count_runs(const Runs* runs, Count* counts) except -1 nogil:
     return 0
 
 
-cdef inline Py_ssize_t list_present(
-    const Count* counts, Py_ssize_t largest, int32_t* labels, int64_t* cells, int64_t* pieces
-) except -1 nogil:
-    """List the labels that occur, with their counts. The lists need one spare place."""
+cdef inline int list_present(Totals* totals, Py_ssize_t largest) except -1 nogil:
+    """List the labels that occur. Their Counts lie in `pieces`, ahead of what is written there."""
     cdef Py_ssize_t label, found = 0
+    cdef uint32_t below_fewest = ~0u, most = 0
+    cdef int64_t total = 0
+    cdef Count count
     for label in range(1, largest + 1):
         poll_at(label)
-        labels[found] = <int32_t>label
-        cells[found], pieces[found] = counts[label].cells, counts[label].pieces
-        found += counts[label].cells != 0
-    return found
+        memcpy(&count, totals.pieces + label, sizeof(Count))
+        totals.labels[found], totals.pieces[found] = <int32_t>label, count.pieces
+        totals.cells[found] = totals.weights[found] = count.cells
+        below_fewest = min(below_fewest, <uint32_t>count.cells - 1)
+        most, total = max(most, <uint32_t>count.cells), total + count.cells
+        found += count.cells != 0
+    totals.found, totals.fewest, totals.most, totals.total = found, below_fewest + 1, most, total
+    return 0
 
 
 cdef inline Py_ssize_t advance(
