@@ -11,7 +11,7 @@ import pytest
 
 from gridfast import GridError, assemble, fill_triangle, generate, snake_cut
 from gridfast._core.workers import run_chunks
-from gridfast._exact import cut
+from gridfast._exact import kernels
 
 JOBS = {
     fill_triangle: lambda seed: generate.diagonal(100, rng=seed),
@@ -102,7 +102,7 @@ def test_a_child_forked_after_threads_were_used():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_stops_a_batch_between_chunks(workers, monkeypatch):
-    calls, kernel, interrupted = [], cut.cut, threading.Event()
+    calls, kernel, interrupted = [], kernels.cut, threading.Event()
 
     def cut_and_interrupt(*arguments):
         calls.append(arguments[-2:])
@@ -112,7 +112,7 @@ def test_ctrl_c_stops_a_batch_between_chunks(workers, monkeypatch):
         interrupted.wait(60)
         return kernel(*arguments)
 
-    monkeypatch.setattr(cut, "cut", cut_and_interrupt)
+    monkeypatch.setattr(kernels, "cut", cut_and_interrupt)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):

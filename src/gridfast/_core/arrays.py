@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from gridfast._core.columns import LINK_COLUMNS, Spellings, column_named
+from gridfast._core.cpu import narrow
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
 from gridfast._core.links import DIRECTIONS
-from gridfast._core.narrow import narrow
 from gridfast._core.types import Array, Index, Mask
 
 BOOL = np.dtype(np.bool_)

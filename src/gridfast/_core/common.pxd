@@ -17,6 +17,13 @@ cdef extern from "_core/platform.h" nogil:
     int32_t read_once "gf_read_once"(const int32_t* address)
 
 
+cdef enum:  # rough costs for `spend`, in nanoseconds
+    CACHE_MISS = 128
+    OVERLAPPED_MISS = 8  # one of many that are in flight together
+    # Each poll may wait 5 ms for a busy thread's GIL, so polls are no closer than Ctrl-C needs.
+    POLL_INTERVAL = 1 << 25
+
+
 cdef struct Fault:
     const char* name
     Py_ssize_t a, b, c, d
@@ -71,7 +78,7 @@ cdef inline int out_of_memory(size_t size) except -1 nogil:
         raise MemoryError(f"could not allocate {size} bytes of working memory")
 
 
-cdef inline void* allocate(size_t size) except NULL:
+cdef inline void* allocate(size_t size) except NULL nogil:
     cdef void* memory = malloc(size if size else 1)
     if memory == NULL:
         out_of_memory(size)
@@ -82,4 +89,13 @@ cdef inline int poll_signals() except -1 nogil:
     """Let Ctrl-C through from a long loop."""
     with gil:
         PyErr_CheckSignals()
+    return 0
+
+
+cdef inline int spend(Py_ssize_t* spent, Py_ssize_t nanoseconds) except -1 nogil:
+    """Add an estimate of some work to `spent`, and poll for Ctrl-C whenever enough has gathered."""
+    spent[0] += nanoseconds
+    if spent[0] >= POLL_INTERVAL:
+        spent[0] = 0
+        poll_signals()
     return 0

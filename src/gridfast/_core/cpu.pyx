@@ -1,6 +1,11 @@
-"""Chooses between the vector path and the portable one, for all kernels."""
+"""The compiled part of `_core`: the choice of path for all kernels, and the door's narrowing."""
 
 import os
+
+from libc.stdint cimport int32_t, int64_t
+
+from gridfast._core.common cimport borrow_pair, release_pair, require
+from gridfast._core.narrow cimport narrow_all
 
 
 cdef extern from "_core/platform.h":
@@ -24,6 +29,20 @@ def use_path(name):
             f"GRIDFAST_PATH is {name!r}, but this CPU runs only: {', '.join(available_paths())}"
         )
     vectorised = name != "portable"
+
+
+def narrow(wide, out):
+    """Copy int64 `wide` into int32 `out`. False if some value does not fit."""
+    cdef Py_buffer source, target
+    cdef bint fits
+    borrow_pair(wide, &source, out, &target)
+    try:
+        require(source.itemsize == 8 and source.len == 2 * target.len)
+        with nogil:
+            fits = narrow_all(<const int64_t*>source.buf, <int32_t*>target.buf, target.len // 4)
+        return fits
+    finally:
+        release_pair(&source, &target)
 
 
 use_path(os.environ.get("GRIDFAST_PATH", "").lower() or available_paths()[0])

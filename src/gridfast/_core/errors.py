@@ -57,6 +57,13 @@ def in_item(error: GridError, item: int | None) -> GridError:
     return error
 
 
+def entry_of(error: GridError, cols: int) -> int | None:
+    """The flat position of the entry at fault, in a list or in a table of `cols` columns."""
+    if error.index is None:
+        return None
+    return error.index[-1] + (cols * error.index[0] if len(error.index) == 2 else 0)
+
+
 def check_cell_count(cells: int, what: str) -> None:
     """Refuse a grid past the limit. Call this before allocating anything for it."""
     if cells > MAX_CELLS:

@@ -34,20 +34,41 @@
 #define GF_VECTOR_NAME "portable"
 #endif
 
+#if defined(GF_AVX2)
+/* The instructions themselves: __builtin_cpu_supports needs a runtime that some toolchains lack. */
+static inline void gf_cpuid(uint32_t leaf, uint32_t registers[4]) {
+#if defined(__GNUC__) || defined(__clang__)
+    __asm__ volatile("cpuid"
+                     : "=a"(registers[0]), "=b"(registers[1]), "=c"(registers[2]), "=d"(registers[3])
+                     : "a"(leaf), "c"(0));
+#else
+    __cpuidex((int *)registers, (int)leaf, 0);
+#endif
+}
+
+/* Which registers the operating system saves. This faults unless cpuid has reported OSXSAVE. */
+static inline uint32_t gf_saved_state(void) {
+#if defined(__GNUC__) || defined(__clang__)
+    uint32_t low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+#else
+    return (uint32_t)_xgetbv(0);
+#endif
+}
+#endif
+
 static inline int gf_has_vectors(void) {
-#if defined(GF_AVX2) && defined(_MSC_VER)
-    int basic[4], extended[4];
-    const int popcnt_osxsave_avx = 1 << 23 | 1 << 27 | 1 << 28, bmi_avx2 = 1 << 3 | 1 << 5;
-    __cpuid(basic, 0);
+#if defined(GF_AVX2)
+    const uint32_t popcnt_osxsave_avx = 1 << 23 | 1 << 27 | 1 << 28, bmi_avx2 = 1 << 3 | 1 << 5;
+    const uint32_t xmm_ymm = 1 << 1 | 1 << 2;
+    uint32_t basic[4], extended[4];
+    gf_cpuid(0, basic);
     if (basic[0] < 7) return 0;
-    __cpuid(basic, 1);
-    __cpuidex(extended, 7, 0);
+    gf_cpuid(1, basic);
+    gf_cpuid(7, extended);
     return (basic[2] & popcnt_osxsave_avx) == popcnt_osxsave_avx &&
-           (extended[1] & bmi_avx2) == bmi_avx2 && (_xgetbv(0) & 6) == 6;
-#elif defined(GF_AVX2)
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("popcnt");
+           (extended[1] & bmi_avx2) == bmi_avx2 && (gf_saved_state() & xmm_ymm) == xmm_ymm;
 #elif defined(GF_NEON)
     return 1;
 #else
@@ -72,6 +93,13 @@ static inline int gf_has_vectors(void) {
 #define GF_OPAQUE(value) __asm__ volatile("" : "+r"(value))
 #else
 #define GF_OPAQUE(value) ((void)0)
+#endif
+
+/* Makes an array's next reads real loads, which are cheaper than taking lanes out of a vector. */
+#if defined(__GNUC__) || defined(__clang__)
+#define GF_IN_MEMORY(array) __asm__("" : "+m"(array))
+#else
+#define GF_IN_MEMORY(array) ((void)0)
 #endif
 
 /* Plain arithmetic, since the baseline x86-64 has no instruction for it. */

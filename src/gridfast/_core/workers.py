@@ -4,15 +4,19 @@ Threads live for one call. With no pool, there is nothing for a forked child to 
 nothing for callers' own threads to share.
 """
 
+from __future__ import annotations
+
 import os
-import threading
-from collections.abc import Callable
-from typing import TypeVar
 
 from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_int
 
-Failure = TypeVar("Failure")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Failure = TypeVar("Failure")
 
 CHUNK_CELLS = 1 << 19
 """Enough work to hide the cost of a call, and little enough to answer Ctrl-C at once."""
@@ -44,6 +48,8 @@ def run_chunks(
     """
     if count <= step:
         return task(0, count)
+    import threading  # only here, for the commands' start-up time
+
     starts = iter(range(0, count, step))
     lock = threading.Lock()
     failures: dict[int, Failure] = {}

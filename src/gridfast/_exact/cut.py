@@ -1,20 +1,19 @@
 """Cut a grid along a snake into connected parts of equal weight."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import BOOL, INT32, INT64, Form, admit, check_out, contiguous, integers
-from gridfast._core.errors import in_item
 from gridfast._core.scalars import as_parts
 from gridfast._core.types import Grid, Parts
-from gridfast._core.workers import as_workers, items_per_chunk, run_chunks
-from gridfast._exact.cut_kernel import cut
-from gridfast._exact.faults import cut_error
+from gridfast._core.workers import as_workers
+from gridfast._exact import buffers
+from gridfast._exact.kernels import quick_cut, use_numpy
 
 _WEIGHTS = Form("weights", batches=True)
 _READ_IN_PLACE = (INT32, BOOL, INT64)
+
+use_numpy()
 
 
 def snake_cut(
@@ -58,22 +57,16 @@ def snake_cut(
            [2, 2, 1],
            [2, 2, 2]], dtype=int32)
     """
+    if (labels := quick_cut(weights, parts, out, workers)) is not None:
+        return labels
     source = admit(weights, _WEIGHTS)
     shape = source.shape
-    cells = shape[-2] * shape[-1]
-    count, shares = as_parts(parts, cells)
+    count, shares = as_parts(parts, shape[-2] * shape[-1])
     workers = as_workers(workers)
     if out is None:
         out = np.empty(shape, INT32)
     else:
         check_out(out, shape, source)
     values = contiguous(source) if source.dtype in _READ_IN_PLACE else integers(source, _WEIGHTS)
-
-    if len(shape) == 2:
-        fault = cut(values, out, count, shares, 0, 1)
-    else:
-        task = partial(cut, values, out, count, shares)
-        fault = run_chunks(task, shape[0], items_per_chunk(cells), workers)
-    if fault:
-        raise in_item(cut_error(fault, shape[-1]), fault[0] if len(shape) == 3 else None)
+    buffers.cut(values, out, count, shares, workers)
     return out

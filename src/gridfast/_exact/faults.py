@@ -1,69 +1,111 @@
-"""A kernel's status and position, put into words for the library and the command line alike."""
+"""A kernel's fault, put into words for the library and the command line alike."""
 
-from gridfast._core.errors import GridError, by, counted
+from enum import Enum, auto
+from types import SimpleNamespace
+
+from gridfast._core.errors import GridError, by, counted, in_item
 from gridfast._core.links import DIRECTIONS, range_error, spell_link
-
-Fault = tuple[int, str, int, int, int, int]
-"""The batch item, the name of the fault and four numbers whose meaning depends on that name."""
 
 _TRY_LOCATE = "locate places pieces from incomplete links"
 
 
+class Reason(Enum):
+    CHANGED = auto()
+    OUT_OF_RANGE = auto()
+    REPEATED = auto()
+    OTHER_BASE = auto()
+    OTHER_SHAPE = auto()
+    OWN_NEIGHBOUR = auto()
+    NOT_MUTUAL = auto()
+    CYCLE = auto()
+    HOLE = auto()
+    OVERHANG = auto()
+    MISPLACED = auto()
+    STRAY = auto()
+
+
+class Fault(SimpleNamespace):
+    """The struct of faults.pxd, which says what each field holds."""
+
+    reason: Reason
+    item: int
+    entry: int
+    value: int
+    earlier_entry: int
+    other_piece: int
+    joined: int
+    cols: int
+
+    def in_batch(self, error: GridError, batched: bool) -> GridError:
+        """An error about one grid, placed in its item if the input was a batch."""
+        if batched and error.index is not None:
+            error.index = (self.item, *error.index)
+        return in_item(error, self.item if batched else None)
+
+
 def fill_error(fault: Fault, side: int) -> GridError:
-    _, name, entry, value, earlier, _ = fault
-    rule = f"it must be a permutation of 1..{side}"
-    if name == "repeated":
-        return GridError(f"diagonal: entries {earlier} and {entry} are both {value}, but {rule}")
-    return GridError(f"diagonal: entry {entry} is {value}, but {rule}")
-
-
-def cut_error(fault: Fault, cols: int) -> GridError:
-    _, name, cell, value, _, _ = fault
-    if name == "changed":
-        return GridError("weights changed while they were being read")
+    found = f"entry {fault.entry} is"
+    if fault.reason is Reason.REPEATED:
+        found = f"entries {fault.earlier_entry} and {fault.entry} are both"
     return GridError(
-        f"weights: cell {divmod(cell, cols)} is {value}, but weights must lie in 0..2^31 - 1"
+        f"diagonal: {found} {fault.value}, but it must be a permutation of 1..{side}",
+        argument="diagonal",
+        index=(fault.entry,),
     )
 
 
-def shape_error(pieces: int, cols: int, wanted: str, wanted_cols: int) -> GridError:
+def cut_error(fault: Fault, cols: int) -> GridError:
+    if fault.reason is Reason.CHANGED:
+        return GridError("weights changed while they were being read", argument="weights")
+    cell = divmod(fault.entry, cols)
     return GridError(
-        f"the links form a grid of {by((pieces // cols, cols))}, "
+        f"weights: cell {cell} is {fault.value}, but weights must lie in 0..2^31 - 1",
+        argument="weights",
+        index=cell,
+    )
+
+
+def shape_error(fault: Fault, pieces: int, wanted: str, wanted_cols: int) -> GridError:
+    return GridError(
+        f"the links form a grid of {by((pieces // fault.cols, fault.cols))}, "
         f"but {wanted} is {by((pieces // wanted_cols, wanted_cols))}"
     )
 
 
 def assemble_error(fault: Fault, pieces: int, base: int) -> GridError:
-    _, name, piece, side, target, other = fault
-    if name == "changed":
-        return GridError("links changed while they were being read")
-    direction, opposite = DIRECTIONS[side], DIRECTIONS[side ^ 1]
-    involved = [piece, target]
-    links = [(piece, direction, target)]
+    if fault.reason is Reason.CHANGED:
+        return GridError("links changed while they were being read", argument="links")
+    row, side = divmod(fault.entry, 4)
+    piece, direction, neighbour = row + base, DIRECTIONS[side], fault.value
+    involved = [piece, neighbour]
+    links = [(piece, direction, neighbour)]
     link = spell_link(links[0])
-    if name in ("out of range", "other base"):
-        return range_error(links[0], pieces, base, fits_other_base=name == "other base")
-    if name == "own neighbour":
-        message = f"{link}, the piece itself"
-    elif name == "not mutual":
-        involved.append(other)
-        links.append((target, opposite, other))
-        message = f"{link}, but {spell_link(links[1])}"
-        if other == -1:
-            message += f"; {_TRY_LOCATE}"
-    elif name == "cycle":
-        message = f"{link}, and going on {direction} leads round in a cycle"
-    elif name == "hole":
-        message = f"{link}, which leaves a hole or a ragged edge; {_TRY_LOCATE}"
-    elif name == "overhang":
-        message = f"{link}, beyond the edge of the rectangle; {_TRY_LOCATE}"
-    elif name == "misplaced":
-        involved.append(other)
-        message = f"{link}, but the other links put piece {other} there"
-    else:
-        message = (
-            f"piece {piece}, whose {direction} link is {target}, is not joined to the rectangle "
-            f"of {counted(other, 'piece')} that holds piece {base}; locate places separate groups"
-        )
+    match fault.reason:
+        case Reason.OUT_OF_RANGE | Reason.OTHER_BASE:
+            other_base = fault.reason is Reason.OTHER_BASE
+            return range_error(links[0], pieces, base, fits_other_base=other_base)
+        case Reason.OWN_NEIGHBOUR:
+            message = f"{link}, the piece itself"
+        case Reason.NOT_MUTUAL:
+            involved.append(fault.other_piece)
+            links.append((neighbour, DIRECTIONS[side ^ 1], fault.other_piece))
+            message = f"{link}, but {spell_link(links[1])}"
+            if fault.other_piece == -1:
+                message += f"; {_TRY_LOCATE}"
+        case Reason.CYCLE:
+            message = f"{link}, and going on {direction} leads round in a cycle"
+        case Reason.HOLE:
+            message = f"{link}, which leaves a hole or a ragged edge; {_TRY_LOCATE}"
+        case Reason.OVERHANG:
+            message = f"{link}, beyond the edge of the rectangle; {_TRY_LOCATE}"
+        case Reason.MISPLACED:
+            involved.append(fault.other_piece)
+            message = f"{link}, but the other links put piece {fault.other_piece} there"
+        case _:
+            message = (
+                f"piece {piece}, whose {direction} link is {neighbour}, is not joined to the "
+                f"rectangle of {counted(fault.joined, 'piece')} that holds piece {base}; "
+                "locate places separate groups"
+            )
     known = tuple(dict.fromkeys(each for each in involved if each != -1))
-    return GridError(message, pieces=known, links=tuple(links))
+    return GridError(message, argument="links", index=(row, side), pieces=known, links=tuple(links))

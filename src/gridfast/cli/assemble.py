@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gridfast._core.links import DIRECTIONS
-from gridfast._exact.assemble_kernel import assemble
-from gridfast._exact.faults import assemble_error
+from gridfast._core.errors import GridError, entry_of
+from gridfast._exact.buffers import assemble
 from gridfast.cli._options import add_base, add_files
 from gridfast.cli._streams import read, target
 from gridfast.io._links import links
@@ -34,9 +33,8 @@ def run(options: Namespace) -> None:
     table = read(options.file, links, options.base)
     pieces = table.shape[0]
     grid = zeros("i", pieces)
-    result = assemble(table.array, grid, options.base, 0, 0, 1)
-    if not isinstance(result, int):
-        error = assemble_error(result, pieces, options.base)
-        entries = [4 * (p - options.base) + DIRECTIONS.index(side) for p, side, _ in error.links]
-        raise table.placed(entries[0] if entries else None, error)
-    save(target(options.output), shaped(grid, "i", pieces // result, result), blank=())
+    try:
+        cols = assemble(table.array, grid, options.base)
+    except GridError as error:
+        raise table.placed(entry_of(error, 4), error) from None
+    save(target(options.output), shaped(grid, "i", pieces // cols, cols), blank=())

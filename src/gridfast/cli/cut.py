@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gridfast._core.errors import GridError, counted
+from gridfast._core.errors import GridError, counted, entry_of
 from gridfast._core.scalars import as_parts
-from gridfast._exact.cut_kernel import cut, weigh_parts
-from gridfast._exact.faults import cut_error
+from gridfast._exact.buffers import cut
+from gridfast._exact.kernels import weigh_parts
 from gridfast.cli._options import add_files, add_parts
 from gridfast.cli._streams import read, target, warn
 from gridfast.io._memory import zeros
@@ -31,16 +31,13 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     values = read(options.file, weights)
+    labels = zeros("i", *values.shape)
     try:
         count, shares = as_parts(options.parts, len(values.flat))
+        cut(values.array, labels, count, shares)
     except GridError as error:
-        raise values.placed(None, error) from None
-    labels = zeros("i", *values.shape)
-    if fault := cut(values.array, labels, count, shares, 0, 1):
-        raise values.placed(fault[2], cut_error(fault, values.shape[1]))
-    sums = zeros("q", count)
-    weigh_parts(values.flat, labels, sums)
-    _warn_if_unequal(sums.tolist(), shares)
+        raise values.placed(entry_of(error, values.shape[1]), error) from None
+    _warn_if_unequal(weigh_parts(values.flat, labels, count), shares)
     save(target(options.output), labels, alphabet=DIGITS if count <= 9 else b"")
 
 

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gridfast._exact.faults import fill_error
-from gridfast._exact.fill_kernel import fill
+from gridfast._core.errors import GridError, entry_of
+from gridfast._exact.buffers import fill
 from gridfast.cli._options import add_files
 from gridfast.cli._streams import read, target
 from gridfast.io._memory import zeros
@@ -29,6 +29,8 @@ def run(options: Namespace) -> None:
     values = read(options.file, diagonal)
     (side,) = values.shape
     board = zeros("i", side, side)
-    if fault := fill(values.flat, board, side, 0, side):
-        raise values.placed(fault[2], fill_error(fault, side))
+    try:
+        fill(values.flat, board)
+    except GridError as error:
+        raise values.placed(entry_of(error, side), error) from None
     save(target(options.output), board, triangle=True)

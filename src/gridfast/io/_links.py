@@ -5,7 +5,7 @@ from __future__ import annotations
 from gridfast._core.columns import LINK_COLUMNS
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.links import DIRECTIONS
-from gridfast._exact.assemble_kernel import assemble
+from gridfast._exact.buffers import assemble
 from gridfast.io._header import Layout
 from gridfast.io._memory import shaped, zeros
 from gridfast.io._values import Values, size_on
@@ -93,8 +93,9 @@ def _without_padded_size(layout: Layout, table: Values, empty_cells: int, base: 
         return table
     rest = table.after(4, count, 4)
     if empty_cells != 4 - len(size):
-        width = assemble(rest.array, zeros("i", count), base, 0, 0, 1)
-        if not isinstance(width, int):
+        try:
+            assemble(rest.array, zeros("i", count), base)
+        except GridError:
             return table
     layout.size, layout.size_line = size, layout.first_row
     return rest

@@ -9,9 +9,8 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from gridfast._core cimport cpu
-from gridfast._core.common cimport (
-    Fault, allocate, borrow_pair, count_bits, fail, read_once, release_pair, report, require
-)
+from gridfast._core.common cimport allocate, count_bits, read_once, spend
+from gridfast._exact.faults cimport Fault, Reason, fail
 
 
 cdef extern from "_exact/fill.h" nogil:
@@ -24,6 +23,7 @@ cdef extern from "_exact/fill.h" nogil:
 
 cdef enum:
     MAX_SIDE = 46340
+    STACK_WORDS = 256  # holds the plan of a small board, which a malloc would slow down
 
 
 cdef struct Plan:
@@ -34,11 +34,8 @@ cdef struct Plan:
     uint16_t* larger  # for each word of `seen`, the bits set in the words after it
 
 
-gf_fill_prepare()
-
-
-cdef bint make_plan(Plan* plan, const int32_t* diagonal, Fault* fault) noexcept nogil:
-    cdef Py_ssize_t side = plan.side, entry, earlier
+cdef inline bint make_plan(Plan* plan, const int32_t* diagonal, Fault* fault) noexcept nogil:
+    cdef Py_ssize_t side = plan.side, entry
     cdef int32_t value
     cdef uint16_t* larger = plan.larger
     cdef int other, words = <int>(side // 64 + 1)
@@ -49,14 +46,14 @@ cdef bint make_plan(Plan* plan, const int32_t* diagonal, Fault* fault) noexcept 
     for entry in range(side):
         value = read_once(diagonal + entry)
         if value < 1 or value > side:
-            return fail(fault, "out of range", entry, value, 0, 0)
+            return fail(fault, Reason.OUT_OF_RANGE, entry, value)
         word = <uint16_t>(value >> 6)
         from_value = plan.seen[word] >> (value & 63)
         if from_value & 1:
-            earlier = 0
-            while plan.values[earlier] != value:
-                earlier += 1
-            return fail(fault, "repeated", entry, value, earlier, 0)
+            fail(fault, Reason.REPEATED, entry, value)
+            while plan.values[fault.earlier_entry] != value:
+                fault.earlier_entry += 1
+            return False
         plan.values[entry] = value
         plan.turn[side - value] = value + larger[word] + count_bits(from_value)
         plan.seen[word] |= (<uint64_t>1) << (value & 63)
@@ -66,7 +63,7 @@ cdef bint make_plan(Plan* plan, const int32_t* diagonal, Fault* fault) noexcept 
     return True
 
 
-cdef void start_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
+cdef inline void start_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
     """Row r from the plan alone, so that a band of rows can begin anywhere."""
     cdef const int32_t* turn = plan.turn + plan.side - r
     cdef Py_ssize_t j, entry = r
@@ -78,7 +75,7 @@ cdef void start_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
         row[j] = plan.values[entry]
 
 
-cdef void next_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
+cdef inline void next_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
     cdef const int32_t* turn = plan.turn + plan.side - r
     cdef const int32_t* above = row - plan.side
     cdef int32_t value = row[r], keep
@@ -89,12 +86,15 @@ cdef void next_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
         row[j] = value
 
 
-cdef void write_rows(Plan* plan, int32_t* board, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil:
+cdef inline int write_rows(
+    Plan* plan, int32_t* board, Py_ssize_t top, Py_ssize_t bottom
+) except -1 nogil:
     """With each row r go the r zeros of its mirror, the row r from the bottom."""
-    cdef Py_ssize_t side = plan.side, r
+    cdef Py_ssize_t side = plan.side, r, spent = 0
     cdef int32_t* row
     cdef int32_t* zeros
     for r in range(top, bottom):
+        spend(&spent, 2 * r)
         row = board + r * side
         zeros = board + (side - r) * side - r
         row[r] = plan.values[r]
@@ -106,37 +106,27 @@ cdef void write_rows(Plan* plan, int32_t* board, Py_ssize_t top, Py_ssize_t bott
         else:
             next_row(plan, row, r)
         memset(zeros, 0, r * sizeof(int32_t))
+    return 0
 
 
-def fill(diagonals, out, Py_ssize_t side, Py_ssize_t first, Py_ssize_t last):
-    """Write rows first..last of the boards, counted through the batch. Return a fault or None."""
-    cdef Py_buffer source, target
+cdef inline int fill_board(
+    const int32_t* diagonal, int32_t* board, Py_ssize_t side, Py_ssize_t top, Py_ssize_t bottom,
+    Fault* fault,
+) except -1 nogil:
+    """Write rows top..bottom, or return 0 if the diagonal is no permutation."""
+    cdef uint64_t stack[STACK_WORDS]
+    cdef Py_ssize_t words = side // 64 + 1, size = 10 * words + 8 * side
     cdef Plan plan
-    cdef Fault fault
-    cdef Py_ssize_t item, words = side // 64 + 1
-    cdef bint valid = True
-    plan.seen = NULL
-    borrow_pair(diagonals, &source, out, &target)
+    plan.side = side
+    plan.seen = &stack[0] if size <= 8 * STACK_WORDS else <uint64_t*>allocate(size)
+    plan.values = <int32_t*>(plan.seen + words)
+    plan.turn = plan.values + side
+    plan.larger = <uint16_t*>(plan.turn + side)
     try:
-        require(source.itemsize == 4 and 0 < side <= MAX_SIDE and target.len == source.len * side)
-        require(0 <= first < last <= source.len // 4 and source.len % (4 * side) == 0)
-        plan.side = side
-        plan.seen = <uint64_t*>allocate(10 * words + 8 * side)
-        plan.values = <int32_t*>(plan.seen + words)
-        plan.turn = plan.values + side
-        plan.larger = <uint16_t*>(plan.turn + side)
-        with nogil:
-            for item in range(first // side, (last - 1) // side + 1):
-                valid = make_plan(&plan, <const int32_t*>source.buf + item * side, &fault)
-                if not valid:
-                    break
-                write_rows(
-                    &plan,
-                    <int32_t*>target.buf + item * side * side,
-                    max(first - item * side, 0),
-                    min(last - item * side, side),
-                )
-        return None if valid else report(item, &fault)
+        if not make_plan(&plan, diagonal, fault):
+            return False
+        write_rows(&plan, board, top, bottom)
+        return True
     finally:
-        free(plan.seen)
-        release_pair(&source, &target)
+        if plan.seen != &stack[0]:
+            free(plan.seen)

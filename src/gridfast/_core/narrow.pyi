@@ -1,3 +1,0 @@
-from gridfast._core.types import Buffer
-
-def narrow(wide: Buffer, out: Buffer) -> bool: ...

@@ -1,0 +1,232 @@
+"""The long edge of a thin grid, by list ranking with sparse splitters.
+
+Walking a shuffled list waits for memory at every link. So one id in each block of ids is a
+splitter, and many walkers advance in turn, each from a splitter to the next, with their cache
+misses overlapping. They log the pieces that they pass, and the logs are then joined in order.
+"""
+
+from libc.stdint cimport int32_t, uint32_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from gridfast._core.common cimport CACHE_MISS, OVERLAPPED_MISS, allocate, prefetch, read_once, spend
+from gridfast._core.link_table cimport NONE, Table, is_piece, link
+
+
+cdef enum:
+    WALKERS = 32  # more than the misses that a core can have in flight
+    PAGE = 496  # log entries that a walker takes at once; not 512, to spread over cache sets
+    MAX_BLOCK_BITS = 8  # longer sublists save little joining, and leave the last walkers alone
+    SUBLISTS = 256  # the fewest that keep all walkers busy for most of the walk
+
+
+cdef struct Edge:
+    const Table* table
+    Py_ssize_t length
+    int forward, outside  # the sides that lead along the edge, and off the grid
+    int32_t* cells  # where its pieces go,
+    Py_ssize_t stride  # this far apart
+
+
+cdef struct Sublist:  # consecutive pieces of the edge, side by side in the log
+    uint32_t start, length
+    int32_t before, after  # the links back from its first piece, and on from its last
+    uint32_t successor  # the sublist that starts at `after`
+    bint has_predecessor
+
+
+cdef struct Walker:
+    int32_t piece, previous
+    int32_t* entry
+    int32_t* page_end
+    Sublist* sublist
+
+
+cdef struct Ranking:
+    int block_bits
+    uint32_t salt
+    Py_ssize_t blocks, next_block
+    Sublist* sublists  # one for each block, then one for each page that began in mid-walk
+    uint32_t sublist_count
+    int32_t* log
+    Py_ssize_t pages_used, pages
+    Py_ssize_t spent
+
+
+cdef inline uint32_t scatter(uint32_t block, int block_bits) noexcept nogil:
+    """An offset within a block. A fixed one could miss the edge wherever ids follow a pattern."""
+    return (block * 0x9E3779B1U) >> (32 - block_bits)
+
+
+cdef inline uint32_t splitter_of(uint32_t block, int block_bits, uint32_t salt) noexcept nogil:
+    return block << block_bits ^ scatter(block, block_bits) ^ salt
+
+
+cdef inline int32_t strays(const Edge* edge, const int32_t* links) noexcept nogil:
+    """Nonzero if a piece has a neighbour outside the edge, or on either side of a lone chain."""
+    cdef int32_t is_chain = -<int32_t>(edge.length == edge.table.pieces)
+    return ~links[edge.outside] | (~links[edge.outside ^ 1] & is_chain)
+
+
+cdef inline bint take_page(Ranking* ranking, Walker* walker) noexcept nogil:
+    """False if the walks have gone further than the edge is long, as they do round a cycle."""
+    if ranking.pages_used == ranking.pages:
+        return False
+    walker.entry = ranking.log + PAGE * ranking.pages_used
+    walker.page_end = walker.entry + PAGE
+    ranking.pages_used += 1
+    return True
+
+
+cdef inline void begin_sublist(Ranking* ranking, Walker* walker, Py_ssize_t number) noexcept nogil:
+    walker.sublist = ranking.sublists + number
+    walker.sublist.start = <uint32_t>(walker.entry - ranking.log)
+    walker.sublist.before = walker.previous
+
+
+cdef inline bint start_walk(const Edge* edge, Ranking* ranking, Walker* walker) noexcept nogil:
+    """Put a walker on the next splitter that lies on the edge. False if none is left."""
+    cdef const Table* table = edge.table
+    cdef uint32_t block, row, ahead
+    while ranking.next_block < ranking.blocks:
+        block = <uint32_t>ranking.next_block
+        ranking.next_block += 1
+        row = splitter_of(block, ranking.block_bits, ranking.salt)
+        ahead = splitter_of(block + 8, ranking.block_bits, ranking.salt)
+        if ahead < table.pieces:
+            prefetch(table.links + 4 * <Py_ssize_t>ahead)
+        if row < table.pieces and table.links[4 * <Py_ssize_t>row + edge.outside] == NONE:
+            walker.piece = <int32_t>row + table.base
+            walker.previous = link(table, walker.piece, edge.forward ^ 1)
+            begin_sublist(ranking, walker, block)
+            return True
+    return False
+
+
+cdef inline int walk_sublists(const Edge* shared, Ranking* ranking) except -1 nogil:
+    """Log every piece from the first splitter on, and say whether their links agree."""
+    # Copies that the stores cannot alias stay in registers.
+    cdef Table table = shared.table[0]
+    cdef Edge edge = Edge(&table, shared.length, shared.forward, shared.outside, NULL, 0)
+    cdef int block_bits = ranking.block_bits
+    cdef uint32_t salt = ranking.salt, row
+    cdef Walker walkers[WALKERS]
+    cdef Walker* walker
+    cdef Sublist* sublist
+    cdef const int32_t* links
+    cdef Py_ssize_t active = 0, turn
+    cdef int32_t wrong = 0
+    cdef bint goes_on
+    while active < WALKERS:
+        take_page(ranking, walkers + active)
+        if not start_walk(shared, ranking, walkers + active):
+            break
+        active += 1
+    while active and not wrong:
+        spend(&ranking.spent, CACHE_MISS + active * OVERLAPPED_MISS)
+        for turn in range(active - 1, -1, -1):
+            walker = walkers + turn
+            links = table.links + 4 * <Py_ssize_t>(walker.piece - table.base)
+            wrong |= strays(&edge, links) | (links[edge.forward ^ 1] ^ walker.previous)
+            walker.entry[0] = walker.previous = walker.piece
+            walker.entry += 1
+            walker.piece = read_once(links + edge.forward)
+            row = <uint32_t>walker.piece - <uint32_t>table.base
+            goes_on = row < table.pieces and row != splitter_of(row >> block_bits, block_bits, salt)
+            if goes_on:
+                prefetch(table.links + 4 * <Py_ssize_t>row)
+                if walker.entry != walker.page_end:
+                    continue
+            sublist = walker.sublist
+            sublist.length = <uint32_t>(walker.entry - ranking.log) - sublist.start
+            sublist.after = walker.piece
+            if walker.entry == walker.page_end and not take_page(ranking, walker):
+                return False
+            if row < table.pieces:
+                sublist.successor = ranking.sublist_count if goes_on else row >> block_bits
+                ranking.sublists[sublist.successor].has_predecessor = True
+            if goes_on:
+                begin_sublist(ranking, walker, ranking.sublist_count)
+                ranking.sublist_count += 1
+            elif not start_walk(shared, ranking, walker):
+                active -= 1
+                walker[0] = walkers[active]
+    return wrong == 0
+
+
+cdef inline int place_head(
+    const Edge* edge, Ranking* ranking, int32_t piece, Py_ssize_t count
+) except -1 nogil:
+    """Place the `count` pieces before the first splitter, `piece`, by walking back from it."""
+    cdef const Table* table = edge.table
+    cdef Py_ssize_t position
+    cdef int32_t later
+    for position in range(count - 1, -1, -1):
+        later, piece = piece, link(table, piece, edge.forward ^ 1)
+        if link(table, piece, edge.forward) != later:
+            return False
+        if strays(edge, table.links + 4 * <Py_ssize_t>(piece - table.base)):
+            return False
+        edge.cells[position * edge.stride] = piece
+        spend(&ranking.spent, CACHE_MISS)
+    return link(table, piece, edge.forward ^ 1) == NONE
+
+
+cdef inline int join_sublists(const Edge* edge, Ranking* ranking) except -1 nogil:
+    """Copy the logs into place, and say whether they form one list of the edge's length."""
+    cdef const Sublist* sublist = NULL
+    cdef const int32_t* logged
+    cdef Py_ssize_t number, i, position = edge.length, stride = edge.stride
+    cdef int32_t last
+    for number in range(<Py_ssize_t>ranking.sublist_count):
+        position -= ranking.sublists[number].length
+        if ranking.sublists[number].length and not ranking.sublists[number].has_predecessor:
+            sublist = ranking.sublists + number
+    if sublist == NULL or position < 0:
+        return False
+    if not place_head(edge, ranking, ranking.log[sublist.start], position):
+        return False
+    while 0 < sublist.length <= edge.length - position:
+        logged = ranking.log + sublist.start
+        prefetch(ranking.log + ranking.sublists[sublist.successor].start)
+        if stride == 1:
+            memcpy(edge.cells + position, logged, sublist.length * sizeof(int32_t))
+        else:
+            for i in range(<Py_ssize_t>sublist.length):
+                edge.cells[(position + i) * stride] = logged[i]
+        position += sublist.length
+        spend(&ranking.spent, CACHE_MISS + sublist.length * stride)
+        if not is_piece(edge.table, sublist.after):
+            return sublist.after == NONE and position == edge.length
+        last = logged[sublist.length - 1]
+        sublist = ranking.sublists + sublist.successor
+        if sublist.before != last:
+            return False
+    return False
+
+
+cdef inline int rank_edge(const Edge* edge, int32_t known) except -1 nogil:
+    """Place the edge that holds the piece `known`, or return 0 if it is not a rectangle's.
+
+    Every link is checked but those into the grid, so a grid that is all edge needs nothing more.
+    """
+    cdef uint32_t row = <uint32_t>(known - edge.table.base)
+    cdef Ranking ranking
+    cdef size_t sublist_bytes
+    ranking.block_bits = MAX_BLOCK_BITS
+    while ranking.block_bits > 4 and edge.length >> ranking.block_bits < SUBLISTS:
+        ranking.block_bits -= 1
+    # This makes `known` a splitter, so that there is always one.
+    ranking.salt = row ^ splitter_of(row >> ranking.block_bits, ranking.block_bits, 0)
+    ranking.blocks = (edge.table.pieces >> ranking.block_bits) + 1
+    ranking.sublist_count = <uint32_t>ranking.blocks
+    ranking.pages = edge.length // PAGE + WALKERS + 1
+    ranking.next_block = ranking.pages_used = ranking.spent = 0
+    sublist_bytes = (ranking.blocks + ranking.pages) * sizeof(Sublist)
+    ranking.sublists = <Sublist*>allocate(sublist_bytes + ranking.pages * PAGE * sizeof(int32_t))
+    ranking.log = <int32_t*>(ranking.sublists + ranking.blocks + ranking.pages)
+    memset(ranking.sublists, 0, sublist_bytes)
+    try:
+        return walk_sublists(edge, &ranking) and join_sublists(edge, &ranking)
+    finally:
+        free(ranking.sublists)
