@@ -1,6 +1,7 @@
 """Fuzzes every reader. Each must give a result or a GridError, and the same on every code path."""
 
 import io
+import itertools
 import sys
 import warnings
 from pathlib import Path
@@ -11,12 +12,15 @@ import numpy as np
 with atheris.instrument_imports(include=["gridfast"]):
     from gridfast import GridError, generate
     from gridfast._core import cpu
-    from gridfast.io import _read, _rectangle, _seeds, _write
+    from gridfast._core.columns import seed_columns
+    from gridfast.io import _read, _write
     from gridfast.io._document import Document
+    from gridfast.io.text import grids, seeds
 
 READERS = [getattr(_read, name) for name in dir(_read) if name.startswith("read_")]
-READERS.append(lambda data: np.asarray(_seeds.seeds(Document(data))[0].array))
-READERS.append(lambda data: np.asarray(_rectangle.raster(Document(data), True).array))
+READERS.append(lambda data: np.asarray(seeds.seeds(Document(data), seed_columns())[0].array))
+for flags in itertools.product([None, True], [None, True], [False, True]):
+    READERS.append(lambda data, flags=flags: np.asarray(grids.raster(Document(data), *flags).array))
 
 
 def outcome(read, data):

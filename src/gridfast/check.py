@@ -19,6 +19,7 @@ from gridfast._core.arrays import (
     neighbours_of,
 )
 from gridfast._core.errors import GridError, by, counted
+from gridfast._core.frames import aligned
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
 from gridfast._core.types import Grid, Parts
@@ -69,7 +70,7 @@ def snake_cut(weights: ArrayLike, labels: ArrayLike, parts: Parts = 2) -> None:
     _check_range(values, 0, 2**31 - 1, _WEIGHTS)
     count, shares = as_parts(parts, values.size)
     shares = shares or [1] * count
-    cells = integers(admit(labels, _LABELS), _LABELS)
+    cells = integers(admit(aligned(labels, "labels", weights, "weights"), _LABELS), _LABELS)
     check_same_shape(cells, "labels", values, "weights")
     _check_range(cells, 1, count, _LABELS)
     found = measure(cells, values)

@@ -93,7 +93,8 @@ def test_pandas(any_case, dtype):
     job, array = any_case
     frame = (pandas.Series if array.ndim == 1 else pandas.DataFrame)(array).astype(dtype)
     assert np.array_equal(job(frame), job(array))
-    if dtype != "int64":
+    # An empty link is no link, and an empty weight is outside.
+    if dtype != "int64" and array.shape[-1] != 4 and job is not WIDER_CASES["partition"][0]:
         frame.iloc[1] = None
         with pytest.raises(GridError, match=r"nan|<NA>"):
             job(frame)

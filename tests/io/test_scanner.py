@@ -5,16 +5,18 @@ import pytest
 
 from gridfast._core import cpu
 from gridfast.io import read_raster
-from gridfast.io.text.scan import scan_numbers
+from gridfast.io.text.scan_kernel import scan_rows
 
 
-def scan(text, start, width, delimiter=0, dtype=np.int32, capacity=None):
+def scan(text, start, width, separator=" ", dtype=np.int32, capacity=None):
     # An exact copy, so that the sanitizer sees any read past the end.
     data = np.frombuffer(text, np.uint8).copy().data
     out = np.zeros(len(text) if capacity is None else capacity, dtype)
     view = out.view(np.uint8).data.cast("i" if dtype == np.int32 else "q")
-    count, *rest = scan_numbers(data, start, delimiter, b"n" * width, True, view, None)
-    return out[:count].tolist(), *rest
+    padded, lengths = separator != ",", np.zeros(0, np.int32)
+    roles = b"n" * width
+    found, fault = scan_rows(data, start, separator.encode(), padded, roles, True, view, lengths)
+    return out[: found["count"]].tolist(), found["rows"], fault
 
 
 def on_every_path(*arguments, **options):
@@ -35,7 +37,7 @@ def table(seed, rows, width, most_digits):
     return random.integers(-sizes // 3, sizes)
 
 
-def spelled(values, separator=" ", line_end="\n"):
+def as_text(values, separator=" ", line_end="\n"):
     return "".join(separator.join(map(str, row)) + line_end for row in values).encode()
 
 
@@ -43,29 +45,28 @@ def spelled(values, separator=" ", line_end="\n"):
 @pytest.mark.parametrize(("width", "digits"), [(1, 1), (4, 7), (4, 9), (3, 18), (700, 6)])
 def test_every_alignment(separator, line_end, width, digits):
     values = table(digits, max(2, 2500 // width), width, digits)
-    text, dtype = spelled(values, separator, line_end), np.int64 if digits > 9 else np.int32
-    delimiter = ord(",") * (separator == ",")
+    text, dtype = as_text(values, separator, line_end), np.int64 if digits > 9 else np.int32
     for start in range(72):
-        found = on_every_path(b"\n" * start + text, start, width, delimiter, dtype)
+        found = on_every_path(b"\n" * start + text, start, width, separator, dtype)
         assert found[:2] == (values.ravel().tolist(), len(values))
         assert found[-1] is None
 
 
 def test_every_end_of_text_and_of_room():
-    text = b"\n" * 8 + spelled(table(0, 40, 4, 7))
+    text = b"\n" * 8 + as_text(table(0, 40, 4, 7))
     for end in range(9, len(text)):
         whole_lines = text[:end].rpartition(b"\n")[0].split()
         found = on_every_path(text[:end], 8, 4)[0]
         assert found[: len(whole_lines)] == list(map(int, whole_lines))
     for capacity in range(160):
-        assert on_every_path(text, 8, 4, capacity=capacity)[-1][0] == "full"
+        assert on_every_path(text, 8, 4, capacity=capacity)[-1]["reason"].name == "FULL"
 
 
 @pytest.mark.parametrize(
     "intruder", [b" ", b"\n", b"\r", b"-", b",", b"x", b"#", b"/", b":", b"\xb5", b"9" * 9]
 )
 def test_an_intruder_at_every_place(intruder):
-    text = b"\n" * 8 + spelled(table(1, 16, 4, 7))
+    text = b"\n" * 8 + as_text(table(1, 16, 4, 7))
     for at in range(8, len(text)):
         for changed in (text[:at] + intruder + text[at:], text[:at] + intruder + text[at + 1 :]):
             values, *_, fault = on_every_path(changed, 8, 4)

@@ -7,7 +7,8 @@ import pytest
 
 import gridfast
 from gridfast import GridError, generate
-from gridfast.io import _output, write_board, write_grid, write_labels, write_links, write_weights
+from gridfast.io import write_board, write_grid, write_labels, write_links, write_weights
+from gridfast.io.text import format as text_format
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -66,15 +67,15 @@ def test_what_is_written_reads_back(suffix, shape, tmp_path):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
 def test_a_failed_write_leaves_the_old_file(failure, tmp_path, monkeypatch):
-    spell, path = _output.spell, tmp_path / "grid.txt"
+    format_cells, path = text_format.format_cells, tmp_path / "grid.txt"
 
-    def fail_after_one_chunk(grid, first, *rest):
+    def fail_after_one_chunk(cells, itemsize, cols, first, *rest):
         if first:
             raise failure
-        return spell(grid, first, *rest)
+        return format_cells(cells, itemsize, cols, first, *rest)
 
     path.write_text("old")
-    monkeypatch.setattr(_output, "spell", fail_after_one_chunk)
+    monkeypatch.setattr(text_format, "format_cells", fail_after_one_chunk)
     with pytest.raises(type(failure)):
         write_grid(path, np.ones((300, 300)))
     assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["grid.txt"])

@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from gridfast._core.columns import LINK_COLUMNS, Spellings, column_named
+from gridfast._core import frames
+from gridfast._core.columns import LINK_COLUMNS, Columns
 from gridfast._core.cpu import narrow
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
 from gridfast._core.links import DIRECTIONS
@@ -43,8 +44,7 @@ class Form:
     cells: Callable[[Index], int] = math.prod
     place: Callable[[Index], str] = _name_cell
     safe_size: int = MAX_CELLS  # with no more entries than this, `cells` is within the limit
-    columns: tuple[str, ...] = ()  # where a data frame's column names matter
-    spellings: Spellings | None = None
+    columns: Columns | None = None  # where a data frame's column names matter
 
     def item_of(self, index: Index) -> int | None:
         return index[0] if len(index) > self.ndim + self.volumes else None
@@ -78,8 +78,7 @@ def links_form(*, batches: bool = False) -> Form:
         batches=batches,
         cells=lambda shape: shape[0],
         place=lambda index: f"the {DIRECTIONS[index[1]]} link in row {index[0]}",
-        columns=DIRECTIONS,
-        spellings=LINK_COLUMNS,
+        columns=LINK_COLUMNS,
     )
 
 
@@ -108,10 +107,13 @@ def admit_masked(value: Any, form: Form) -> tuple[Array, Mask | None]:
         raise TypeError(
             f"{form.name} must be an array or a list of numbers, not {type(value).__name__}"
         )
+    if form.columns and (table := frames.table(value, form.columns, form.name)) is not None:
+        value = table
     shape = _peek_shape(value)
     # Before converting, since a list of shared rows or a lazy array can describe terabytes.
     if len(shape) >= form.ndim:
         _check_size(shape, form)
+    value = _loaded(value)
     try:
         array = np.asarray(value)
     except ValueError:
@@ -120,8 +122,6 @@ def admit_masked(value: Any, form: Form) -> tuple[Array, Mask | None]:
     if array.dtype.kind in "US" and isinstance(value, Sequence):
         array = np.asarray(value, dtype=object)  # so that the error can name the entry
     _check_shape(array.shape, form)
-    if hasattr(value, "columns"):
-        array = _in_column_order(array, list(map(str, value.columns)), form)
     return array, _masked_entries(value, array.shape)
 
 
@@ -240,16 +240,13 @@ def _is_array_like(value: Any) -> bool:
     )
 
 
-def _in_column_order(array: Array, titles: list[str], form: Form) -> Array:
-    """A data frame's columns go by their names, as a file's do. Unknown names go by position."""
-    if form.spellings is None:
-        return array
-    names = [column_named(title, form.spellings) for title in titles]
-    if all(name in (None, wanted) for name, wanted in zip(names, form.columns, strict=True)):
-        return array
-    if set(names) != set(form.columns):
-        raise GridError(f"{form.name} must be {form.layout}, but its columns are {titles}")
-    return array[:, list(map(names.index, form.columns))]
+def _loaded(value: Any) -> Any:
+    """A lazy array in memory, with the mask that `np.asarray` would drop."""
+    if hasattr(type(value), "__dask_graph__"):
+        value = value.compute()
+    if hasattr(type(value), "isna") and np.asarray(value).dtype == object:  # pandas' NA is a NaN
+        return np.where(value.isna(), np.nan, value)
+    return np.asanyarray(value) if hasattr(value, "__array__") else value
 
 
 def _peek_shape(value: Any) -> Index:
@@ -301,7 +298,7 @@ def _masked_entries(value: Any, shape: Index) -> Mask | None:
     """What a masked array hides, also where such arrays are the rows or items of a list."""
     if "numpy.ma" not in sys.modules:
         return None
-    if isinstance(value, np.ma.MaskedArray):
+    if isinstance(value := _loaded(value), np.ma.MaskedArray):
         return np.ma.getmaskarray(value) if np.ma.is_masked(value) else None
     if len(shape) < 2 or not isinstance(value, list | tuple):
         return None

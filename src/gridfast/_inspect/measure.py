@@ -5,7 +5,7 @@ import sys
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays
+from gridfast._core import arrays, frames
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import (
@@ -73,7 +73,11 @@ def measure(
     (present, cells, sums, pieces), spread = kernel.count_regions(starts, slots, parents, largest)
     moments = None
     if weights is not None:
-        values = _weights_of_regions(weights, grid, None if slots.all() else grid <= 0)
+        values = _weights_of_regions(
+            frames.aligned(weights, "weights", labels, "labels"),
+            grid,
+            None if slots.all() else grid <= 0,
+        )
         sums, moments = _weigh(starts, slots, values.reshape(shape), largest)
         sums = sums[1:] if len(present) == largest else sums[present]
         spread = (sums.min(), sums.max(), sums.sum()) if len(sums) else spread

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import INT32, INT64, Form, admit, first_index, integers, links_form
 from gridfast._core.errors import GridError, counted
+from gridfast._core.frames import links_and_ids
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
 from gridfast._locate import link_ids
@@ -55,6 +56,7 @@ def locate(links: ArrayLike, *, ids: ArrayLike | None = None, base: int = 1) -> 
     array([[10, 20],
            [-1, 30]], dtype=int32)
     """
+    links, ids = links_and_ids(links, ids)
     source = admit(links, _LINKS)
     base = as_base(base)
     out = np.empty((3, len(source)), INT32)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core import arrays
-from gridfast._core.columns import SEED_COLUMNS
+from gridfast._core.columns import seed_columns
 from gridfast._core.errors import BalanceWarning, GridError, by, counted
 from gridfast._core.scalars import as_fraction, as_shape, as_whole
 from gridfast._core.types import Array, Grid, Mask, Rng, Shape
@@ -24,8 +24,7 @@ _SEEDS = arrays.Form(
     width=2,
     cells=lambda shape: shape[0],
     place=lambda index: f"the {('row', 'column')[index[1]]} of seed {index[0] + 1}",
-    columns=("row", "col"),
-    spellings=SEED_COLUMNS,
+    columns=seed_columns(),
 )
 _SIZES = arrays.Form(
     "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"

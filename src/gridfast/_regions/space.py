@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays
+from gridfast._core import arrays, frames
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.types import Array, Grid, Index, Mask
 from gridfast._regions.engine.kernel import Engine
@@ -124,7 +124,7 @@ def admit_weights(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Ma
     """The weights, with their values still unchecked, and a private mask of the inside cells."""
     array, hidden = arrays.admit_masked(weights, WEIGHTS)
     if mask is not None:
-        inside = admit_mask(mask)
+        inside = admit_mask(frames.aligned(mask, "mask", weights, "weights"))
         arrays.check_same_shape(inside, "mask", array, "weights")
     elif array.dtype.kind in "fO":
         inside = np.asarray(array == array, bool, order="C")

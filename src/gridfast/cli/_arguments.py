@@ -94,7 +94,7 @@ def _code_path() -> str:
 
 def _check_output(options: argparse.Namespace) -> None:
     """Refuse before the work, not after it."""
-    from gridfast.io._output import PICTURES, format_of
+    from gridfast.io._formats import PICTURES, format_of
 
     try:
         format = format_of(getattr(options, "output", "-"))

@@ -12,8 +12,8 @@ from gridfast._core.arrays import first_index
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Mask
 from gridfast.cli._streams import read, warn
-from gridfast.io import _rectangle
-from gridfast.io._values import Values
+from gridfast.io._document import Values
+from gridfast.io.text import grids
 
 
 def differs(weights: Array, nodata: int | float) -> Mask:
@@ -28,7 +28,7 @@ def differs(weights: Array, nodata: int | float) -> Mask:
 def read_mask(options: Namespace) -> Mask:
     if options.mask == options.file == "-":
         options.refuse("the input and the mask cannot both be standard input")
-    values = read(options.mask, _rectangle.raster)
+    values = read(options.mask, grids.raster)
     cells = np.asarray(values.array)
     refuse_any(values, (cells != 0) & (cells != 1), "is in a mask, which holds only 0 and 1")
     return cells.astype(bool)

@@ -6,9 +6,9 @@ from gridfast._core.errors import GridError, entry_of
 from gridfast._exact.buffers import assemble
 from gridfast.cli._options import add_base, add_files
 from gridfast.cli._streams import read, target
-from gridfast.io._links import links
 from gridfast.io._memory import shaped, zeros
 from gridfast.io._output import save
+from gridfast.io.text.links import links
 
 SUMMARY = "rebuild a full rectangle from each piece's neighbours"
 EXAMPLE = """\

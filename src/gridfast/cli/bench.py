@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 import gridfast
 from gridfast._inspect.plot import require_matplotlib
 from gridfast.cli._options import EXACT_JOBS, add_seed, positive
-from gridfast.io._output import PICTURES, format_of
+from gridfast.io._formats import PICTURES, format_of
 from gridfast.io._replace import replace_file
 
 SUMMARY = "time pure Python beside compiled"

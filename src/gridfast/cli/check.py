@@ -8,7 +8,7 @@ import gridfast
 from gridfast._core.errors import GridError
 from gridfast.cli._options import EXACT_JOBS, add_base, add_parts
 from gridfast.cli._streams import read
-from gridfast.io import _links, _rectangle, _triangle
+from gridfast.io.text import grids, links, triangle
 
 SUMMARY = "judge anyone's answer by the rules of the problem"
 EXAMPLE = """\
@@ -30,16 +30,16 @@ def run(options: Namespace) -> None:
         options.refuse("the input and the answer cannot both be standard input")
     settings: tuple[object, ...]
     if options.job == "fill":
-        problem = read(options.file, _triangle.diagonal)
-        answer = read(options.answer, _triangle.board)
+        problem = read(options.file, triangle.diagonal)
+        answer = read(options.answer, triangle.board)
         judge, settings = "fill_triangle", ()
     elif options.job == "cut":
-        problem = read(options.file, _rectangle.weights)
-        answer = read(options.answer, _rectangle.labels, problem.shape[1])
+        problem = read(options.file, grids.weights)
+        answer = read(options.answer, grids.labels, problem.shape[1])
         judge, settings = "snake_cut", (options.parts,)
     else:
-        problem = read(options.file, _links.links, options.base)
-        answer = read(options.answer, _rectangle.grid)
+        problem = read(options.file, links.links, options.base)
+        answer = read(options.answer, grids.grid)
         judge, settings = "assemble", (options.base,)
     try:
         getattr(gridfast.check, judge)(

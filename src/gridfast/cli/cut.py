@@ -10,7 +10,7 @@ from gridfast.cli._options import add_files, add_parts
 from gridfast.cli._streams import read, target, warn
 from gridfast.io._memory import zeros
 from gridfast.io._output import DIGITS, save
-from gridfast.io._rectangle import weights
+from gridfast.io.text.grids import weights
 
 SUMMARY = "cut a grid along a snake into connected parts of equal weight"
 EXAMPLE = """\

@@ -8,7 +8,7 @@ from gridfast.cli._options import add_files
 from gridfast.cli._streams import read, target
 from gridfast.io._memory import zeros
 from gridfast.io._output import save
-from gridfast.io._triangle import diagonal
+from gridfast.io.text.triangle import diagonal
 
 SUMMARY = "fill a triangle with connected regions of sizes 1..n"
 EXAMPLE = """\

@@ -6,7 +6,7 @@ import gridfast
 from gridfast import io
 from gridfast.cli._options import EXACT_JOBS, add_output, add_seed, fraction, positive
 from gridfast.cli._streams import target
-from gridfast.io._output import PICTURES, format_of
+from gridfast.io._formats import PICTURES, format_of
 
 SUMMARY = "write a random instance"
 EXAMPLE = """\

@@ -5,15 +5,16 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 
 import gridfast
+from gridfast._core.columns import seed_columns
 from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_shape
 from gridfast._regions.grow import even_sizes
 from gridfast.cli._options import add_files, add_mask, add_seed, fraction, positive
 from gridfast.cli._rasters import read_mask, reporting
 from gridfast.cli._streams import read, target
-from gridfast.io import _seeds
+from gridfast.io._document import Values
 from gridfast.io._output import save
-from gridfast.io._values import Values
+from gridfast.io.text.seeds import seeds as read_seeds
 
 SUMMARY = "grow connected regions of given sizes from seeds"
 EXAMPLE = """\
@@ -40,7 +41,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     space = as_shape(options.shape) if options.mask is None else read_mask(options)
-    table, names = read(options.file, _seeds.seeds)
+    table, names = read(options.file, read_seeds, seed_columns())
     columns = np.asarray(table.array)
     seeds = columns[:, [names.index("row"), names.index("col")]]
     sizes = options.size

@@ -10,9 +10,10 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.types import Array
 from gridfast.cli._options import add_base, add_files, positive
 from gridfast.cli._streams import read, target, warn
-from gridfast.io import _links
-from gridfast.io._output import PICTURES, format_of, save
+from gridfast.io._formats import PICTURES, format_of
+from gridfast.io._output import save
 from gridfast.io._read import links_and_ids
+from gridfast.io.text.links import pieces
 
 SUMMARY = "place pieces from incomplete links"
 EXAMPLE = """\
@@ -37,7 +38,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    table, names = read(options.file, _links.pieces, options.base)
+    table, names = read(options.file, pieces, options.base)
     links, ids = links_and_ids(np.asarray(table.array), names)
     own_ids = np.arange(len(links)) + options.base if ids is None else ids
     try:

@@ -10,8 +10,8 @@ from gridfast._core.errors import GridError, by
 from gridfast.cli._options import add_files, add_mask, add_parts, fraction, number
 from gridfast.cli._rasters import differs, read_mask, refuse_any, reporting
 from gridfast.cli._streams import read, target, tell
-from gridfast.io import _rectangle
 from gridfast.io._output import save
+from gridfast.io.text import grids
 
 SUMMARY = "cut a raster into compact, connected parts of equal weight"
 EXAMPLE = """\
@@ -39,7 +39,7 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     nodata = options.nodata
     mask = None if options.mask is None else read_mask(options)
-    raster = read(options.file, _rectangle.raster, nodata != nodata)
+    raster = read(options.file, grids.raster, None, None, nodata != nodata)
     weights = np.asarray(raster.array)
     if mask is not None and mask.shape != weights.shape:
         raise GridError(

@@ -1,71 +1,53 @@
-"""An input's bytes as UTF-8, and places in it."""
+"""An input in memory, and values read from it that remember where they stand."""
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
-import re
 import stat
 
 from gridfast._core.errors import GridError
-from gridfast.io._memory import zeros
+from gridfast.io._formats import format_in
+from gridfast.io._memory import shaped, zeros
+from gridfast.io.text.decode import as_str, as_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
-
-_NPY_MAGIC = b"\x93NUMPY"
-_FOREIGN_MAGIC = {
-    b"PK\x03\x04": "a zip archive, such as .xlsx or .npz; save it as CSV or .npy",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook; save it as CSV",
-    b"\x1f\x8b": "compressed; unpack it first",
-    b"\x89PNG": "a picture; give its values as CSV or .npy",
-    b"II*\x00": "a TIFF picture; give its values as CSV or .npy",
-    b"MM\x00*": "a TIFF picture; give its values as CSV or .npy",
-    b"{\\rtf": "rich text; save it as plain text",
-    b"\x80\x04": "a pickle, which is never opened; save it with numpy.save",
-    b"\x80\x05": "a pickle, which is never opened; save it with numpy.save",
-}
-# UTF-32 first, since its little-endian mark starts like UTF-16's.
-_WIDE_TEXT = (
-    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "utf-32"),
-    (rb"\xff\xfe|\xfe\xff", "utf-16"),
-    (rb"[^\0]\0(?:[^\0]\0|\Z)", "utf-16-le"),
-    (rb"\0[^\0](?:\0[^\0]|\Z)", "utf-16-be"),
-)
-# #N/A, #DIV/0!, #NAME? and their translations, or the #### of a narrow column, as a whole cell.
-_ERROR_CELL = (
-    rb"#(?:[A-Z\x80-\xff][A-Z0-9_/\x80-\xff]{1,24}[!?]|N[ADV]|[A-Z]/[A-Z]|\xd0\x9d/\xd0\x94"
-    rb'|(?<=[,;]#)##+|(?<!##)##+(?=[,;]))(?![^\s,;"])'
-)
 
 
 class Document:
-    """A whole input in memory. `notes` gathers what the user should be warned of."""
+    """`notes` gathers what the user should be warned of."""
 
     def __init__(self, source: Any, name: str | None = None) -> None:
-        self.name, self.data = _read(source)
-        self.name = name or self.name
+        own_name, self.data = _read(source)
+        self.name = name or own_name
         self.notes: list[str] = []
-        start = bytes(self.data[:8])
-        self.is_npy = start.startswith(_NPY_MAGIC)
-        if not self.is_npy:
-            self._make_utf8(start)
-            self._refuse_error_cells()
+        self.format = format_in(bytes(self.data[:8]))
+        if self.format == "text":
+            self.data = as_utf8(self.data)
+        elif self.format != "npy":
+            raise self.error(None, f"this is {self.format}")
+
+    def stored(self, name: str, typecode: str = "i") -> Values | None:
+        """The array in a file that is not text, checked as the argument of that name."""
+        if self.format == "text":
+            return None
+        from gridfast.io._npy import read
+
+        return read(self, name, typecode)
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and column of a byte, as an editor counts them."""
         before = bytes(self.data[:offset])
         line_start = max(before.rfind(b"\n"), before.rfind(b"\r")) + 1
         line = before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n") + 1
-        return line, len(before[line_start:].decode(errors="replace")) + 1
+        return line, len(as_str(before[line_start:])) + 1
 
     def say(self, offset: int | None, message: str) -> str:
-        if offset is None:
-            return f"{self.name}: {message}"
-        line, column = self.place(offset)
-        return f"{self.name}, line {line}, column {column}: {message}"
+        place = "" if offset is None else ", line {}, column {}".format(*self.place(offset))
+        return f"{self.name}{place}: {message}"
 
     def error(self, offset: int | None, message: str) -> GridError:
         return GridError(self.say(offset, message))
@@ -73,40 +55,37 @@ class Document:
     def warn(self, offset: int | None, message: str) -> None:
         self.notes.append(self.say(offset, message))
 
-    def _make_utf8(self, start: bytes) -> None:
-        for magic, what in _FOREIGN_MAGIC.items():
-            if start.startswith(magic):
-                raise self.error(None, f"this is {what}")
-        if start.startswith(codecs.BOM_UTF8):
-            self.data = self.data[len(codecs.BOM_UTF8) :]
-        elif b"\0" in start or b"\xff" in start:
-            encoding = next((name for mark, name in _WIDE_TEXT if re.match(mark, start)), None)
-            if encoding:
-                self._recode(encoding)
-        if bytes(self.data[-1:]) == b"\x1a":  # the end-of-file mark that Windows' `copy` appends
-            self.data = self.data[:-1]
 
-    def _refuse_error_cells(self) -> None:
-        """A spreadsheet's #N/A would otherwise pass for a comment, and hide the rest of its row."""
-        whole: Any = self.data.obj
-        if whole.find(b"#", 0) < 0:  # many times quicker than the search below
-            return
-        error_cell = re.compile(_ERROR_CELL)
-        if not error_cell.search(self.data):
-            return
-        for comment in re.finditer(rb"#[^\r\n]*", self.data):
-            if cell := error_cell.match(self.data, comment.start()):
-                name = cell[0].decode(errors="replace")
-                raise self.error(comment.start(), f"{name} is a spreadsheet's error, not a value")
+class Values:
+    """A flat array, its shape, and a way back from an index to a place in the document."""
 
-    def _recode(self, encoding: str) -> None:
-        try:
-            self.data = memoryview(str(self.data, encoding).encode())
-        except UnicodeDecodeError as error:
-            self.data = memoryview(str(self.data[: error.start], encoding, "replace").encode())
-            raise self.error(
-                len(self.data), f"this is not valid {encoding.upper()} text ({error.reason})"
-            ) from None
+    def __init__(
+        self,
+        document: Document,
+        flat: memoryview[Any],
+        shape: tuple[int, ...],
+        offset_of: Callable[[int], int | None] = lambda index: None,
+    ) -> None:
+        self.document, self.flat, self.shape, self.offset_of = document, flat, shape, offset_of
+
+    @property
+    def array(self) -> memoryview[Any]:
+        return shaped(self.flat, self.flat.format, *self.shape)
+
+    def error(self, index: int, message: str) -> GridError:
+        return self.document.error(self.offset_of(index), message)
+
+    def placed(self, index: int | None, error: GridError) -> GridError:
+        """The library's error, with the place in the file put before its message."""
+        offset = None if index is None else self.offset_of(index)
+        error.args = (self.document.say(offset, str(error)),)
+        return error
+
+    def after(self, skipped: int, *shape: int) -> Values:
+        """All but the first values."""
+        return Values(
+            self.document, self.flat[skipped:], shape, lambda i: self.offset_of(i + skipped)
+        )
 
 
 def _read(source: Any) -> tuple[str, memoryview]:

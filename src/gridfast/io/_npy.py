@@ -4,40 +4,29 @@ import io
 import math
 import tokenize
 import warnings
-from collections.abc import Callable
 
 import numpy as np
 from numpy.lib import format as npy
 
 from gridfast._core import arrays
-from gridfast._core.arrays import INT64, Form
+from gridfast._core.arrays import INT32, INT64, Form
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array
-from gridfast.io._document import Document
-from gridfast.io._values import Values
+from gridfast.io._document import Document, Values
 
 _HEADER_BYTES = 1 << 16
 
 
-def read_integers(document: Document, form: Form, *, wide: bool = False) -> Values:
-    dtype = INT64 if wide else arrays.INT32
-    return _read(document, form, lambda array: arrays.integers(array, form, dtype, bools=True))
-
-
-def read_reals(document: Document, form: Form) -> Values:
-    """Floats as float64, and anything else as int64."""
-
-    def convert(array: Array) -> Array:
-        if array.dtype.kind == "f":
-            return arrays.contiguous(array.astype(np.float64, copy=False))
-        return arrays.integers(array, form, INT64, bools=True)
-
-    return _read(document, form, convert)
-
-
-def _read(document: Document, form: Form, convert: Callable[[Array], Array]) -> Values:
+def read(document: Document, name: str, typecode: str) -> Values:
+    """As int32 (i) or int64 (q). With d, floats come as float64, and anything else as int64."""
+    special = {"diagonal": arrays.diagonal_form(), "links": arrays.links_form()}
+    form = special.get(name, Form(name))
     try:
-        array = convert(arrays.admit(_load(document.data), form))
+        array = arrays.admit(_load(document.data), form)
+        if typecode == "d" and array.dtype.kind == "f":
+            array = arrays.contiguous(array.astype(np.float64, copy=False))
+        else:
+            array = arrays.integers(array, form, INT32 if typecode == "i" else INT64, bools=True)
     except (GridError, TypeError) as error:
         raise document.error(None, str(error)) from None
     array = array if array.flags.writeable else array.copy()

@@ -7,40 +7,18 @@ import io
 import os
 
 from gridfast._core.errors import GridError
+from gridfast.io._formats import PICTURES, SEPARATORS, format_of
 from gridfast.io._replace import replace_file
-from gridfast.io.text.spell import CELL_BYTES, spell
+from gridfast.io.text.format import chunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import Any
 
     from gridfast._core.types import Buffer
 
-PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
 DIGITS = b"0123456789"
-_SEPARATORS = {"text": " ", "csv": ",", "tsv": "\t"}
-_FORMATS = (*_SEPARATORS, "npy", *PICTURES)
-# Text under one of these names would be a file that nothing opens.
-_FOREIGN = (
-    "7z bmp bz2 doc docx eps feather geojson gif gpkg gz h5 hdf5 html json mat nc npz ods parquet "
-    "pickle pkl ps shp tar tif tiff webp xls xlsx xml xz zip zst"
-)
-_CHUNK_CELLS = 1 << 15
-
-
-def format_of(target: Any, named: str | None = None) -> str:
-    """The format that was named, or else the one that a path's suffix asks for."""
-    if named is not None:
-        if named not in _FORMATS:
-            raise GridError(f"format must be one of {', '.join(_FORMATS)}, not {named!r}")
-        return named
-    path = target if isinstance(target, str | os.PathLike) else getattr(target, "name", "")
-    name = os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
-    suffix = os.path.splitext(name)[1][1:].lower()
-    if suffix in _FOREIGN.split() and path is target:
-        raise GridError(f"{name}: cannot write .{suffix}; use .txt, .csv, .npy or .png")
-    return suffix if suffix in _FORMATS else "text"
 
 
 def save(
@@ -74,39 +52,21 @@ def save(
 
             picture(grid, blank=blank).savefig(file, format=format)
         else:
-            separator = _SEPARATORS[format]
-            send = _sender(file)
-            if format == "text":
-                head = size_line
-                chunks = _spelled(grid, "" if alphabet else separator, alphabet, triangle)
-            else:
-                head = separator.join(header)
-                chunks = _spelled(grid, separator, b"", False)
-            if head:
+            separator, send, plain = SEPARATORS[format], _sender(file), format == "text"
+            if head := size_line if plain else separator.join(header):
                 send(memoryview(f"{head}\n".encode()))
-            for chunk in chunks:
+            style = ("" if alphabet else separator, alphabet, triangle) if plain else (separator,)
+            for chunk in chunks(memoryview(grid), *style):  # type: ignore[arg-type, unused-ignore]
                 send(chunk)
 
     if isinstance(target, str | os.PathLike):
         replace_file(os.fsdecode(target), write)
     elif not hasattr(target, "write"):
         raise TypeError(f"target must be a path or a file, not {type(target).__name__}")
-    elif format not in _SEPARATORS and _takes_text(target):
+    elif format not in SEPARATORS and _takes_text(target):
         raise TypeError(f"{format} needs a file opened in binary mode")
     else:
         write(target)
-
-
-def _spelled(grid: Buffer, separator: str, alphabet: bytes, triangle: bool) -> Iterator[memoryview]:
-    view = memoryview(grid)  # type: ignore[arg-type, unused-ignore]
-    cells = view.nbytes // view.itemsize
-    if view.ndim == 1:
-        view = view.cast("B").cast("i", (1, cells))
-    text = bytearray(CELL_BYTES * min(cells, _CHUNK_CELLS))
-    for first in range(0, cells, _CHUNK_CELLS):
-        last = min(first + _CHUNK_CELLS, cells)
-        length = spell(view, first, last, ord(separator or "\0"), alphabet, triangle, text)
-        yield memoryview(text)[:length]
 
 
 def _takes_text(file: Any) -> bool:

@@ -10,9 +10,8 @@ from gridfast._core.arrays import INT32, INT64
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
-from gridfast.io import _links, _rectangle, _triangle
-from gridfast.io._document import Document
-from gridfast.io._values import Values
+from gridfast.io._document import Document, Values
+from gridfast.io.text import grids, links, triangle
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
@@ -23,7 +22,7 @@ def read_diagonal(source: Source) -> Grid:
     >>> read_diagonal(b"4\\n3 1 4 2\\n")
     array([3, 1, 4, 2], dtype=int32)
     """
-    return _array(_triangle.diagonal(Document(source)), INT32)
+    return _array(triangle.diagonal(Document(source)), INT32)
 
 
 def read_weights(source: Source) -> Grid:
@@ -33,7 +32,7 @@ def read_weights(source: Source) -> Grid:
     array([[1, 0, 1],
            [0, 0, 1]], dtype=int32)
     """
-    return _array(_rectangle.weights(Document(source)), INT32)
+    return _array(grids.weights(Document(source)), INT32)
 
 
 def read_raster(source: Source) -> Array:
@@ -41,7 +40,7 @@ def read_raster(source: Source) -> Array:
 
     The result is float64 for text with a fraction or NaN and for a .npy of floats, else int64.
     """
-    found = _rectangle.raster(Document(source))
+    found = grids.raster(Document(source))
     return _array(found, np.dtype(np.float64) if found.flat.format == "d" else INT64)
 
 
@@ -54,7 +53,7 @@ def read_links(source: Source, *, base: int = 1) -> Grid:
     array([[-1, -1, -1,  2],
            [-1, -1,  1, -1]], dtype=int32)
     """
-    return _array(_links.links(Document(source), as_base(base)), INT32)
+    return _array(links.links(Document(source), as_base(base)), INT32)
 
 
 def read_pieces(source: Source, *, base: int = 1) -> tuple[Array, Array | None]:
@@ -62,33 +61,33 @@ def read_pieces(source: Source, *, base: int = 1) -> tuple[Array, Array | None]:
 
     Returns the int64 links, N x 4 in the file's order, and the ids, or None without an id column.
     """
-    table, names = _links.pieces(Document(source), as_base(base))
+    table, names = links.pieces(Document(source), as_base(base))
     return links_and_ids(_array(table, INT64), names)
 
 
 def read_board(source: Source) -> Grid:
     """An answer to the fill, triangular or square, as a square with zeros above the diagonal."""
-    return _array(_triangle.board(Document(source)), INT32)
+    return _array(triangle.board(Document(source)), INT32)
 
 
 def read_labels(source: Source) -> Grid:
     """An answer to the cut: rows of digits with no spaces, or of separated numbers."""
-    return _array(_rectangle.labels(Document(source)), INT32)
+    return _array(grids.labels(Document(source)), INT32)
 
 
 def read_grid(source: Source) -> Grid:
     """Rows of separated whole numbers with no size line, such as an answer to the jigsaw."""
-    return _array(_rectangle.grid(Document(source)), INT32)
+    return _array(grids.grid(Document(source)), INT32)
 
 
 def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
     if names == list(DIRECTIONS):
         return table, None
-    links = np.full((len(table), 4), -1, table.dtype)
+    sides = np.full((len(table), 4), -1, table.dtype)
     for side, name in enumerate(DIRECTIONS):
         if name in names:
-            links[:, side] = table[:, names.index(name)]
-    return links, table[:, names.index("id")].copy() if "id" in names else None
+            sides[:, side] = table[:, names.index(name)]
+    return sides, table[:, names.index("id")].copy() if "id" in names else None
 
 
 def _array(found: Values, dtype: np.dtype[Any]) -> Array:

@@ -21,8 +21,9 @@ from gridfast._core.arrays import (
 from gridfast._core.errors import GridError, by
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
-from gridfast.io._output import DIGITS, format_of, save
-from gridfast.io.text.columns import count_edges
+from gridfast.io._formats import format_of
+from gridfast.io._output import DIGITS, save
+from gridfast.io.text.scan_kernel import count_edges
 
 Target: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 

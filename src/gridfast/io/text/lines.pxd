@@ -7,6 +7,7 @@ cdef struct Text:
     const uint8_t* data
     Py_ssize_t size
     uint8_t delimiter  # 0 where blanks separate the cells
+    bint decimal_commas
 
 
 cdef inline uint8_t peek(const Text* text, Py_ssize_t at) noexcept nogil:
@@ -14,8 +15,16 @@ cdef inline uint8_t peek(const Text* text, Py_ssize_t at) noexcept nogil:
     return text.data[at] if at < text.size else c"\n"
 
 
+cdef inline bint is_digit(uint8_t byte) noexcept nogil:
+    return <uint8_t>(byte - c"0") < 10
+
+
+cdef inline bint is_break(uint8_t byte) noexcept nogil:
+    return byte == c"\n" or byte == c"\r"
+
+
 cdef inline bint ends_line(uint8_t byte) noexcept nogil:
-    return byte == c"\n" or byte == c"\r" or byte == c"#"
+    return is_break(byte) or byte == c"#"
 
 
 cdef inline Py_ssize_t wide_blank(const Text* text, Py_ssize_t at) noexcept nogil:
@@ -36,21 +45,19 @@ cdef inline Py_ssize_t skip_blanks(const Text* text, Py_ssize_t at) noexcept nog
     cdef Py_ssize_t length
     while True:
         byte = peek(text, at)
-        if byte == c" " or (byte == c"\t" and text.delimiter != c"\t"):
-            at += 1
-        elif byte == c'"' and not text.delimiter:
-            at += 1
-        elif byte >= 0xA0:
-            length = wide_blank(text, at)
-            if not length:
-                return at
-            at += length
-        else:
+        if c'"' < byte < 0xA0:
             return at
+        if byte == c" " or (byte == c"\t" and text.delimiter != c"\t"):
+            length = 1
+        else:
+            length = wide_blank(text, at) if byte >= 0xA0 else byte == c'"' and not text.delimiter
+        if not length:
+            return at
+        at += length
 
 
 cdef inline Py_ssize_t next_line(const Text* text, Py_ssize_t at) noexcept nogil:
-    while peek(text, at) != c"\n" and peek(text, at) != c"\r":
+    while not is_break(peek(text, at)):
         at += 1
     return at + 1 + (peek(text, at) == c"\r" and peek(text, at + 1) == c"\n")
 

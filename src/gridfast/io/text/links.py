@@ -1,25 +1,20 @@
 """Tables of links: a full rectangle's for `assemble`, and any for `locate`."""
 
-from __future__ import annotations
-
-from gridfast._core.columns import LINK_COLUMNS
+from gridfast._core.columns import LINK_COLUMNS, ROW_COUNTER
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.links import DIRECTIONS
 from gridfast._exact.buffers import assemble
-from gridfast.io._header import Layout
+from gridfast.io._document import Document, Values
 from gridfast.io._memory import shaped, zeros
-from gridfast.io._values import Values, size_on
-from gridfast.io.text.columns import count_edges, order_links
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gridfast.io._document import Document
+from gridfast.io.text.scan import size_on
+from gridfast.io.text.scan_kernel import count_edges, order_links
+from gridfast.io.text.tables import Table
 
 
 def links(document: Document, base: int) -> Values:
     """N x 4 int32, with row i for piece i + base."""
-    if document.is_npy:
-        return _from_npy(document, wide=False)
+    if stored := document.stored("links"):
+        return stored
     layout, table = _table(document, "i", base, complete=True)
     if layout.names != list(DIRECTIONS):
         table = _in_order(layout, table, base)
@@ -36,10 +31,10 @@ def links(document: Document, base: int) -> Values:
 
 def pieces(document: Document, base: int) -> tuple[Values, list[str]]:
     """The table in the file's order, as int32 or int64, and the names of its columns."""
-    if document.is_npy:
-        return _from_npy(document, wide=True), list(DIRECTIONS)
+    if stored := document.stored("links", "q"):
+        return stored, list(DIRECTIONS)
     layout, table = _table(document, "iq", base, complete=False)
-    if layout.has_index and table.flat[0] != base:
+    if layout.names[0] == ROW_COUNTER and table.flat[0] != base:
         _warn_unless_base_shows(table, base)
     return table, layout.names
 
@@ -56,29 +51,23 @@ def _warn_unless_base_shows(table: Values, base: int) -> None:
         )
 
 
-def _from_npy(document: Document, *, wide: bool) -> Values:
-    from gridfast._core.arrays import links_form
-    from gridfast.io._npy import read_integers
-
-    return read_integers(document, links_form(), wide=wide)
-
-
 def _table(
     document: Document, typecodes: str, base: int, *, complete: bool
-) -> tuple[Layout, Values]:
-    layout = Layout(document, LINK_COLUMNS, DIRECTIONS)
+) -> tuple[Table, Values]:
+    layout = Table(document, LINK_COLUMNS, sized=True)
     missing = [side for side in DIRECTIONS if side not in layout.names]
     if layout.header and missing and complete:
         raise document.error(
-            layout.header.start,
+            layout.header.line.start,
             f"no column is named {' or '.join(missing)}; locate places pieces from fewer sides",
         )
-    table, scanner = layout.read(typecodes, required=("id",))
+    table, found = layout.read(typecodes, required=("id",))
     if not (layout.header or layout.size):
-        table = _without_padded_size(layout, table, scanner.empty_cells, base)
-    if not complete and "id" not in layout.names and scanner.empty_cells and scanner.first_gap >= 0:
+        table = _without_padded_size(layout, table, found["empty_cells"], base)
+    gap = found["empty_row"] >= 0 and found["rows_above_empty"] < found["rows"]
+    if gap and found["empty_cells"] and not complete and "id" not in layout.names:
         raise document.error(
-            scanner.first_gap,
+            found["empty_row"],
             "this row may be a gap or a piece with no neighbours; remove it or write -1 in it",
         )
     if layout.size_line:
@@ -86,9 +75,10 @@ def _table(
     return layout, table
 
 
-def _without_padded_size(layout: Layout, table: Values, empty_cells: int, base: int) -> Values:
+def _without_padded_size(layout: Table, table: Values, empty_cells: int, base: int) -> Values:
     """A spreadsheet saves the size line 2 as "2,,,", which could also be a piece's links."""
-    size, count = size_on(table.document, layout.first_row), table.shape[0] - 1
+    size = size_on(table.document, layout.first_row) if layout.first_row else ()
+    count = table.shape[0] - 1
     if not size or not count or count not in _counts(size) or table.flat.format != "i":
         return table
     rest = table.after(4, count, 4)
@@ -123,7 +113,7 @@ def _check_count(table: Values, size: tuple[int, ...], offset: int) -> None:
     raise table.document.error(offset, f"{promise}, but the file ends after {count:,}")
 
 
-def _in_order(layout: Layout, table: Values, base: int) -> Values:
+def _in_order(layout: Table, table: Values, base: int) -> Values:
     count, width = table.shape
     columns = tuple(map(layout.names.index, DIRECTIONS))
     id_column = layout.names.index("id") if "id" in layout.names else -1

@@ -1,25 +1,15 @@
 """The fill's input and answer: a permutation, and a triangle of numbers."""
 
-from __future__ import annotations
-
-from itertools import islice
-
 from gridfast._core.errors import GridError, check_cell_count, counted
-from gridfast.io._head import lines
+from gridfast.io._document import Document, Values
 from gridfast.io._memory import zeros
-from gridfast.io._values import Scanner, Values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gridfast.io._document import Document
+from gridfast.io.text.dialect import head
+from gridfast.io.text.scan import Scanner
 
 
 def diagonal(document: Document) -> Values:
-    if document.is_npy:
-        from gridfast._core.arrays import diagonal_form
-        from gridfast.io._npy import read_integers
-
-        return read_integers(document, diagonal_form())
+    if stored := document.stored("diagonal"):
+        return stored
     lengths = zeros("i", 1)
     numbers = _rows_of_any_length(document, lengths)
     count, first = len(numbers.flat), numbers.flat[0]
@@ -45,11 +35,8 @@ def diagonal(document: Document) -> Values:
 
 def board(document: Document) -> Values:
     """Row i holds i numbers, or the whole square with its zeros."""
-    if document.is_npy:
-        from gridfast._core.arrays import Form
-        from gridfast.io._npy import read_integers
-
-        return read_integers(document, Form("board"))
+    if stored := document.stored("board"):
+        return stored
     lengths = zeros("i", 46_340)
     numbers = _rows_of_any_length(document, lengths)
     side = numbers.shape[0]
@@ -74,17 +61,15 @@ def board(document: Document) -> Values:
 
 
 def _rows_of_any_length(document: Document, lengths: memoryview) -> Values:
-    head = list(islice(lines(document), 2))
-    if not head:
-        raise document.error(None, "there are no numbers in it")
-    delimiter = head[0].delimiter or head[-1].delimiter
-    if len(head[0].cells) > 1:
-        delimiter = head[0].delimiter
-    hints = {} if head[0].is_numeric else {"not a number": "; start a title or a header with #"}
-    numbers = Scanner(document, head[0].start, delimiter, hints=hints).read("i", lengths)
-    if not numbers.flat:
-        raise document.error(None, "there are no numbers in it")
-    return numbers
+    if lines := head(document, 2):
+        first = lines[0]
+        line = first if len(first.cells) > 1 or first.delimiter in ",;" else lines[-1]
+        hint = "" if first.is_numeric else "; start a title or a header with #"
+        scanner = Scanner(document, first.start, line.delimiter, not_a_number=hint)
+        scanner.lengths = lengths
+        if (numbers := scanner.read()).flat:
+            return numbers
+    raise document.error(None, "there are no numbers in it")
 
 
 def _starts_with_size(numbers: Values) -> bool:

@@ -1,3 +1,0 @@
-def scan_letters(
-    text: memoryview, start: int, digits: bool, out: memoryview
-) -> tuple[int, int, tuple[str, int, int] | None]: ...

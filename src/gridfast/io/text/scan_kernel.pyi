@@ -1,0 +1,20 @@
+from typing import Any
+
+from gridfast._core.types import Buffer
+
+def scan_rows(
+    text: memoryview,
+    start: int,
+    separator: bytes,
+    padded: bool,
+    roles: bytes,
+    signs: bool,
+    out: memoryview,
+    lengths: memoryview,
+) -> tuple[dict[str, int], dict[str, Any] | None]: ...
+def skip_empty_lines(data: memoryview, at: int) -> int: ...
+def count_lines(text: memoryview) -> int: ...
+def order_links(
+    table: Buffer, columns: tuple[int, ...], id_column: int, base: int, out: Buffer, seen: Buffer
+) -> int: ...
+def count_edges(links: Buffer) -> tuple[int, int]: ...
