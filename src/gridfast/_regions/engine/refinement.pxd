@@ -13,7 +13,7 @@ from gridfast._regions.engine.graph cimport neighbours
 from gridfast._regions.engine.invariants cimport check_invariants
 from gridfast._regions.engine.moves cimport list_moved, move, undo
 from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport MARKED, Partition, Region, contact, excess
+from gridfast._regions.engine.state cimport MARKED, Partition, Region, appraise, excess
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
 from gridfast._regions.engine.tuning cimport FM_PATIENCE, FM_REACH
 
@@ -72,7 +72,7 @@ cdef inline int offer_to_pass(
     cdef int side = state.label[node] == pair[1]
     cdef int64_t gain
     if state.label[node] == pair[side] and not state.flags[node] & MARKED:
-        if contact(state, node, pair[1 - side], &gain):
+        if appraise(state, node, pair[1 - side], &gain):
             push(&scratch.heap[side], newest_first(&scratch.heap[side], gain), node)
     return 0
 
@@ -116,7 +116,7 @@ cdef inline int fm_pass(
         entry = pop(&scratch.heap[side])
         if (
             state.flags[entry.node] & MARKED
-            or not contact(state, entry.node, pair[1 - side], &gain)
+            or not appraise(state, entry.node, pair[1 - side], &gain)
             or gain != rank_of(entry.key)
             or find_branch(state, scratch, entry.node, FM_REACH) < 0
         ):
@@ -144,7 +144,7 @@ cdef inline int64_t move_and_lock(
     cdef int i
     for at in range(scratch.branch.count):
         node = scratch.branch.item[at]
-        contact(state, node, to, &gain)
+        appraise(state, node, to, &gain)
         total += gain
         move(state, scratch, node, to)
         state.flags[node] |= MARKED

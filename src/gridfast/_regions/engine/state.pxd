@@ -8,8 +8,9 @@ from libc.stdlib cimport free
 
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.coarsening cimport Pyramid, drop_top
-from gridfast._regions.engine.graph cimport Graph, neighbours
+from gridfast._regions.engine.graph cimport Graph, cells_of, neighbours, weight_of
 from gridfast._regions.engine.topology cimport Neighbours, Topology, neighbour
+from gridfast._regions.engine.tuning cimport EDGE_GAIN
 
 
 cdef enum:
@@ -60,6 +61,9 @@ cdef struct Partition:
     Py_ssize_t count  # regions, with FREE
     Saving saving
     const void* context  # for `saving`
+    # Each node's former region, or NULL. Leaving it costs a toll for each unit of weight and cell.
+    const int32_t* home
+    double weight_toll, cell_toll
     bint loose  # whether regions may fall apart and leave their pins, as a draft
     bint checked  # whether to check the invariants after every step
 
@@ -111,6 +115,24 @@ cdef inline int64_t contact(
         shared += around.edge[i].length * (label == to)
         kept += around.edge[i].length * (label == own)
     gain[0] = shared - kept
+    return shared
+
+
+cdef inline int64_t appraise(
+    const Partition* state, int32_t node, int32_t to, int64_t* gain
+) noexcept nogil:
+    """As `contact`. Where nodes have homes, an edge gains EDGE_GAIN, and the toll counts too."""
+    cdef int64_t shared = contact(state, node, to, gain)
+    if state.home == NULL:
+        return shared
+    cdef int leaves = <int>(state.home[node] == state.label[node]) - <int>(state.home[node] == to)
+    cdef double toll = (
+        state.weight_toll * weight_of(state.graph, node)
+        + state.cell_toll * cells_of(state.graph, node)
+    )
+    # A heap's rank has 32 bits.
+    gain[0] = min(max(EDGE_GAIN * gain[0], -(1 << 29)), 1 << 29)
+    gain[0] -= leaves * <int64_t>min(toll + 1, 1 << 30)
     return shared
 
 

@@ -17,6 +17,7 @@ cdef enum:
     TRANSFER_REACH = 32  # the same for balancing, until progress stalls
     REACH_GROWTH = 3  # doublings of that for each round without progress
     FM_PATIENCE = 8  # moves without a gain, beyond the half of a border that straightens a step
+    EDGE_GAIN = 1024  # an edge's worth where moves pay tolls: enough to tell small tolls apart
     POLL_WORK = 1 << 19  # between looks for Ctrl-C: a few hundredths of a second
 
 
