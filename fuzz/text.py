@@ -15,10 +15,10 @@ with atheris.instrument_imports(include=["gridfast"]):
     from gridfast._core.columns import seed_columns
     from gridfast.io import _read, _write
     from gridfast.io._document import Document
-    from gridfast.io.text import grids, seeds
+    from gridfast.io.text import grids, points
 
 READERS = [getattr(_read, name) for name in dir(_read) if name.startswith("read_")]
-READERS.append(lambda data: np.asarray(seeds.seeds(Document(data), seed_columns())[0].array))
+READERS.append(lambda data: np.asarray(points.table(Document(data), seed_columns())[0].array))
 for flags in itertools.product([None, True], [None, True], [False, True]):
     READERS.append(lambda data, flags=flags: np.asarray(grids.raster(Document(data), *flags).array))
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
+from argparse import Namespace
 
 from gridfast._core.errors import GridError
+from gridfast.cli import _progress
 from gridfast.cli._arguments import parse
-from gridfast.cli._streams import discard, tell
+from gridfast.cli._streams import discard, tell, with_flags
 
 __all__ = ["main"]
 
@@ -14,8 +16,7 @@ __all__ = ["main"]
 def main(argv: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        options = parse(sys.argv[1:] if argv is None else argv)
-        options.run(options)
+        _run(parse(sys.argv[1:] if argv is None else argv))
         if sys.stdout:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`
@@ -32,6 +33,16 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _run(options: Namespace) -> None:
+    _progress.start(options.command)
+    try:
+        options.run(options)
+    except GridError as error:
+        raise GridError(with_flags(str(error), options)) from None
+    finally:
+        _progress.stop()
 
 
 def _fail(message: str) -> int:

@@ -11,6 +11,7 @@ import re
 
 from gridfast import __version__
 from gridfast._core.errors import GridError
+from gridfast.cli._options import with_bare_wrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ COMMANDS = (
 
 _OVERVIEW = """\
 Fill, cut and assemble large grids. A FILE of "-", or none, is standard input.
-Inputs are text, CSV or .npy. `gridfast COMMAND --help` shows each format."""
+`gridfast COMMAND --help` shows what each reads and writes."""
 
 _EXAMPLES = """\
 examples:
@@ -38,6 +39,7 @@ examples:
   printf '2\\nCD\\nDC\\n' | gridfast cut
   printf '1 2\\n-1 -1 -1 2\\n-1 -1 1 -1\\n' | gridfast assemble
   gridfast generate cut 1000 | gridfast partition --parts 16 -o parts.png
+  gridfast partition population.tif --parts 40 --bridges auto -o zones.geojson
 
 exit status: 0 done, 1 bad input or a failed check, 2 bad usage"""
 
@@ -58,10 +60,11 @@ def parse(argv: list[str]) -> argparse.Namespace:
     summary = module.SUMMARY[0].upper() + module.SUMMARY[1:] + "."
     command = _Parser(f"gridfast {argv[0]}", description=summary, epilog=module.EXAMPLE)
     module.add_arguments(command)
-    options, rest = command.parse_known_args(argv[1:])
+    words = with_bare_wrap(argv[1:])
+    options, rest = command.parse_known_args(words)
     if rest:  # a file may follow an option that follows another file
-        options = command.parse_intermixed_args(argv[1:])
-    options.run, options.refuse = module.run, command.error
+        options = command.parse_intermixed_args(words)
+    options.command, options.run, options.refuse = argv[0], module.run, command.error
     _check_output(options)
     return options
 
@@ -94,7 +97,7 @@ def _code_path() -> str:
 
 def _check_output(options: argparse.Namespace) -> None:
     """Refuse before the work, not after it."""
-    from gridfast.io._formats import PICTURES, format_of
+    from gridfast.io._formats import MAPS, PICTURES, format_of, module_for
 
     try:
         format = format_of(getattr(options, "output", "-"))
@@ -104,6 +107,8 @@ def _check_output(options: argparse.Namespace) -> None:
         from gridfast._inspect.plot import require_matplotlib
 
         require_matplotlib()
+    elif format in MAPS:
+        module_for(format, f"writing .{format}")
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:

@@ -1,8 +1,10 @@
 """The options and kinds of value that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 
 EXACT_JOBS = ("fill", "cut", "assemble")
+RASTER_FORMATS = "text, CSV, .npy, GeoTIFF, .asc, NetCDF, PNG, PGM or .map"
+_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 def _whole(text: str, least: int) -> int:
@@ -35,7 +37,7 @@ def fraction(text: str) -> float:
 def number(text: str) -> int | float:
     for convert in (int, float):
         try:
-            value: int | float = convert(text)
+            value: int | float = convert("nan" if text == "NA" else text)
         except ValueError:
             continue
         return value
@@ -46,19 +48,37 @@ def _count_or_shares(text: str) -> int | list[int]:
     return list(map(positive, text.split(","))) if "," in text else positive(text)
 
 
+def shares(text: str) -> list[float]:
+    try:
+        found = list(map(float, text.split(",")))
+        if all(0 < share < float("inf") for share in found):
+            return found
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected positive shares, as in 0.7,0.2,0.1, not {text!r}")
+
+
+def _count_or_fractions(text: str) -> int | list[float]:
+    return shares(text) if "," in text else positive(text)
+
+
 def add_output(command: ArgumentParser) -> None:
-    suffixes = ".csv, .tsv, .npy, a picture (.png, .svg, .pdf, .jpg), or else text"
+    suffixes = (
+        ".csv, .tsv, .npy, a map (.tif, .asc, .nc, .geojson), "
+        "a picture (.png, .svg, .pdf, .jpg), or else text"
+    )
     command.add_argument("-o", "--output", default="-", metavar="OUT", help=suffixes)
 
 
-def add_files(command: ArgumentParser) -> None:
-    command.add_argument("file", nargs="?", default="-", metavar="FILE", help="text, CSV or .npy")
+def add_files(command: ArgumentParser, formats: str = "text, CSV or .npy") -> None:
+    command.add_argument("file", nargs="?", default="-", metavar="FILE", help=formats)
     add_output(command)
 
 
-def add_parts(command: ArgumentParser) -> None:
-    text = "a count, or shares such as 1,2,1 (default 2)"
-    command.add_argument("--parts", type=_count_or_shares, default=2, metavar="K", help=text)
+def add_parts(command: ArgumentParser, *, fractions: bool = False, default: int | None = 2) -> None:
+    text = "a count, or shares such as 1,2,1 " + f"(default {default})" * bool(default)
+    kind = _count_or_fractions if fractions else _count_or_shares
+    command.add_argument("--parts", type=kind, default=default, metavar="K", help=text)
 
 
 def add_base(command: ArgumentParser) -> None:
@@ -71,5 +91,51 @@ def add_seed(command: ArgumentParser) -> None:
     command.add_argument("--seed", type=natural, default=0, metavar="N", help=text)
 
 
-def add_mask(group: _ActionsContainer) -> None:
-    group.add_argument("--mask", metavar="FILE", help="a grid of 1 (inside) and 0 (outside)")
+def add_labels(command: ArgumentParser) -> None:
+    for flag, edge in (("--header", "row"), ("--index", "column")):
+        text = f"whether the first {edge} of a text grid holds labels"
+        command.add_argument(flag, action=BooleanOptionalAction, help=text)
+
+
+def add_rasters(command: ArgumentParser) -> None:
+    """What `Rasters` needs."""
+    add = command.add_argument
+    add("--mask", metavar="FILE", help="a raster of 1 or 255 (inside) and 0 (outside)")
+    text = "the inside values of the mask; with no --mask, the weights' file is the mask"
+    add("--inside", type=number, nargs=2, metavar=("LOW", "HIGH"), help=text)
+    text = "cells with this value, such as -9999 or nan, are outside"
+    add("--nodata", type=number, metavar="VALUE", help=text)
+    text = "a NetCDF variable, such as data/mask, or a band; FILE:NAME chooses for one file"
+    add("--variable", metavar="NAME", help=text)
+    add_labels(command)
+
+
+def add_space(command: ArgumentParser) -> None:
+    """Which cells touch, beyond neighbours."""
+    add = command.add_argument
+    text = "join the east and west edges, or those of each axis flagged, as in 1,1"
+    add("--wrap", type=_flags, nargs="?", const=True, default=False, metavar="1,1", help=text)
+    text = "auto, or a table with row1 col1 row2 col2 for each pair of cells to join"
+    add("--bridges", metavar="auto|FILE", help=text)
+
+
+def add_tolerance(command: ArgumentParser) -> None:
+    text = "of balance (default 0.01)"
+    command.add_argument("--tolerance", type=fraction, default=0.01, metavar="T", help=text)
+
+
+def with_bare_wrap(argv: list[str]) -> list[str]:
+    """A bare --wrap must not take the file that follows it for its flags."""
+    words = list(argv)
+    for at, (word, after) in enumerate(zip(argv, [*argv[1:], ""], strict=False)):
+        if word == "--wrap" and not ("," in after and after.lower().split(",")[0] in _FLAGS):
+            words[at] = "--wrap=1"
+    return words
+
+
+def _flags(text: str) -> bool | list[bool]:
+    try:
+        flags = [_FLAGS[word] for word in text.lower().split(",")]
+    except KeyError:
+        raise ArgumentTypeError(f"expected 1 or 0 for each axis, as in 0,1, not {text!r}") from None
+    return flags if len(flags) > 1 else flags[0]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import sys
 
+from gridfast.cli import _progress
 from gridfast.io._document import Document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from argparse import Namespace
     from collections.abc import Callable
     from typing import Any, TypeVar
 
@@ -17,11 +20,13 @@ if TYPE_CHECKING:
 
 
 def tell(message: str) -> None:
+    step = _progress.step("")
     try:
         if sys.stderr:
             print(message, file=sys.stderr, flush=True)
     except OSError:  # a message that cannot be shown is no reason to lose the answer
         discard(sys.stderr.fileno())
+    _progress.step(step)
 
 
 def discard(descriptor: int) -> None:
@@ -33,8 +38,18 @@ def warn(message: object) -> None:
     tell(f"gridfast: warning: {message}")
 
 
+def with_flags(message: str, options: Namespace) -> str:
+    """The library's remedies, such as islands="drop" or cost=, as the command's flags."""
+
+    def as_flag(found: re.Match[str]) -> str:
+        return f"--{found[1]} {found[2] or ''}".rstrip() if found[1] in options else found[0]
+
+    return re.sub(r'(?<= )([a-z]+)=(?:"(\w+)"|True|(?![^\s,;.)]))', as_flag, message)
+
+
 def read(name: str, reader: Callable[..., Result], *arguments: Any) -> Result:
     """Pass a file, or standard input for "-", through one of the readers in `gridfast.io`."""
+    _progress.step("reading")
     try:
         document = Document(_standard_input(), "<stdin>") if name == "-" else Document(name)
     except OSError as error:
@@ -45,10 +60,12 @@ def read(name: str, reader: Callable[..., Result], *arguments: Any) -> Result:
     finally:
         for note in document.notes:
             warn(note)
+        _progress.step("working")
 
 
 def target(name: str) -> Any:
     """What `gridfast.io` writes to: a path, or standard output for "-"."""
+    _progress.step("" if name == "-" and sys.stdout and sys.stdout.isatty() else "writing")
     if name != "-":
         return name
     if not sys.stdout:
@@ -60,6 +77,7 @@ def _standard_input() -> Any:
     if not sys.stdin:
         raise OSError(errno.EBADF, "it is closed")
     if sys.stdin.isatty():
+        _progress.step("")
         end = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
         tell(
             f"gridfast: waiting for input; type it and end with {end}, or give a file (see --help)"

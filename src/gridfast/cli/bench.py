@@ -1,12 +1,12 @@
 """`gridfast bench`."""
 
 import json
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import gridfast
 from gridfast._inspect.plot import require_matplotlib
 from gridfast.cli._options import EXACT_JOBS, add_seed, positive
+from gridfast.cli._progress import step
 from gridfast.io._formats import PICTURES, format_of
 from gridfast.io._replace import replace_file
 
@@ -31,19 +31,11 @@ def run(options: Namespace) -> None:
         if options.plot.rpartition(".")[2].lower() not in PICTURES:
             options.refuse(f"--plot needs a file ending in .{', .'.join(PICTURES)}")
         require_matplotlib()
-    on_terminal = bool(sys.stderr) and sys.stderr.isatty()
-
-    def show(step: str) -> None:
-        if on_terminal:
-            print(f"\r{step:<60}\r", end="", file=sys.stderr, flush=True)
-
     jobs = options.jobs or EXACT_JOBS
-    try:
-        report = gridfast.bench.compare(
-            jobs, options.cells, repeats=options.repeats, seed=options.seed, progress=show
-        )
-    finally:
-        show("")
+    report = gridfast.bench.compare(
+        jobs, options.cells, repeats=options.repeats, seed=options.seed, progress=step
+    )
+    step("")
     print(json.dumps(report.as_dict(), indent=2) if options.json else report, flush=True)
     if options.plot:
         figure, format = report.figure(), format_of(options.plot)

@@ -6,7 +6,8 @@ import numpy as np
 
 import gridfast
 from gridfast._core.errors import GridError
-from gridfast.cli._options import EXACT_JOBS, add_base, add_parts
+from gridfast.cli._options import EXACT_JOBS, add_base, add_labels, add_parts
+from gridfast.cli._progress import step
 from gridfast.cli._streams import read
 from gridfast.io.text import grids, links, triangle
 
@@ -23,6 +24,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("answer", nargs="?", default="-", metavar="ANSWER", help="what it writes")
     add_parts(command)
     add_base(command)
+    add_labels(command)
 
 
 def run(options: Namespace) -> None:
@@ -34,7 +36,7 @@ def run(options: Namespace) -> None:
         answer = read(options.answer, triangle.board)
         judge, settings = "fill_triangle", ()
     elif options.job == "cut":
-        problem = read(options.file, grids.weights)
+        problem = read(options.file, grids.weights, options.header, options.index)
         answer = read(options.answer, grids.labels, problem.shape[1])
         judge, settings = "snake_cut", (options.parts,)
     else:
@@ -48,4 +50,5 @@ def run(options: Namespace) -> None:
     except GridError as error:
         names = answer.document.name, problem.document.name
         raise GridError("{} does not answer {}: {}".format(*names, error)) from None
+    step("")
     print("OK")

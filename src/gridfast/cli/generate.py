@@ -6,7 +6,7 @@ import gridfast
 from gridfast import io
 from gridfast.cli._options import EXACT_JOBS, add_output, add_seed, fraction, positive
 from gridfast.cli._streams import target
-from gridfast.io._formats import PICTURES, format_of
+from gridfast.io._formats import MAPS, PICTURES, format_of
 
 SUMMARY = "write a random instance"
 EXAMPLE = """\
@@ -39,8 +39,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if format_of(options.output) in PICTURES:
-        options.refuse("an instance is text, CSV or .npy, not a picture")
+    if format_of(options.output) in (*PICTURES, *MAPS):
+        options.refuse("an instance is text, CSV or .npy, not a picture or a map")
     make, out, rng = gridfast.generate, target(options.output), options.seed
     shape = options.rows, options.cols or options.rows
     given = {name: getattr(options, name) for name in _JOBS_OF_OPTION if hasattr(options, name)}

@@ -10,7 +10,7 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.types import Array
 from gridfast.cli._options import add_base, add_files, positive
 from gridfast.cli._streams import read, target, warn
-from gridfast.io._formats import PICTURES, format_of
+from gridfast.io._formats import MAPS, PICTURES, format_of
 from gridfast.io._output import save
 from gridfast.io._read import links_and_ids
 from gridfast.io.text.links import pieces
@@ -46,7 +46,7 @@ def run(options: Namespace) -> None:
     except GridError as error:
         raise table.placed(_entry_at_fault(error, own_ids, names), error) from None
     format = format_of(options.output)
-    if not (options.grid or options.group or format in PICTURES):
+    if not (options.grid or options.group or format in (*PICTURES, *MAPS)):
         rows = np.column_stack([own_ids, found.group, found.row, found.col])
         format = "csv" if format == "text" else format
         save(target(options.output), rows, format, header=_PLACEMENT_COLUMNS)

@@ -1,4 +1,4 @@
-"""Read and write the text formats, CSV and .npy.
+"""Read and write text, CSV, .npy and the formats of rasters.
 
 A source is a path, bytes, or a binary or text file object; its format is found from its contents.
 A target is a path or a file object. A path's suffix picks the format, and the file is replaced

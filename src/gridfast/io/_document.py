@@ -7,7 +7,7 @@ import os
 import stat
 
 from gridfast._core.errors import GridError
-from gridfast.io._formats import format_in
+from gridfast.io._formats import RASTERS, format_in
 from gridfast.io._memory import shaped, zeros
 from gridfast.io.text.decode import as_str, as_utf8
 
@@ -16,22 +16,33 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_TELLING_BYTES = 512
+
 
 class Document:
-    """`notes` gathers what the user should be warned of."""
+    """`path` is set for a regular file. `notes` gathers what the user should be warned of."""
 
     def __init__(self, source: Any, name: str | None = None) -> None:
         own_name, self.data = _read(source)
         self.name = name or own_name
+        self.path = (
+            own_name if isinstance(source, str | os.PathLike) and os.path.isfile(source) else ""
+        )
         self.notes: list[str] = []
-        self.format = format_in(bytes(self.data[:8]))
-        if self.format == "text":
+        self.format = format_in(bytes(self.data[:_TELLING_BYTES]))
+        if self.format in ("text", "asc", "map"):
             self.data = as_utf8(self.data)
-        elif self.format != "npy":
+            self.format = format_in(bytes(self.data[:_TELLING_BYTES]))
+        if self.format not in ("text", "npy", *RASTERS):
             raise self.error(None, f"this is {self.format}")
 
     def stored(self, name: str, typecode: str = "i") -> Values | None:
-        """The array in a file that is not text, checked as the argument of that name."""
+        """The array in a .npy file, checked as the argument of that name. None for text."""
+        if self.format in RASTERS:
+            readers = "partition, grow, rebalance, box-cut and read_raster"
+            raise self.error(
+                None, f"this is {RASTERS[self.format][0]}, which is a raster for {readers}"
+            )
         if self.format == "text":
             return None
         from gridfast.io._npy import read
@@ -95,6 +106,9 @@ def _read(source: Any) -> tuple[str, memoryview]:
         if isinstance(source, str) and "\n" in source and not os.path.exists(source):
             raise TypeError("a str is taken as a path; pass text as bytes or io.StringIO")
         with open(source, "rb") as file:
+            start = file.peek(8)[:8]
+            if format_in(start) in ("tif", "nc", "png") and os.path.isfile(source):
+                return os.fsdecode(source), memoryview(start)  # its library reads the rest
             return os.fsdecode(source), _read_file(file)
     if not hasattr(source, "read"):
         raise TypeError(f"source must be a path, bytes or a file, not {type(source).__name__}")

@@ -6,39 +6,97 @@ import os
 
 from gridfast._core.errors import GridError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 SEPARATORS = {"text": " ", "csv": ",", "tsv": "\t"}
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
-_WRITTEN = (*SEPARATORS, "npy", *PICTURES)
+MAPS = ("tif", "tiff", "asc", "nc", "geojson")
+# Each format's name in messages, its module here, its extra, and the libraries of that extra.
+RASTERS = {
+    "tif": ("a GeoTIFF", "_geotiff", "geo", "rasterio"),
+    "asc": ("an ESRI grid", "_esri", "geo", "rasterio"),
+    "geojson": ("GeoJSON", "_geojson", "geo", "rasterio"),
+    "nc": ("a NetCDF file", "_netcdf", "netcdf", "xarray netCDF4"),
+    "png": ("a PNG picture", "_image", "plot", "PIL"),
+    "pgm": ("a PGM picture", "_image", "plot", "PIL"),
+    "map": ("a Moving AI map", "_moving_ai", "", ""),
+}
+_WRITTEN = (*SEPARATORS, "npy", *PICTURES, *MAPS)
 # Text under one of these names would be a file that nothing opens.
 _NOT_WRITTEN = (
-    "7z bmp bz2 doc docx eps feather geojson gif gpkg gz h5 hdf5 html json mat nc npz ods parquet "
-    "pickle pkl ps shp tar tif tiff webp xls xlsx xml xz zip zst"
+    "7z bil bmp bz2 cdf doc docx eps feather geotiff gif gpkg grd gz h5 hdf hdf5 html img jp2 json "
+    "kml kmz map mat nc4 netcdf npz ods parquet pbm pgm pickle pkl pnm ppm ps shp tar vrt webp xls "
+    "xlsx xml xz zarr zip zst"
 )
 _MAGIC = {
     (b"\x93NUMPY",): "npy",
+    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): "tif",
+    (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF"): "nc",
+    (b"\x89PNG",): "png",
     (b"PK\x03\x04",): "a zip archive, such as .xlsx or .npz; save it as CSV or .npy",
     (b"\xd0\xcf\x11\xe0",): "an Excel workbook; save it as CSV",
     (b"\x1f\x8b",): "compressed; unpack it first",
-    (b"\x89PNG", b"II*\0", b"MM\0*"): "a picture; give its values as CSV or .npy",
+    (b"\xff\xd8\xff", b"GIF87a", b"GIF89a"): "a JPEG or GIF picture; save it as PNG",
+    (b"SQLite format",): "a GeoPackage or other SQLite file; export a GeoTIFF or CSV",
+    (b"PAR1\x15",): "a Parquet file; save it as CSV",
     (b"{\\rtf",): "rich text; save it as plain text",
+    (b"<VRTDataset", b"<?xml"): "XML, such as a VRT, which may name other files; export a GeoTIFF",
     (b"\x80\x04", b"\x80\x05"): "a pickle, which is never opened; save it with numpy.save",
 }
+_ESRI_KEYS = (
+    b"ncols",
+    b"nrows",
+    b"xllcorner",
+    b"xllcenter",
+    b"yllcorner",
+    b"yllcenter",
+    b"cellsize",
+)
 
 
 def format_in(start: bytes) -> str:
     """The format of a file that starts this way, or what it is if it cannot be read."""
-    return next((name for magic, name in _MAGIC.items() if start.startswith(magic)), "text")
+    for magic, name in _MAGIC.items():
+        if start.startswith(magic):
+            return name
+    words = b" ".join(line.partition(b"#")[0] for line in start.lower().splitlines()).split()[:3]
+    if len(words) == 3:
+        if words[0] in _ESRI_KEYS and words[2] in _ESRI_KEYS:
+            return "asc"
+        if words[0] == b"type" and words[2] in (b"height", b"width"):
+            return "map"
+        if start[0] == ord("P") and len(words[0]) == 2 and b"".join(words)[1:].isdigit():
+            return "pgm"
+    return "text"
 
 
 def format_of(target: object, named: str | None = None) -> str:
     """The format that was named, or else the one that a path's suffix asks for."""
-    if named is not None:
-        if named not in _WRITTEN:
-            raise GridError(f"format must be one of {', '.join(_WRITTEN)}, not {named!r}")
-        return named
+    if named is not None and named not in _WRITTEN:
+        raise GridError(f"format must be one of {', '.join(_WRITTEN)}, not {named!r}")
     path = target if isinstance(target, str | os.PathLike) else getattr(target, "name", "")
     name = os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
-    suffix = os.path.splitext(name)[1][1:].lower()
+    suffix = named or os.path.splitext(name)[1][1:].lower()
     if suffix in _NOT_WRITTEN.split() and path is target:
-        raise GridError(f"{name}: cannot write .{suffix}; use .txt, .csv, .npy or .png")
-    return suffix if suffix in _WRITTEN else "text"
+        choices = ".txt, .csv, .npy, .png, .tif, .asc, .nc or .geojson"
+        raise GridError(f"{name}: cannot write .{suffix}; use {choices}")
+    return "tif" if suffix == "tiff" else suffix if suffix in _WRITTEN else "text"
+
+
+def module_for(format: str, purpose: str = "") -> Any:
+    """The module that reads or writes one of RASTERS, or an error that names its extra."""
+    from importlib import import_module
+
+    name, module, extra, libraries = RASTERS[format]
+    try:
+        for library in libraries.split():
+            import_module(library)
+    except ImportError as error:
+        packages = libraries.replace("PIL", "pillow")
+        raise ImportError(
+            f"{purpose or name} needs gridfast's {extra} extra "
+            f"(pip install '.[{extra}]' in its folder), or pip install {packages}"
+        ) from error
+    return import_module(f"gridfast.io.{module}")

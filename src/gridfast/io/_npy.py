@@ -20,7 +20,7 @@ _HEADER_BYTES = 1 << 16
 def read(document: Document, name: str, typecode: str) -> Values:
     """As int32 (i) or int64 (q). With d, floats come as float64, and anything else as int64."""
     special = {"diagonal": arrays.diagonal_form(), "links": arrays.links_form()}
-    form = special.get(name, Form(name))
+    form = special.get(name, Form(name, volumes=name in ("raster", "grid", "table")))
     try:
         array = arrays.admit(_load(document.data), form)
         if typecode == "d" and array.dtype.kind == "f":

@@ -1,4 +1,4 @@
-"""Sends a grid to a path or a file object, as text, CSV, .npy or a picture."""
+"""Sends a grid to a path or a file object, in any format."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import io
 import os
 
 from gridfast._core.errors import GridError
-from gridfast.io._formats import PICTURES, SEPARATORS, format_of
+from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
 from gridfast.io._replace import replace_file
 from gridfast.io.text.format import chunks
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gridfast._core.types import Buffer
+    from gridfast.io._georeference import Georeference
 
 DIGITS = b"0123456789"
 
@@ -31,26 +32,31 @@ def save(
     alphabet: bytes = b"",
     triangle: bool = False,
     blank: tuple[int, ...] | None = (0,),
+    where: Georeference | None = None,
 ) -> None:
     """Write C-ordered int32 or int64 cells.
 
     `size_line`, `alphabet` (one character for each value) and `triangle` shape plain text only.
     `header` goes above CSV. `blank` lists the values that a picture leaves white, and is None for
-    what makes no picture.
+    what makes no picture or map. `where` gives a map its coordinates.
     """
     format = format_of(target, format)
+    is_path = isinstance(target, str | os.PathLike)
+    if not is_path and not hasattr(target, "write"):
+        raise TypeError(f"target must be a path or a file, not {type(target).__name__}")
+    if not is_path and format not in SEPARATORS and _takes_text(target):
+        raise TypeError(f"{format} needs a file opened in binary mode")
+    if blank is None and format in (*PICTURES, *MAPS):
+        kind = "map" if format in MAPS else "picture"
+        raise GridError(f"a {kind} shows a grid of labels; use text, csv or npy, not {format}")
 
     def write(file: Any) -> None:
         if format == "npy":
             _write_npy(file, grid)
         elif format in PICTURES:
-            if blank is None:
-                raise GridError(
-                    f"a picture shows a grid of labels; use text, csv or npy, not {format}"
-                )
             from gridfast._inspect.plot import picture
 
-            picture(grid, blank=blank).savefig(file, format=format)
+            picture(grid, blank=blank or ()).savefig(file, format=format)
         else:
             separator, send, plain = SEPARATORS[format], _sender(file), format == "text"
             if head := size_line if plain else separator.join(header):
@@ -59,12 +65,12 @@ def save(
             for chunk in chunks(memoryview(grid), *style):  # type: ignore[arg-type, unused-ignore]
                 send(chunk)
 
-    if isinstance(target, str | os.PathLike):
+    if format in MAPS:
+        from gridfast.io._maps import save_map
+
+        save_map(target, grid, format, where)
+    elif is_path:
         replace_file(os.fsdecode(target), write)
-    elif not hasattr(target, "write"):
-        raise TypeError(f"target must be a path or a file, not {type(target).__name__}")
-    elif format not in SEPARATORS and _takes_text(target):
-        raise TypeError(f"{format} needs a file opened in binary mode")
     else:
         write(target)
 

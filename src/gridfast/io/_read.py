@@ -6,11 +6,12 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from gridfast._core.arrays import INT32, INT64
+from gridfast._core.arrays import INT32, INT64, Form, integers
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
 from gridfast.io._document import Document, Values
+from gridfast.io._formats import RASTERS
 from gridfast.io.text import grids, links, triangle
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
@@ -35,13 +36,28 @@ def read_weights(source: Source) -> Grid:
     return _array(grids.weights(Document(source)), INT32)
 
 
-def read_raster(source: Source) -> Array:
-    """As `read_weights`, for `partition`: any numbers, NaN included.
+def read_raster(source: Source, *, variable: str | None = None) -> Array:
+    """Any numbers, NaN included, from text, .npy, GeoTIFF, ESRI .asc, NetCDF, PNG, PGM or .map.
 
-    The result is float64 for text with a fraction or NaN and for a .npy of floats, else int64.
+    `variable` names one of several NetCDF variables, with its group, or a GeoTIFF's band. A format
+    with a no-data value gives a masked array, with any scale and offset applied. Rows stay in the
+    file's order. Text and .npy give float64 where there are floats or NaN, and else int64; the
+    binary formats keep their own type.
     """
-    found = grids.raster(Document(source))
-    return _array(found, np.dtype(np.float64) if found.flat.format == "d" else INT64)
+    from gridfast.io._raster import load
+
+    document, variable = Document(source), None if variable is None else str(variable)
+    raster = load(document, variable)
+    if variable is not None and raster.variable != variable:
+        raise document.error(None, f"it has no variable or band named {variable!r}")
+    _warn(document)
+    if raster.missing is not None:
+        return np.ma.masked_array(raster.cells, raster.missing)
+    return (
+        raster.cells.astype(INT64, copy=False)
+        if document.format == "text" and raster.cells.dtype.kind != "f"
+        else raster.cells
+    )
 
 
 def read_links(source: Source, *, base: int = 1) -> Grid:
@@ -76,8 +92,14 @@ def read_labels(source: Source) -> Grid:
 
 
 def read_grid(source: Source) -> Grid:
-    """Rows of separated whole numbers with no size line, such as an answer to the jigsaw."""
-    return _array(grids.grid(Document(source)), INT32)
+    """Whole numbers as `write_grid` writes them, such as an answer to the jigsaw. No data is 0."""
+    if (document := Document(source)).format not in RASTERS:
+        return _array(grids.grid(document), INT32)
+    from gridfast.io._raster import load
+
+    raster = load(document)
+    cells = raster.cells if raster.missing is None else np.where(raster.missing, 0, raster.cells)
+    return integers(cells, Form(document.name, volumes=True), bools=True)
 
 
 def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
@@ -91,6 +113,10 @@ def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
 
 
 def _array(found: Values, dtype: np.dtype[Any]) -> Array:
-    for note in found.document.notes:
-        warnings.warn(note, stacklevel=3)
+    _warn(found.document, depth=4)
     return np.asarray(found.array).astype(dtype, copy=False)
+
+
+def _warn(document: Document, depth: int = 3) -> None:
+    for note in document.notes:
+        warnings.warn(note, stacklevel=depth)

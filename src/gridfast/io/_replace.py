@@ -24,25 +24,31 @@ def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
         raise OSError(error.errno, error.strerror, path) from None  # not the temporary name
 
 
-def _replace(path: str, write: Callable[[BinaryIO], object]) -> None:
+def is_replaceable(path: str) -> bool:
+    """False for a device or a pipe, which is written to directly. Refuses a read-only file."""
+    if os.path.abspath(path).startswith(_DESCRIPTORS) or not os.path.basename(path):
+        return False
     try:
-        old = os.stat(path)
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return False
     except FileNotFoundError:
-        old = None
-    is_descriptor = os.path.abspath(path).startswith(_DESCRIPTORS)
-    if is_descriptor or (old and not stat.S_ISREG(old.st_mode)) or not os.path.basename(path):
+        return True
+    if not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    return True
+
+
+def _replace(path: str, write: Callable[[BinaryIO], object]) -> None:
+    if not is_replaceable(path):
         with open(path, "ab") as stream:
             write(stream)
         return
-    if old and not os.access(path, os.W_OK):
-        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-
     final = os.path.realpath(path)  # so that a symbolic link stays one
     temporary = os.path.join(os.path.dirname(final), f".gridfast-{os.urandom(8).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
-            if old:
-                os.chmod(temporary, stat.S_IMODE(old.st_mode))
+            if os.path.exists(final):
+                os.chmod(temporary, stat.S_IMODE(os.stat(final).st_mode))
             write(file)
         os.replace(temporary, final)
     except BaseException:

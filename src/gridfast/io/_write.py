@@ -6,6 +6,7 @@ By default a path's suffix picks the format, and any other target gets text.
 import os
 from typing import IO, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import (
@@ -13,6 +14,7 @@ from gridfast._core.arrays import (
     INT64,
     Form,
     admit,
+    admit_masked,
     diagonal_form,
     first_index,
     integers,
@@ -21,8 +23,10 @@ from gridfast._core.arrays import (
 from gridfast._core.errors import GridError, by
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
-from gridfast.io._formats import format_of
+from gridfast.io._document import Document
+from gridfast.io._formats import MAPS, SEPARATORS, format_of
 from gridfast.io._output import DIGITS, save
+from gridfast.io._read import Source
 from gridfast.io.text.scan_kernel import count_edges
 
 Target: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
@@ -82,12 +86,26 @@ def write_labels(target: Target, labels: ArrayLike, *, format: str | None = None
         save(target, cells, format)
 
 
-def write_grid(target: Target, grid: ArrayLike, *, format: str | None = None) -> None:
-    """Any grid of 64-bit integers, as rows of numbers with no size line."""
-    form = Form("grid")
-    array = admit(grid, form)
+def write_grid(
+    target: Target, grid: ArrayLike, *, format: str | None = None, like: Source | None = None
+) -> None:
+    """Any grid of 64-bit integers, as rows of numbers with no size line, or as a map.
+
+    The formats tif, asc, nc and geojson take 32-bit integers, with 0 or a masked cell as no data,
+    and the coordinates of the raster file `like`. A volume needs npy or nc.
+    """
+    form, format = Form("grid", volumes=True), format_of(target, format)
+    array, masked = admit_masked(grid, form) if format in MAPS else (admit(grid, form), None)
+    array = array if masked is None else np.where(masked, 0, array)
     cells = integers(array, form, INT32 if array.dtype == INT32 else INT64, bools=True)
-    save(target, cells, format, blank=(0, -1))
+    if cells.ndim == 3 and len(cells) > 1 and format in SEPARATORS:
+        raise GridError(f"a volume of {by(cells.shape)} needs .npy or .nc")
+    where = None
+    if like is not None:
+        from gridfast.io._raster import georeference_of
+
+        where = georeference_of(Document(like), cells.shape)
+    save(target, cells, format, blank=(0, -1), where=where)
 
 
 def _int32(value: ArrayLike, form: Form) -> Array:
