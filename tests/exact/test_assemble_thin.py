@@ -32,7 +32,9 @@ def numberings(rows, cols):
         yield ids.reshape(cols, rows).T
 
 
-@pytest.mark.parametrize("shape", [*both_ways(1, 2, 3, 9, 32, 33), (1, 200_001), (70_001, 2)])
+@pytest.mark.parametrize(
+    "shape", [*both_ways(1, 2, 3), (1, 200_001), (11_003, 9), (9, 11_003), (34_000, 32)]
+)
 def test_the_picture_comes_back_whatever_the_ids(shape):
     for number, picture in enumerate(numberings(*shape)):
         base = number % 2

@@ -62,8 +62,8 @@ def job(request):
 @pytest.fixture
 def agree(job, monkeypatch):
     """Calls the job both ways, and says whether the quick way took the call."""
-    module, name = importlib.import_module(f"gridfast._exact.{job}"), f"quick_{job}"
-    quick, function = getattr(module, name), JOBS[job][0]
+    module = importlib.import_module(f"gridfast._exact.{job}")
+    quick, function = module._quick, JOBS[job][0]
 
     def compare(array, **options):
         results = []
@@ -72,9 +72,9 @@ def agree(job, monkeypatch):
             results.append(quick(*arguments))
             return results[0]
 
-        monkeypatch.setattr(module, name, recorded)
+        monkeypatch.setattr(module, "_quick", recorded)
         either_way = outcome(function, array, options)
-        monkeypatch.setattr(module, name, lambda *arguments: None)
+        monkeypatch.setattr(module, "_quick", lambda *arguments: None)
         assert either_way == outcome(function, array, options)
         return results[0] is not None
 

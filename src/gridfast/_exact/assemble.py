@@ -9,11 +9,10 @@ from gridfast._core.scalars import as_base
 from gridfast._core.types import Grid
 from gridfast._core.workers import as_workers
 from gridfast._exact import buffers
-from gridfast._exact.kernels import quick_assemble, use_numpy
+from gridfast._exact.kernels import quick_entry
 
 _LINKS = links_form(batches=True)
-
-use_numpy()
+_quick = quick_entry("assemble")
 
 
 def assemble(links: ArrayLike, *, base: int = 1, out: Grid | None = None, workers: int = 1) -> Grid:
@@ -51,7 +50,7 @@ def assemble(links: ArrayLike, *, base: int = 1, out: Grid | None = None, worker
     array([[2, 1],
            [4, 3]], dtype=int32)
     """
-    if (grid := quick_assemble(links, base, out, workers)) is not None:
+    if (grid := _quick(links, base, out, workers)) is not None:
         return grid
     source = admit(links, _LINKS)
     batch, pieces = source.shape[:-2], source.shape[-2]

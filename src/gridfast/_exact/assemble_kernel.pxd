@@ -13,19 +13,24 @@ from gridfast._exact.list_ranking cimport Edge, rank_edge
 
 
 cdef extern from "_exact/assemble.h" nogil:
-    enum: GF_PLACE_MIN
+    enum:
+        GF_PLACE_MIN
+        GF_OUTER_ROWS
     bint gf_place_rows(
         const int32_t* links, size_t pieces, uint32_t base, int32_t* row,
         Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t ahead,
+    )
+    bint gf_place_outer_row(
+        const int32_t* links, size_t pieces, uint32_t base, int32_t* row,
+        bint top, Py_ssize_t cols, Py_ssize_t ahead,
     )
 
 
 cdef enum:
     LOOK_AHEAD = 48  # how many pieces' links are on their way from memory at once
-    CACHED_PIECES = 1 << 15  # up to here the table stays near the core, and prefetches only cost
-    # A grid is thin, and its long edge is ranked, if its sides lie beyond these two.
-    THIN_SIDE = 32
-    LONG_SIDE = 4096
+    CACHED_PIECES = 1 << 16  # up to here the table stays near the core, and prefetches only cost
+    THIN_SIDE = 32  # in a wider grid, walking the long edge is a small part of the work
+    THIN_RATIO = 1024  # and so it is in a shorter one, which stays in cache
     MIN_BAND_SIDE = 64  # the seams of bands are walked link by link, which pays if they are few
     PIECES_AT_ONCE = 1 << 20  # between two chances for Ctrl-C
 
@@ -129,12 +134,16 @@ cdef inline int place_rows(
     cdef Py_ssize_t extended = last - 1 if last == rows else last - 2
     cdef Py_ssize_t ahead = min(LOOK_AHEAD, cols // 2) if table.pieces > CACHED_PIECES else 0
     cdef int32_t* row
-    cdef bint valid
+    cdef bint vectorised = cpu.vectorised and cols >= GF_PLACE_MIN and extended > 0, valid
     while r < last:
         row, count = grid + r * cols, 1
-        if not 0 < r < extended:
+        if GF_OUTER_ROWS and vectorised and r in (0, rows - 1):
+            valid = gf_place_outer_row(
+                table.links, table.pieces, table.base, row, r == 0, cols, ahead
+            )
+        elif not 0 < r < extended:
             valid = place_row(&table, row, cols, r == 0, r == rows - 1, r < extended)
-        elif cpu.vectorised and cols >= GF_PLACE_MIN:
+        elif vectorised:
             count = extended - r
             if count * cols > PIECES_AT_ONCE:
                 count = max(PIECES_AT_ONCE // cols, 1)
@@ -148,6 +157,35 @@ cdef inline int place_rows(
     return True
 
 
+cdef inline int32_t place_strip(
+    const Table* table, int32_t* cell, Py_ssize_t count, Py_ssize_t cols, Py_ssize_t c,
+    bint top, bint bottom, Py_ssize_t next_strip,
+) noexcept nogil:
+    """Check `count` cells of column c and write their east links. Nonzero if a link disagrees.
+
+    The last column has nothing to write, and prefetches for the first, `next_strip` cells on.
+    """
+    cdef const int32_t* links
+    cdef int32_t piece = <int32_t>NONE if top else cell[-cols], below = read_once(cell)
+    cdef int32_t above, upcoming, wrong = 0
+    for _ in range(count):
+        above, piece = piece, below
+        below = <int32_t>NONE if bottom else read_once(cell + cols)
+        if not is_piece(table, piece):
+            return 1
+        links = table.links + 4 * <size_t>(<uint32_t>piece - <uint32_t>table.base)
+        wrong |= (links[NORTH] ^ above) | (links[SOUTH] ^ below)
+        wrong |= links[WEST] ^ ((cell - 1)[0] if c else <int32_t>NONE)
+        if c + 1 < cols:
+            cell[1] = upcoming = links[EAST]
+        else:
+            wrong |= links[EAST] ^ NONE
+            upcoming = cell[next_strip]
+        prefetch_at(table.links, 16 * (<Py_ssize_t>upcoming - table.base))
+        cell += cols
+    return wrong
+
+
 cdef inline int place_columns(
     const Table* shared, int32_t* grid, Py_ssize_t rows, Py_ssize_t cols
 ) except -1 nogil:
@@ -157,30 +195,28 @@ cdef inline int place_columns(
     neighbour is in place when it is checked.
     """
     cdef Table table = shared[0]
-    cdef Py_ssize_t front = 0, r, c, spent = 0
-    cdef int32_t piece, upcoming, wrong = 0
-    cdef const int32_t* links
-    cdef int32_t* cell
+    cdef Py_ssize_t front = 0, r, c, first, last, next_strip, spent = 0
+    cdef int32_t wrong = 0
     while front < rows + cols and not wrong:
+        next_strip = (LOOK_AHEAD + cols - 2) * cols + 1 if front + 2 * LOOK_AHEAD <= rows else 0
         for c in range(cols):
-            for r in range(max(front - c, 0), min(front - c + LOOK_AHEAD, rows)):
-                cell = grid + r * cols + c
-                piece = read_once(cell)
-                if not is_piece(&table, piece):
-                    return False
-                links = table.links + 4 * <Py_ssize_t>(piece - table.base)
-                wrong |= links[NORTH] ^ (cell[-cols] if r else <int32_t>NONE)
-                wrong |= links[SOUTH] ^ (cell[cols] if r + 1 < rows else <int32_t>NONE)
-                wrong |= links[WEST] ^ ((cell - 1)[0] if c else <int32_t>NONE)
-                if c + 1 < cols:
-                    cell[1] = upcoming = links[EAST]
-                else:
-                    wrong |= links[EAST] ^ NONE
-                    upcoming = grid[min(r + c + LOOK_AHEAD, rows - 1) * cols]
-                prefetch_at(table.links, 16 * (<Py_ssize_t>upcoming - table.base))
+            first, last = max(front - c, 0), min(front - c + LOOK_AHEAD, rows)
+            if 0 < first and last < rows:
+                wrong |= place_strip(
+                    &table, grid + first * cols + c, last - first, cols, c, False, False, next_strip
+                )
+                continue
+            for r in range(first, last):
+                wrong |= place_strip(
+                    &table, grid + r * cols + c, 1, cols, c, r == 0, r == rows - 1, 0
+                )
         front += LOOK_AHEAD
         spend(&spent, LOOK_AHEAD * cols * OVERLAPPED_MISS)
     return wrong == 0
+
+
+cdef inline bint is_thin(Py_ssize_t width, Py_ssize_t length) noexcept nogil:
+    return width <= THIN_SIDE and length >= THIN_RATIO * (width + 1)
 
 
 cdef inline int place_grid(
@@ -189,12 +225,12 @@ cdef inline int place_grid(
     """Write the picture, and say whether all the links agree with it."""
     cdef Py_ssize_t rows = outline.rows, cols = outline.cols
     cdef Edge edge
-    if cols <= THIN_SIDE and rows >= LONG_SIDE:
+    if is_thin(cols, rows):
         edge = Edge(table, rows, SOUTH, WEST, grid, cols)
         return rank_edge(&edge, outline.west.piece) and (
             cols == 1 or place_columns(table, grid, rows, cols)
         )
-    if rows <= THIN_SIDE and cols >= LONG_SIDE:
+    if is_thin(rows, cols):
         edge = Edge(table, cols, EAST, NORTH, grid, 1)
         return rank_edge(&edge, outline.north.piece) and (
             rows == 1 or place_rows(table, grid, rows, cols, 0, rows)

@@ -8,12 +8,11 @@ from gridfast._core.scalars import as_parts
 from gridfast._core.types import Grid, Parts
 from gridfast._core.workers import as_workers
 from gridfast._exact import buffers
-from gridfast._exact.kernels import quick_cut, use_numpy
+from gridfast._exact.kernels import quick_entry
 
 _WEIGHTS = Form("weights", batches=True)
 _READ_IN_PLACE = (INT32, BOOL, INT64)
-
-use_numpy()
+_quick = quick_entry("cut")
 
 
 def snake_cut(
@@ -57,7 +56,7 @@ def snake_cut(
            [2, 2, 1],
            [2, 2, 2]], dtype=int32)
     """
-    if (labels := quick_cut(weights, parts, out, workers)) is not None:
+    if (labels := _quick(weights, parts, out, workers)) is not None:
         return labels
     source = admit(weights, _WEIGHTS)
     shape = source.shape

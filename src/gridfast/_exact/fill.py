@@ -7,11 +7,10 @@ from gridfast._core.arrays import INT32, admit, check_out, diagonal_form, intege
 from gridfast._core.types import Grid
 from gridfast._core.workers import as_workers
 from gridfast._exact import buffers
-from gridfast._exact.kernels import quick_fill, use_numpy
+from gridfast._exact.kernels import quick_entry
 
 _DIAGONAL = diagonal_form(batches=True)
-
-use_numpy()
+_quick = quick_entry("fill")
 
 
 def fill_triangle(diagonal: ArrayLike, *, out: Grid | None = None, workers: int = 1) -> Grid:
@@ -48,7 +47,7 @@ def fill_triangle(diagonal: ArrayLike, *, out: Grid | None = None, workers: int 
            [3, 4, 4, 0],
            [4, 4, 2, 2]], dtype=int32)
     """
-    if (board := quick_fill(diagonal, out, workers)) is not None:
+    if (board := _quick(diagonal, out, workers)) is not None:
         return board
     source = admit(diagonal, _DIAGONAL)
     shape = *source.shape, source.shape[-1]

@@ -58,8 +58,9 @@ cdef inline bint make_plan(Plan* plan, const int32_t* diagonal, Fault* fault) no
         plan.turn[side - value] = value + larger[word] + count_bits(from_value)
         plan.seen[word] |= (<uint64_t>1) << (value & 63)
         # A loop of fixed length vectorises and never mispredicts, which beats a Fenwick tree.
-        for other in range(words):
-            larger[other] += <uint16_t>other < word
+        if words > 1:
+            for other in range(words):
+                larger[other] += <uint16_t>other < word
     return True
 
 
@@ -75,7 +76,7 @@ cdef inline void start_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogi
         row[j] = plan.values[entry]
 
 
-cdef inline void next_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil:
+cdef inline void next_row(Plan* plan, int32_t* row, int32_t* zeros, Py_ssize_t r) noexcept nogil:
     cdef const int32_t* turn = plan.turn + plan.side - r
     cdef const int32_t* above = row - plan.side
     cdef int32_t value = row[r], keep
@@ -84,6 +85,7 @@ cdef inline void next_row(Plan* plan, int32_t* row, Py_ssize_t r) noexcept nogil
         keep = -<int32_t>(r >= turn[j])  # a mask: as a branch it would mispredict
         value = (value & keep) | (above[j] & ~keep)
         row[j] = value
+        zeros[j] = 0
 
 
 cdef inline int write_rows(
@@ -100,12 +102,11 @@ cdef inline int write_rows(
         row[r] = plan.values[r]
         if r == top:
             start_row(plan, row, r)
+            memset(zeros, 0, r * sizeof(int32_t))
         elif cpu.vectorised and r >= GF_FILL_MIN:
             gf_fill_row(row, zeros, plan.turn + side - r, r, side)
-            continue
         else:
-            next_row(plan, row, r)
-        memset(zeros, 0, r * sizeof(int32_t))
+            next_row(plan, row, zeros, r)
     return 0
 
 

@@ -1,17 +1,15 @@
 # cython: binding=False
-"""The entries to the exact kernels. Each job has two.
+"""The entries to the exact kernels, for buffers.py: each returns a fault, or None.
 
-One takes any buffers and a range of a batch, for buffers.py, and returns a fault or None. The
-other, `quick_`, takes a facade's arguments as they came, and returns the result or else None.
+The facades' own entries are in quick.pxd.
 """
 
-from cpython.buffer cimport PyBuffer_Release
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
+from cpython.object cimport PyObject
+from libc.stdint cimport INT32_MAX, int32_t, uint64_t
 from libc.stdlib cimport free
 
 from gridfast._core.common cimport allocate, borrow_pair, release_pair, require
 from gridfast._core.link_table cimport Table
-from gridfast._core.narrow cimport narrow_all
 from gridfast._exact.assemble_kernel cimport (
     Outline, find_outline, place_grid, place_rows, start_bands
 )
@@ -19,67 +17,64 @@ from gridfast._exact.cut_kernel cimport Cut, cut_grid, plan_cut, weigh
 from gridfast._exact.faults cimport Fault, Reason, fail
 from gridfast._exact.fill_kernel cimport MAX_SIDE, fill_board, gf_fill_prepare
 from gridfast._exact.link_faults cimport diagnose
-from gridfast._exact.quick cimport borrow_out, borrow_plain, new_grid, plain_int
+from gridfast._exact.quick cimport NumPy, quick_assemble, quick_cut, quick_fill
 
 
-cdef enum:
-    # A smaller grid keeps the GIL: it is done in microseconds, and taking the GIL back from a busy
-    # thread takes milliseconds.
-    MIN_UNLOCKED_CELLS = 1 << 12
-    # More workers would not split a smaller grid, and malloc has its narrowed copy at hand.
-    SMALL_CELLS = 1 << 17
+cdef extern from "Python.h":
+    enum: METH_FASTCALL
+    ctypedef void* PyCFunction
+    ctypedef struct PyMethodDef:
+        const char* ml_name
+        PyCFunction ml_meth
+        int ml_flags
+        const char* ml_doc
+    object PyCFunction_NewEx(PyMethodDef* method, object self, PyObject* module)
 
 
-cdef object ndarray = None, empty = None, int32 = None
+cdef NumPy numpy
+# Made by hand, since under the limited API of 3.11 a `def` takes its arguments in a new tuple.
+cdef PyMethodDef[3] quick_methods = [
+    PyMethodDef("fill", <PyCFunction>call_fill, METH_FASTCALL, NULL),
+    PyMethodDef("cut", <PyCFunction>call_cut, METH_FASTCALL, NULL),
+    PyMethodDef("assemble", <PyCFunction>call_assemble, METH_FASTCALL, NULL),
+]
 
 gf_fill_prepare()
 
 
-def use_numpy():
-    """Make the quick entries ready. The commands on text never call this, nor import NumPy."""
-    global ndarray, empty, int32
-    import numpy
-    if ndarray is None:
-        empty, int32 = numpy.empty, numpy.dtype(numpy.int32)
-        ndarray = numpy.ndarray
+cdef call_fill(PyObject* _, PyObject** arguments, Py_ssize_t count):
+    require(count == 3)
+    return quick_fill(&numpy, arguments)
+
+
+cdef call_cut(PyObject* _, PyObject** arguments, Py_ssize_t count):
+    require(count == 4)
+    return quick_cut(&numpy, arguments)
+
+
+cdef call_assemble(PyObject* _, PyObject** arguments, Py_ssize_t count):
+    require(count == 4)
+    return quick_assemble(&numpy, arguments)
+
+
+def quick_entry(str job):
+    """A job's function from quick.pxd. Only this imports NumPy, which the commands do without."""
+    global numpy
+    import numpy as np
+    ndarray, empty = np.ndarray, np.empty
+    int32, int64, boolean = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.bool_)
+    numpy = NumPy(
+        <PyObject*>ndarray, <PyObject*>empty, <PyObject*>int32, <PyObject*>int64, <PyObject*>boolean
+    )
+    cdef Py_ssize_t number = ("fill", "cut", "assemble").index(job)
+    # The function's `self` keeps those objects alive.
+    return PyCFunction_NewEx(&quick_methods[number], (ndarray, empty, int32, int64, boolean), NULL)
 
 
 cdef object report(Fault* fault, Py_ssize_t item):
     from gridfast._exact.faults import Fault as Report
     fault.item = item
     return Report(**<object>fault[0])
-
-
-cdef inline bint runs_alone(workers, Py_ssize_t cells) noexcept:
-    cdef long count = plain_int(workers)
-    return count == 1 or ((count > 1 or count == -1) and cells <= SMALL_CELLS)
-
-
-cdef borrow_result(out, Py_buffer* view, Py_ssize_t rows, Py_ssize_t cols, Py_buffer* source):
-    """`out` or a new array, borrowed; or None if `out` is for the door."""
-    if out is None:
-        return new_grid(empty, int32, view, rows, cols)
-    return out if borrow_out(out, ndarray, view, rows, cols, source) else None
-
-
-cdef int32_t* as_int32(const Py_buffer* source) except? NULL:
-    """The source's own memory, or a copy for `release_int32`. NULL is for the door."""
-    cdef int32_t* values = <int32_t*>source.buf
-    if source.itemsize == 4:
-        return values
-    if source.itemsize != 8 or source.len > 32 * SMALL_CELLS:
-        return NULL
-    values = <int32_t*>allocate(source.len // 2)
-    if not narrow_all(<const int64_t*>source.buf, values, source.len // 8):
-        free(values)
-        return NULL
-    return values
-
-
-cdef inline void release_int32(Py_buffer* source, const int32_t* values) noexcept:
-    if <void*>values != source.buf:
-        free(<void*>values)
-    PyBuffer_Release(source)
 
 
 def fill(diagonals, out, Py_ssize_t side, Py_ssize_t first, Py_ssize_t last):
@@ -104,34 +99,6 @@ def fill(diagonals, out, Py_ssize_t side, Py_ssize_t first, Py_ssize_t last):
         return None if valid else report(&fault, item)
     finally:
         release_pair(&source, &target)
-
-
-def quick_fill(diagonal, out, workers, /):
-    cdef Py_buffer source, target
-    cdef Fault fault
-    cdef const int32_t* values = NULL
-    cdef Py_ssize_t side
-    cdef bint valid
-    if not borrow_plain(diagonal, ndarray, &source, 1, 0):
-        return None
-    try:
-        side = source.shape[0]
-        if side > MAX_SIDE or not runs_alone(workers, side * side):
-            return None
-        values = as_int32(&source)
-        if values == NULL or (out := borrow_result(out, &target, side, side, &source)) is None:
-            return None
-        try:
-            if side * side < MIN_UNLOCKED_CELLS:
-                valid = fill_board(values, <int32_t*>target.buf, side, 0, side, &fault)
-            else:
-                with nogil:
-                    valid = fill_board(values, <int32_t*>target.buf, side, 0, side, &fault)
-        finally:
-            PyBuffer_Release(&target)
-        return out if valid else None
-    finally:
-        release_int32(&source, values)
 
 
 cdef int sum_shares(list shares, uint64_t* sums, Py_ssize_t parts) except -1:
@@ -179,34 +146,6 @@ def cut(weights, out, Py_ssize_t parts, list shares, Py_ssize_t first, Py_ssize_
     finally:
         free(share_sums)
         release_pair(&source, &target)
-
-
-def quick_cut(weights, parts, out, workers, /):
-    cdef Py_buffer source, target
-    cdef Cut plan
-    cdef Fault fault
-    cdef Py_ssize_t rows, cols, count = plain_int(parts)
-    cdef bint valid
-    if not borrow_plain(weights, ndarray, &source, 2, 0):
-        return None
-    try:
-        rows, cols = source.shape[0], source.shape[1]
-        if not (0 < count <= rows * cols <= INT32_MAX and runs_alone(workers, rows * cols)):
-            return None
-        if (out := borrow_result(out, &target, rows, cols, &source)) is None:
-            return None
-        try:
-            plan_cut(&plan, source.itemsize, rows, cols, count)
-            if rows * cols < MIN_UNLOCKED_CELLS:
-                valid = cut_grid(&plan, source.buf, <int32_t*>target.buf, &fault)
-            else:
-                with nogil:
-                    valid = cut_grid(&plan, source.buf, <int32_t*>target.buf, &fault)
-        finally:
-            PyBuffer_Release(&target)
-        return out if valid else None
-    finally:
-        PyBuffer_Release(&source)
 
 
 def weigh_parts(weights, labels, Py_ssize_t parts):
@@ -309,31 +248,3 @@ def place_band(links, out, int base, Py_ssize_t cols, Py_ssize_t first, Py_ssize
         return valid
     finally:
         release_pair(&source, &target)
-
-
-def quick_assemble(links, base, out, workers, /):
-    cdef Py_buffer source, target
-    cdef Table table = Table(NULL, 0, <int32_t>plain_int(base))
-    cdef Outline outline
-    cdef bint valid
-    if table.base not in (0, 1) or not borrow_plain(links, ndarray, &source, 2, 0):
-        return None
-    try:
-        table.pieces = source.shape[0]
-        if source.shape[1] == 4 and table.pieces <= INT32_MAX and runs_alone(workers, table.pieces):
-            table.links = as_int32(&source)
-        if table.links == NULL or not find_outline(&table, &outline):
-            return None
-        if (out := borrow_result(out, &target, outline.rows, outline.cols, &source)) is None:
-            return None
-        try:
-            if table.pieces < MIN_UNLOCKED_CELLS:
-                valid = place_grid(&table, &outline, <int32_t*>target.buf)
-            else:
-                with nogil:
-                    valid = place_grid(&table, &outline, <int32_t*>target.buf)
-        finally:
-            PyBuffer_Release(&target)
-        return out if valid else None
-    finally:
-        release_int32(&source, table.links)

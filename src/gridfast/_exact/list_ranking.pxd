@@ -5,25 +5,26 @@ splitter, and many walkers advance in turn, each from a splitter to the next, wi
 misses overlapping. They log the pieces that they pass, and the logs are then joined in order.
 """
 
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from gridfast._core.common cimport CACHE_MISS, OVERLAPPED_MISS, allocate, prefetch, read_once, spend
+from gridfast._core.common cimport (
+    CACHE_MISS, OVERLAPPED_MISS, allocate, prefetch, prefetch_at, read_once, spend
+)
 from gridfast._core.link_table cimport NONE, Table, is_piece, link
 
 
 cdef enum:
     WALKERS = 32  # more than the misses that a core can have in flight
     PAGE = 496  # log entries that a walker takes at once; not 512, to spread over cache sets
-    MAX_BLOCK_BITS = 8  # longer sublists save little joining, and leave the last walkers alone
-    SUBLISTS = 256  # the fewest that keep all walkers busy for most of the walk
+    BLOCK_BITS = 7  # longer sublists save little joining, and leave the last walkers alone longer
 
 
 cdef struct Edge:
     const Table* table
     Py_ssize_t length
-    int forward, outside  # the sides that lead along the edge, and off the grid
+    int forward, outside  # along the edge, south or east; and off the grid, west or north
     int32_t* cells  # where its pieces go,
     Py_ssize_t stride  # this far apart
 
@@ -43,7 +44,6 @@ cdef struct Walker:
 
 
 cdef struct Ranking:
-    int block_bits
     uint32_t salt
     Py_ssize_t blocks, next_block
     Sublist* sublists  # one for each block, then one for each page that began in mid-walk
@@ -53,28 +53,27 @@ cdef struct Ranking:
     Py_ssize_t spent
 
 
-cdef inline uint32_t scatter(uint32_t block, int block_bits) noexcept nogil:
-    """An offset within a block. A fixed one could miss the edge wherever ids follow a pattern."""
-    return (block * 0x9E3779B1U) >> (32 - block_bits)
+cdef inline uint32_t splitter_of(uint32_t block, uint32_t salt) noexcept nogil:
+    """At a hashed offset, since a fixed one could miss the edge wherever ids follow a pattern."""
+    return block << BLOCK_BITS ^ (block * 0x9E3779B1U) >> (32 - BLOCK_BITS) ^ salt
 
 
-cdef inline uint32_t splitter_of(uint32_t block, int block_bits, uint32_t salt) noexcept nogil:
-    return block << block_bits ^ scatter(block, block_bits) ^ salt
+cdef inline bint is_splitter(uint32_t row, uint32_t salt) noexcept nogil:
+    return row == splitter_of(row >> BLOCK_BITS, salt)
 
 
-cdef inline int32_t strays(const Edge* edge, const int32_t* links) noexcept nogil:
-    """Nonzero if a piece has a neighbour outside the edge, or on either side of a lone chain."""
-    cdef int32_t is_chain = -<int32_t>(edge.length == edge.table.pieces)
-    return ~links[edge.outside] | (~links[edge.outside ^ 1] & is_chain)
+cdef inline bint strays(const Edge* edge, const int32_t* across) noexcept nogil:
+    """Whether the links out of and into the grid lead off the edge, or off a lone chain."""
+    return across[0] != NONE or (edge.length == edge.table.pieces and across[1] != NONE)
 
 
 cdef inline bint take_page(Ranking* ranking, Walker* walker) noexcept nogil:
     """False if the walks have gone further than the edge is long, as they do round a cycle."""
-    if ranking.pages_used == ranking.pages:
-        return False
-    walker.entry = ranking.log + PAGE * ranking.pages_used
-    walker.page_end = walker.entry + PAGE
     ranking.pages_used += 1
+    if ranking.pages_used > ranking.pages:
+        return False
+    walker.entry = ranking.log + PAGE * (ranking.pages_used - 1)
+    walker.page_end = walker.entry + PAGE
     return True
 
 
@@ -91,8 +90,8 @@ cdef inline bint start_walk(const Edge* edge, Ranking* ranking, Walker* walker) 
     while ranking.next_block < ranking.blocks:
         block = <uint32_t>ranking.next_block
         ranking.next_block += 1
-        row = splitter_of(block, ranking.block_bits, ranking.salt)
-        ahead = splitter_of(block + 8, ranking.block_bits, ranking.salt)
+        row = splitter_of(block, ranking.salt)
+        ahead = splitter_of(block + 8, ranking.salt)
         if ahead < table.pieces:
             prefetch(table.links + 4 * <Py_ssize_t>ahead)
         if row < table.pieces and table.links[4 * <Py_ssize_t>row + edge.outside] == NONE:
@@ -103,55 +102,69 @@ cdef inline bint start_walk(const Edge* edge, Ranking* ranking, Walker* walker) 
     return False
 
 
-cdef inline int walk_sublists(const Edge* shared, Ranking* ranking) except -1 nogil:
+cdef inline bint turn_over(const Edge* edge, Ranking* ranking, Walker* walker) noexcept nogil:
+    """End a walker's sublist, at a splitter or a full page, and begin its next. False if none."""
+    cdef Sublist* sublist = walker.sublist
+    cdef uint32_t row = <uint32_t>walker.piece - <uint32_t>edge.table.base
+    cdef bint goes_on = row < edge.table.pieces and not is_splitter(row, ranking.salt)
+    sublist.length = <uint32_t>(walker.entry - ranking.log) - sublist.start
+    sublist.after = walker.piece
+    if walker.entry == walker.page_end and not take_page(ranking, walker):
+        return False
+    if row < edge.table.pieces:
+        sublist.successor = ranking.sublist_count if goes_on else row >> BLOCK_BITS
+        ranking.sublists[sublist.successor].has_predecessor = True
+    if not goes_on:
+        return start_walk(edge, ranking, walker)
+    begin_sublist(ranking, walker, ranking.sublist_count)
+    ranking.sublist_count += 1
+    return True
+
+
+cdef inline int walk_sublists(const Edge* edge, Ranking* ranking) except -1 nogil:
     """Log every piece from the first splitter on, and say whether their links agree."""
     # Copies that the stores cannot alias stay in registers.
-    cdef Table table = shared.table[0]
-    cdef Edge edge = Edge(&table, shared.length, shared.forward, shared.outside, NULL, 0)
-    cdef int block_bits = ranking.block_bits
-    cdef uint32_t salt = ranking.salt, row
+    cdef const int32_t* along = edge.table.links + (edge.forward ^ 1)  # the link back, then on
+    cdef const int32_t* across = edge.table.links + edge.outside  # the link out, then in
+    cdef uint32_t pieces = <uint32_t>edge.table.pieces, base = edge.table.base, salt = ranking.salt
     cdef Walker walkers[WALKERS]
     cdef Walker* walker
-    cdef Sublist* sublist
-    cdef const int32_t* links
-    cdef Py_ssize_t active = 0, turn
-    cdef int32_t wrong = 0
-    cdef bint goes_on
+    cdef Walker* stopped[WALKERS]
+    cdef Py_ssize_t active = 0, stops
+    cdef size_t row
+    cdef int32_t wrong = 0, piece
+    cdef int32_t common_across[2]
+    cdef uint64_t pair, common = <uint64_t>-1  # the bits that all links across the edge share
     while active < WALKERS:
         take_page(ranking, walkers + active)
-        if not start_walk(shared, ranking, walkers + active):
+        if not start_walk(edge, ranking, walkers + active):
             break
         active += 1
     while active and not wrong:
         spend(&ranking.spent, CACHE_MISS + active * OVERLAPPED_MISS)
-        for turn in range(active - 1, -1, -1):
-            walker = walkers + turn
-            links = table.links + 4 * <Py_ssize_t>(walker.piece - table.base)
-            wrong |= strays(&edge, links) | (links[edge.forward ^ 1] ^ walker.previous)
-            walker.entry[0] = walker.previous = walker.piece
+        stops, walker = 0, walkers
+        while walker != walkers + active:
+            piece = walker.piece
+            row = <uint32_t>piece - base
+            memcpy(&pair, across + 4 * row, sizeof(pair))
+            common &= pair
+            wrong |= along[4 * row] ^ walker.previous
+            walker.entry[0] = walker.previous = piece
             walker.entry += 1
-            walker.piece = read_once(links + edge.forward)
-            row = <uint32_t>walker.piece - <uint32_t>table.base
-            goes_on = row < table.pieces and row != splitter_of(row >> block_bits, block_bits, salt)
-            if goes_on:
-                prefetch(table.links + 4 * <Py_ssize_t>row)
-                if walker.entry != walker.page_end:
-                    continue
-            sublist = walker.sublist
-            sublist.length = <uint32_t>(walker.entry - ranking.log) - sublist.start
-            sublist.after = walker.piece
-            if walker.entry == walker.page_end and not take_page(ranking, walker):
-                return False
-            if row < table.pieces:
-                sublist.successor = ranking.sublist_count if goes_on else row >> block_bits
-                ranking.sublists[sublist.successor].has_predecessor = True
-            if goes_on:
-                begin_sublist(ranking, walker, ranking.sublist_count)
-                ranking.sublist_count += 1
-            elif not start_walk(shared, ranking, walker):
+            walker.piece = piece = read_once(along + 4 * row + 1)
+            row = <uint32_t>piece - base
+            prefetch_at(along, 16 * row)
+            if row >= pieces or is_splitter(<uint32_t>row, salt) or walker.entry == walker.page_end:
+                stopped[stops] = walker
+                stops += 1
+            walker += 1
+        while stops:
+            stops -= 1
+            if not turn_over(edge, ranking, stopped[stops]):
                 active -= 1
-                walker[0] = walkers[active]
-    return wrong == 0
+                stopped[stops][0] = walkers[active]
+    memcpy(common_across, &common, sizeof(common))
+    return not (wrong or ranking.pages_used > ranking.pages or strays(edge, common_across))
 
 
 cdef inline int place_head(
@@ -165,7 +178,7 @@ cdef inline int place_head(
         later, piece = piece, link(table, piece, edge.forward ^ 1)
         if link(table, piece, edge.forward) != later:
             return False
-        if strays(edge, table.links + 4 * <Py_ssize_t>(piece - table.base)):
+        if strays(edge, table.links + 4 * <Py_ssize_t>(piece - table.base) + edge.outside):
             return False
         edge.cells[position * edge.stride] = piece
         spend(&ranking.spent, CACHE_MISS)
@@ -213,12 +226,9 @@ cdef inline int rank_edge(const Edge* edge, int32_t known) except -1 nogil:
     cdef uint32_t row = <uint32_t>(known - edge.table.base)
     cdef Ranking ranking
     cdef size_t sublist_bytes
-    ranking.block_bits = MAX_BLOCK_BITS
-    while ranking.block_bits > 4 and edge.length >> ranking.block_bits < SUBLISTS:
-        ranking.block_bits -= 1
     # This makes `known` a splitter, so that there is always one.
-    ranking.salt = row ^ splitter_of(row >> ranking.block_bits, ranking.block_bits, 0)
-    ranking.blocks = (edge.table.pieces >> ranking.block_bits) + 1
+    ranking.salt = row ^ splitter_of(row >> BLOCK_BITS, 0)
+    ranking.blocks = (edge.table.pieces >> BLOCK_BITS) + 1
     ranking.sublist_count = <uint32_t>ranking.blocks
     ranking.pages = edge.length // PAGE + WALKERS + 1
     ranking.next_block = ranking.pages_used = ranking.spent = 0
