@@ -126,9 +126,24 @@ cdef inline uint64_t share_of(uint64_t total, uint64_t share, uint64_t whole) no
     return total // whole * share + quotient + (remainder != 0)
 
 
+cdef inline void skip_rows(const Cut* cut, Cursor* cursor, uint64_t target) noexcept nogil:
+    """Pass narrow rows that end short of `target`: most of a part's at first, then ever fewer."""
+    cdef Py_ssize_t rows = <uint32_t>min(cut.stride, MIN_BAND_CELLS) // <uint32_t>cut.cols * 3 // 4
+    cdef uint64_t weight, unused = 0
+    while rows > 1:
+        weight = target
+        if cursor.row + rows <= cut.rows:
+            weight = weigh(cut, cursor.row * cut.cols, rows * cut.cols, &unused)
+        if cursor.running + weight < target:
+            cursor.running += weight
+            cursor.row += rows
+        rows //= 2
+
+
 cdef inline void advance(const Cut* cut, Cursor* cursor, uint64_t target) noexcept nogil:
     """Move on to just after the first cell at which the running weight reaches `target`."""
     cdef Py_ssize_t stride = cut.stride, count, cell, heading
+    cdef bint narrow = 2 * cut.cols < min(stride, MIN_BAND_CELLS)
     cdef uint64_t weight, unused = 0
     while cut.band_sums[cursor.band] < target:
         cursor.running = cut.band_sums[cursor.band]
@@ -137,6 +152,10 @@ cdef inline void advance(const Cut* cut, Cursor* cursor, uint64_t target) noexce
         cursor.step = 0
     # The test of the row matters only if another thread has lightened the grid.
     while cursor.running < target and cursor.row < cut.rows:
+        if narrow and cursor.step == 0:
+            skip_rows(cut, cursor, target)
+            narrow = False
+            continue
         count = min(stride, cut.cols - cursor.step)
         heading = -1 if cursor.row & 1 else 1
         cell = cursor.row * cut.cols + (cursor.step if heading > 0 else cut.cols - 1 - cursor.step)

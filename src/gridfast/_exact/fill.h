@@ -58,6 +58,49 @@ GF_VECTOR static void gf_fill_row(int32_t *row, int32_t *zeros, const int32_t *t
     GF_STORE(last_zeros, zero);
 }
 
+#define GF_TINY_SIDES(side) (3 <= (side) && (side) <= 16)
+
+/* A whole board whose rows fit a register as bytes, by the same rule, in a third of the
+   instructions. Returns 0 if the diagonal is no permutation. */
+GF_VECTOR static int gf_fill_tiny(const int32_t *diagonal, int32_t *board, ptrdiff_t side) {
+    const __m128i lanes = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m128i one = _mm_set1_epi8(1), last_lane = _mm_set1_epi8(15), zero = _mm_setzero_si128();
+    const __m128i values = _mm_add_epi8(lanes, one), from_end = _mm_sub_epi8(last_lane, lanes);
+    /* Lane v - 1 counts the values above v: those met so far, and those that came before v. */
+    __m128i larger = zero, turns = zero, row = zero, entries[16];
+    uint8_t cells[16 * 16];
+    uint32_t seen = 0;
+    for (ptrdiff_t r = 0; r < side; r++) {
+        uint32_t value = (uint32_t)gf_read_once(diagonal + r);
+        if (value > 16) return 0;
+        seen |= 1u << value;
+        entries[r] = _mm_set1_epi8((char)value);
+        turns = _mm_or_si128(turns, _mm_and_si128(larger, _mm_cmpeq_epi8(entries[r], values)));
+        larger = _mm_sub_epi8(larger, _mm_cmpgt_epi8(entries[r], values));
+    }
+    if (seen != (2u << side) - 2) return 0;
+    __m128i turn_lane = _mm_sub_epi8(zero, values); /* r - j - 1: negative from the diagonal on */
+    for (ptrdiff_t r = 0; r < side; r++) {
+        __m128i on_diagonal = _mm_cmpeq_epi8(turn_lane, _mm_sub_epi8(zero, one));
+        __m128i from_above = _mm_cmpgt_epi8(_mm_shuffle_epi8(turns, turn_lane), lanes);
+        /* A running maximum from the right finds each lane's nearest source. */
+        __m128i source = _mm_blendv_epi8(zero, from_end, _mm_or_si128(from_above, turn_lane));
+        source = _mm_max_epu8(source, _mm_srli_si128(source, 1));
+        source = _mm_max_epu8(source, _mm_srli_si128(source, 2));
+        source = _mm_max_epu8(source, _mm_srli_si128(source, 4));
+        source = _mm_max_epu8(source, _mm_srli_si128(source, 8));
+        row = _mm_or_si128(row, _mm_and_si128(entries[r], on_diagonal));
+        row = _mm_shuffle_epi8(row, _mm_sub_epi8(last_lane, source));
+        _mm_storeu_si128((__m128i *)(cells + r * side), row);
+        turn_lane = _mm_add_epi8(turn_lane, one);
+    }
+    const ptrdiff_t last = side * side - 8;
+    for (ptrdiff_t at = 0; at < last; at += 8)
+        GF_STORE(board + at, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(cells + at))));
+    GF_STORE(board + last, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(cells + last))));
+    return 1;
+}
+
 #elif defined(GF_NEON)
 
 /* For each mask: the bytes of the nearest set lane at or after each lane; 255 keeps the old lane. */
@@ -98,4 +141,9 @@ static void gf_fill_row(int32_t *row, int32_t *zeros, const int32_t *turn, ptrdi
 #else
 #define gf_fill_prepare() ((void)0)
 #define gf_fill_row(row, zeros, turn, r, side) ((void)0)
+#endif
+
+#if !defined(GF_AVX2)
+#define GF_TINY_SIDES(side) 0
+#define gf_fill_tiny(diagonal, board, side) 0
 #endif

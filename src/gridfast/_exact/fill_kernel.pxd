@@ -15,6 +15,8 @@ from gridfast._exact.faults cimport Fault, Reason, fail
 
 cdef extern from "_exact/fill.h" nogil:
     enum: GF_FILL_MIN
+    bint is_tiny "GF_TINY_SIDES"(Py_ssize_t side)
+    bint gf_fill_tiny(const int32_t* diagonal, int32_t* board, Py_ssize_t side)
     void gf_fill_prepare()
     void gf_fill_row(
         int32_t* row, int32_t* zeros, const int32_t* turn, Py_ssize_t r, Py_ssize_t side
@@ -118,6 +120,9 @@ cdef inline int fill_board(
     cdef uint64_t stack[STACK_WORDS]
     cdef Py_ssize_t words = side // 64 + 1, size = 10 * words + 8 * side
     cdef Plan plan
+    if cpu.vectorised and is_tiny(side) and bottom - top == side:
+        if gf_fill_tiny(diagonal, board, side):
+            return True
     plan.side = side
     plan.seen = &stack[0] if size <= 8 * STACK_WORDS else <uint64_t*>allocate(size)
     plan.values = <int32_t*>(plan.seen + words)
