@@ -58,3 +58,15 @@ def test_what_is_no_permutation_is_refused(diagonal, message):
         fill_triangle(diagonal)
     with pytest.raises(GridError):
         reference.fill_triangle(diagonal)
+
+
+@pytest.mark.parametrize("n", range(8, 18))
+def test_many_tiny_boards(n):
+    diagonals = np.random.default_rng(n).permuted(np.tile(np.arange(1, n + 1), (200, 1)), axis=1)
+    expected = [reference.fill_triangle(diagonal) for diagonal in diagonals.tolist()]
+    assert fill_triangle(diagonals).tolist() == expected
+    diagonal = diagonals[0].astype(np.int32)
+    for value in (0, -1, n + 1, diagonal[0], diagonal[3] + 32, diagonal[3] + 256):
+        diagonal_with_value = np.where(np.arange(n) == 3, np.int32(value), diagonal)
+        with pytest.raises(GridError, match="permutation"):
+            fill_triangle(diagonal_with_value)
