@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import as_labels, negative_label, padded, seams_and_bridges
+from gridfast._inspect.labels import padded, seams_and_bridges
+from gridfast._regions.labels import as_labels, negative_label
 from gridfast._regions.space import Bridges, Wrap
 
 Pair = tuple[int, int]

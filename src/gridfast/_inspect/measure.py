@@ -8,14 +8,9 @@ from numpy.typing import ArrayLike
 from gridfast._core import arrays, frames
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import (
-    NO_BRIDGES,
-    as_labels,
-    negative_label,
-    padded,
-    seams_and_bridges,
-)
+from gridfast._inspect.labels import NO_BRIDGES, padded, seams_and_bridges
 from gridfast._inspect.measurement import Measurement, Snapshot
+from gridfast._regions.labels import as_labels, negative_label
 from gridfast._regions.space import WEIGHTS, Bridges, Wrap
 
 # A table with a row for every number up to the largest label beats sorting up to about this size.

@@ -10,7 +10,7 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
 from gridfast._inspect.kernel import colour_regions
-from gridfast._inspect.labels import as_labels
+from gridfast._regions.labels import as_labels
 from gridfast._regions.space import Bridges, Space, Wrap
 
 if TYPE_CHECKING:

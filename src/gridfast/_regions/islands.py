@@ -42,8 +42,8 @@ class Islands:
     splits: bool  # whether every heavy component is divided, or only the largest
 
     def divide(self, units: Units, goal: Goal, effort: Effort) -> Attempt:
-        weights = self._weigh(units)
-        divided = self._heavy(weights, goal, effort.tolerance)
+        weights = self.weigh(units)
+        divided = self.heavy(weights, goal, effort.tolerance)
         if not divided.any():
             return self._divide_islets(weights, units, goal, effort)
         pieces = self.components.grid
@@ -118,7 +118,7 @@ class Islands:
 
     def cause(self, attempt: Attempt, units: Units, goal: Goal) -> str:
         """Why the worst part misses its target, and what would help."""
-        pieces, weights = self.components.grid, self._weigh(units)
+        pieces, weights = self.components.grid, self.weigh(units)
         own = np.unique(pieces[attempt.labels == 1 + goal.misses(attempt.loads).argmax()])
         if not self.splits:
             weights[self.components.largest] = -1
@@ -133,14 +133,14 @@ class Islands:
             return f"{island}, and no part spans two divided islands; {helps}"
         return f'with islands kept whole, {island}; islands="split" would divide it, and {helps}'
 
-    def _weigh(self, units: Units) -> Array:
+    def weigh(self, units: Units) -> Array:
         if units.grid is None:
             return self.components.sizes.copy()
         weights = np.zeros(len(self.components.sizes), np.int64)
         np.add.at(weights, self.components.grid.ravel(), units.grid.ravel())
         return weights
 
-    def _heavy(self, weights: Array, goal: Goal, tolerance: float) -> Array:
+    def heavy(self, weights: Array, goal: Goal, tolerance: float) -> Array:
         """Which components are divided. None may be, if each is lighter than a part."""
         divided = np.zeros(len(weights), bool)
         sizes, targets = self.components.sizes, goal.targets
@@ -160,15 +160,20 @@ class Islands:
         divided[order[:count]] = divided[order[weights[order] >= least]] = True
         return divided
 
-    def _divide_islets(self, weights: Array, units: Units, goal: Goal, effort: Effort) -> Attempt:
-        """With nothing to divide, one cell stands for each islet, and bridges join those."""
+    def contracted(self, weights: Array) -> tuple[Space, Array, Grid]:
+        """A space of one cell for each islet, joined by bridges; its weights; each islet's cell."""
         pieces = self.components.grid
         crossings = self.space.crossings()
         anchors = np.zeros(len(weights), np.int32)
         anchors[pieces.ravel()[crossings.ravel()]] = crossings.ravel()
         inside, grid = np.zeros(pieces.shape, bool), np.zeros(pieces.shape, np.int64)
         inside.ravel()[anchors[1:]], grid.ravel()[anchors[1:]] = True, weights[1:]
-        land = Space(inside, self.space.wrap, anchors[pieces.ravel()[crossings]])
+        return Space(inside, self.space.wrap, anchors[pieces.ravel()[crossings]]), grid, anchors
+
+    def _divide_islets(self, weights: Array, units: Units, goal: Goal, effort: Effort) -> Attempt:
+        """With nothing to divide, whole islets are shared out."""
+        pieces = self.components.grid
+        land, grid, anchors = self.contracted(weights)
         usual = int(np.median(weights[1:]))
         units = replace(units, grid=grid, heaviest=max(units.heaviest, usual))
         local = Goal.of(units, len(goal.targets), goal.targets, effort.tolerance)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._core.errors import BalanceWarning, GridError
 from gridfast._core.scalars import as_fraction
-from gridfast._core.types import Grid, Integer
+from gridfast._core.types import Array, Grid, Integer
 from gridfast._core.workers import as_workers
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.division import Effort, divide
@@ -104,14 +104,7 @@ def partition(
 
     units = Units.of(array, space.inside)
     goal = Goal.of(units, count, shares, effort.tolerance)
-    run = partial(divide, space) if pieces is None else pieces.divide
-    best = None
-    if (tamed := units.without_outliers(goal)) is not None:
-        closer = Goal.of(tamed, count, shares, effort.tolerance)
-        best = _judged(run(tamed, closer, replace(effort, retries=False)), units, goal)
-    if best is None or best.miss:
-        plain = run(units, goal, effort)
-        best = plain if best is None or plain.miss < best.miss else best
+    best = best_division(space, pieces, units, goal, shares, effort)
     if best.miss:
         cause = "the mask may allow no better with connected parts"
         if pieces is not None:
@@ -119,6 +112,26 @@ def partition(
         complaint = goal.complaint(best.loads, units.worth)
         warnings.warn(f"{complaint}; {cause}", BalanceWarning, stacklevel=2)
     return best.labels
+
+
+def best_division(
+    space: Space,
+    pieces: Islands | None,
+    units: Units,
+    goal: Goal,
+    shares: Array | None,
+    effort: Effort,
+) -> Attempt:
+    """Aim closer than a few heavy cells allow, and else at the goal itself."""
+    run = partial(divide, space) if pieces is None else pieces.divide
+    best = None
+    if (tamed := units.without_outliers(goal)) is not None:
+        closer = Goal.of(tamed, len(goal.targets), shares, effort.tolerance)
+        best = _judged(run(tamed, closer, replace(effort, retries=False)), units, goal)
+    if best is None or best.miss:
+        plain = run(units, goal, effort)
+        best = plain if best is None or plain.miss < best.miss else best
+    return best
 
 
 def _check_choice(islands: Any) -> None:
