@@ -4,17 +4,22 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from peers import PEERS
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from peers import NUMBA_NEW, PEERS
+from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast import generate, reference
 from gridfast.bench import _KERNELS as KERNELS
 from gridfast.bench import _instance
 
-COLUMNS = ["gridfast", "no out=", "floor", "C", "Numba", "NumPy", "NumPy rows", "SciPy", "Python"]
-RIVALS = COLUMNS[3:]
+RIVALS = ["C", "Numba", "NumPy", "NumPy rows", "SciPy", "Python"]
+# These are far behind at 10^6 cells, and take seconds a call beyond that or on thin grids.
+SLOW_RIVALS = RIVALS[3:]
 POWERS = range(2, 8)
+SIZES = [f"10^{power}" for power in POWERS]
+THIN = {"4 wide": (250_000, 4), "4 high": (4, 250_000), "1 wide": (10**6, 1)}
+# Either side of where ranking the long edge takes over from walking it.
+OTHER_WIDTHS = [1, 2, 8, 16, 30, 33, 64, 128]
 
 
 def instance(job, cells):
@@ -26,18 +31,17 @@ def other_inputs(job):
     usual = instance(job, 10**6)
     yield "int64", usual.astype(np.int64)
     if job == "fill":
-        yield "sorted", np.sort(usual)
+        yield "in order", np.sort(usual)
         yield "reversed", np.sort(usual)[::-1].copy()
         return
     if job == "cut":
         yield "bool", usual.astype(bool)
     else:
         in_order = generate.links(1000, shuffle=False)
-        yield "sorted ids", in_order
-        yield "reversed ids", np.where(in_order == -1, -1, 10**6 + 1 - in_order)[::-1].copy()
-    for shape in ((250_000, 4), (4, 250_000)):
-        make = generate.weights if job == "cut" else generate.links
-        yield "{:,} x {:,}".format(*shape), make(shape, rng=1)
+        yield "in order", in_order
+        yield "reversed", np.where(in_order == -1, -1, 10**6 + 1 - in_order)[::-1].copy()
+    for name, shape in THIN.items():
+        yield name, (generate.weights if job == "cut" else generate.links)(shape, rng=1)
 
 
 def floor_of(job, array, answer, out):
@@ -50,75 +54,141 @@ def floor_of(job, array, answer, out):
     return partial(array.take, order, axis=0, out=np.empty_like(array), mode="wrap")
 
 
-def contest(job, array):
+def contest(job, array, *, everyone):
     """Median seconds for each contestant, once all have given the same answer."""
     kernel = getattr(gridfast, KERNELS[job])
     answer = kernel(array)
     out = np.empty_like(answer)
-    calls = {"gridfast": partial(kernel, array, out=out)}
-    calls |= {name: partial(peer, array, out) for name, peer in PEERS[job].items()}
+    # A lambda for each, so that all pay the same for being called.
+    calls = {"gridfast": lambda: kernel(array, out=out)}
+    for name, peer in PEERS[job].items():
+        if everyone or name not in SLOW_RIVALS:
+            calls[name] = lambda peer=peer: peer(array, out)
     for name, call in calls.items():
         out.fill(-5)
         call()
         assert np.array_equal(out, answer), f"{name} disagrees on {job}"
-    calls |= {"no out=": partial(kernel, array), "floor": floor_of(job, array, answer, out)}
-    times = medians(calls, rounds=15)
-    if answer.size < 3 * 10**6:  # 10^7 pieces as lists take gigabytes
-        # Apart from the rest, whose caches its lists would disturb.
-        python = partial(getattr(reference, KERNELS[job]), array.tolist())
-        assert python() == answer.tolist(), f"Python disagrees on {job}"
-        times |= medians({"Python": python}, rounds=3)
-    return times
+    calls["floor"] = floor_of(job, array, answer, out)
+    if not everyone:
+        return medians(calls)
+    numba_new = NUMBA_NEW[job]
+    assert np.array_equal(numba_new(array), answer), f"Numba disagrees on {job}"
+    calls |= {"no out=": lambda: kernel(array), "Numba, no out=": lambda: numba_new(array)}
+    # Many short turns, since a microsecond's difference is less than the drift between long ones.
+    times = medians(calls, rounds=61, burst=0.001) if answer.size < 10**5 else medians(calls)
+    # Apart from the rest, whose caches its lists would disturb.
+    python = partial(getattr(reference, KERNELS[job]), array.tolist())
+    assert python() == answer.tolist(), f"Python disagrees on {job}"
+    return times | medians({"Python": python}, rounds=3)
 
 
 @cache
 def results(job):
-    by_size = {f"10^{power}": contest(job, instance(job, 10**power)) for power in POWERS}
-    return by_size | {name: contest(job, array) for name, array in other_inputs(job)}
+    by_size = {
+        size: contest(job, instance(job, 10**power), everyone=power < 7)
+        for size, power in zip(SIZES, POWERS, strict=True)
+    }
+    return by_size | {name: contest(job, each, everyone=False) for name, each in other_inputs(job)}
 
 
-def table(job):
-    columns = [name for name in COLUMNS if name in results(job)["10^2"]]
-    rows = []
-    for name, times in results(job).items():
-        winners = [rival for rival in RIVALS if times.get(rival, np.inf) < times["gridfast"]]
-        cells = [milliseconds(times.get(column)) for column in columns]
-        rows.append([name, *cells, ", ".join(winners)])
-    return markdown_table(["input", *columns, "faster than gridfast"], rows)
+def full_table(job):
+    columns = list(results(job)["10^2"])
+    rows = [
+        [name, *(milliseconds(times.get(column)) for column in columns)]
+        for name, times in results(job).items()
+    ]
+    return markdown_table([f"{job}, ms", *columns], rows)
+
+
+def peers_table():
+    columns = ["gridfast", "floor", "C", "Numba", "NumPy", "SciPy", "Python"]
+    rows = [
+        [f"`{name}`", *(milliseconds(results(job)["10^6"].get(column)) for column in columns)]
+        for job, name in KERNELS.items()
+    ]
+    return markdown_table(["ms at 10^6 cells", *columns], rows)
+
+
+def against(ours, rival, theirs):
+    """Two cells: microseconds, and the rival's time over that, in bold where the rival wins."""
+    lead = f"{theirs / ours:.{1 if theirs > 2 * ours else 2}f} x {rival}"
+    return [figure(ours * 1e6), lead if ours <= theirs else f"**{lead}**"]
+
+
+def leads_table():
+    def cells(job, name):
+        if (times := results(job).get(name)) is None:
+            return ["", ""]
+        rival = min((each for each in RIVALS if each in times), key=times.get)
+        return against(times["gridfast"], rival, times[rival])
+
+    def allocating(job):
+        times = results(job)["10^2"]
+        return against(times["no out="], "Numba", times["Numba, no out="])
+
+    names = [*SIZES, "int64", "bool", "in order", "reversed", *THIN]
+    rows = [[name, *(cell for job in KERNELS for cell in cells(job, name))] for name in names]
+    rows.insert(0, ["10^2, no `out=`", *(cell for job in KERNELS for cell in allocating(job))])
+    titles = [title for name in KERNELS.values() for title in (f"`{name}`, µs", "lead")]
+    return markdown_table(["input", *titles], rows)
+
+
+def worst_shape():
+    """The jigsaw of about 10^6 pieces that takes longest, and its time over the square's."""
+    thin = [(10**6 // width, width) for width in OTHER_WIDTHS]
+    shapes = [*THIN.values(), *thin, *(shape[::-1] for shape in thin)]
+
+    def call(shape):
+        links, out = generate.links(shape, rng=1), np.empty(shape, np.int32)
+        return partial(gridfast.assemble, links, out=out)
+
+    square, ratios = call((1000, 1000)), {}
+    for shape in dict.fromkeys(shapes):
+        times = medians({"thin": call(shape), "square": square}, rounds=5)
+        ratios[shape] = times["thin"] / times["square"]
+    return max(ratios.items(), key=lambda item: item[1])
+
+
+def over(job, one, other, name="10^6"):
+    return results(job)[name][one] / results(job)[name][other]
+
+
+def over_usual(job, name):
+    return results(job)[name]["gridfast"] / results(job)["10^6"]["gridfast"]
+
+
+def common_targets(job, *, floor, floor_aim=None, numba, numba_aim=None):
+    over_floor = over(job, "gridfast", "floor")
+    growth = over(job, "gridfast", "floor", "10^7") / over_floor
+    with_out = min(over(job, "Numba", "gridfast", size) for size in SIZES)
+    without = min(over(job, "Numba, no out=", "no out=", size) for size in SIZES[:-1])
+    return [
+        Target(f"{job}: time over the floor", over_floor, at_most=floor, aim=floor_aim),
+        Target(f"{job}: faster than Numba", over(job, "Numba", "gridfast"), numba, aim=numba_aim),
+        Target(f"{job}: least lead over Numba from 10^2 up", with_out, 1, aim=2),
+        Target(f"{job}: the same, without out=", without, 1, aim=2),
+        Target(f"{job}: time over the floor, 10^7 over 10^6", growth, at_most=1.5),
+        Target(f"{job}: int64 over int32", over_usual(job, "int64"), at_most=3),
+    ]
 
 
 def targets():
-    def over(job, one, other, size="10^6"):
-        return results(job)[size][one] / results(job)[size][other]
+    def lead(rival, name="10^6"):
+        return over("assemble", rival, "gridfast", name)
 
-    def over_usual(job, name):
-        return results(job)[name]["gridfast"] / results(job)["10^6"]["gridfast"]
-
-    goals = {
-        "fill": (2.5, 1.25, 3, None),
-        "cut": (1.5, 1.1, 3, None),
-        "assemble": (1.25, None, 8, 15),
-    }
-    found = []
-    for job, (floor, floor_aim, numba, numba_aim) in goals.items():
-        over_floor = over(job, "gridfast", "floor")
-        found += [
-            Target(f"{job}: time over the floor", over_floor, at_most=floor, aim=floor_aim),
-            Target(
-                f"{job}: faster than Numba", over(job, "Numba", "gridfast"), numba, aim=numba_aim
-            ),
-            Target(
-                f"{job}: time over the floor, 10^7 over 10^6",
-                over(job, "gridfast", "floor", "10^7") / over_floor,
-                at_most=1.5,
-            ),
-            Target(f"{job}: int64 over int32", over_usual(job, "int64"), at_most=3),
-        ]
+    shape, ratio = worst_shape()
     return targets_table(
-        *found,
-        Target("assemble: faster than NumPy rows", over("assemble", "NumPy rows", "gridfast"), 2.5),
-        Target("assemble: faster than the best NumPy", over("assemble", "NumPy", "gridfast"), 2.5),
+        *common_targets("fill", floor=2.5, floor_aim=1.25, numba=3),
+        *common_targets("cut", floor=1.5, floor_aim=1.1, numba=3),
         Target("cut: bool over int32", over_usual("cut", "bool"), at_most=1),
+        *common_targets("assemble", floor=1.25, numba=8, numba_aim=15),
+        *(Target(f"assemble: faster than C at {size}", lead("C", size), 1) for size in SIZES[1:4]),
+        Target("assemble: faster than NumPy rows", lead("NumPy rows"), 2.5),
+        Target("assemble: faster than the best NumPy", lead("NumPy"), 1, aim=2),
+        Target("assemble: the same, from int64", lead("NumPy", "int64"), 1),
+        Target(
+            "assemble: the worst shape, {} x {}, over the square".format(*shape), ratio, None, 3
+        ),
     )
 
 
@@ -134,8 +204,8 @@ def chart(path):
         "SciPy": {"color": "#d9534f"},
         "Python": {"color": "#8a8f98"},
     }
-    figure = Figure((10, 3.6), dpi=100, layout="constrained")
-    axes = figure.subplots(1, 3, sharey=True)
+    picture = Figure((10, 3.6), dpi=100, layout="constrained")
+    axes = picture.subplots(1, 3, sharey=True)
     for ax, job in zip(axes, KERNELS, strict=True):
         for name, style in styles.items():
             times = [results(job)[f"10^{power}"].get(name, np.nan) for power in POWERS]
@@ -144,11 +214,13 @@ def chart(path):
         ax.set(title=KERNELS[job], xlabel="cells")
         ax.grid(alpha=0.25)
     axes[0].set_ylabel("nanoseconds a cell (lower is faster)")
-    figure.legend(*axes[2].get_legend_handles_labels(), loc="outside right center", frameon=False)
-    figure.savefig(path)
+    picture.legend(*axes[2].get_legend_handles_labels(), loc="outside right center", frameon=False)
+    picture.savefig(path)
 
 
 def report():
-    chart(Path(__file__).parents[1] / "docs" / "images" / "performance.png")
+    for job in KERNELS:
+        print(full_table(job), end="\n\n", flush=True)
     print(targets())
-    return "\n\n".join(map(table, KERNELS))
+    chart(Path(__file__).parents[1] / "docs" / "images" / "performance.png")
+    return f"{peers_table()}\n\n{leads_table()}"

@@ -158,6 +158,31 @@ def numba_assemble(links, out):
                 tail += 1
 
 
+@numba.njit
+def _numba_new_board(diagonal):
+    out = np.empty((len(diagonal), len(diagonal)), np.int32)
+    numba_fill(diagonal, out)
+    return out
+
+
+@numba.njit
+def _numba_new_labels(weights):
+    out = np.empty(weights.shape, np.int32)
+    numba_cut(weights, out)
+    return out
+
+
+@numba.njit
+def _numba_new_square(links):
+    side = int(np.sqrt(len(links)))
+    out = np.empty((side, side), np.int32)
+    numba_assemble(links, out)
+    return out
+
+
+# These allocate their result, as a call without `out=` does.
+NUMBA_NEW = {"fill": _numba_new_board, "cut": _numba_new_labels, "assemble": _numba_new_square}
+
 PEERS = {
     "fill": {"NumPy": numpy_fill, "Numba": numba_fill, "C": _in_c("fill", 1)},
     "cut": {"NumPy": numpy_cut, "Numba": numba_cut, "C": _in_c("cut", 2)},

@@ -23,6 +23,7 @@ from gridfast._core.frames import aligned
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
 from gridfast._core.types import Grid, Parts
+from gridfast._core.workers import chunks
 from gridfast._exact import cut
 from gridfast._inspect.measure import first_cells_of_pieces, measure
 from gridfast._inspect.measurement import Measurement
@@ -98,7 +99,9 @@ def assemble(links: ArrayLike, grid: ArrayLike, base: int = 1) -> None:
     if cells.size != len(table):
         raise GridError(f"grid is {by(cells.shape)}, but links has {counted(len(table), 'piece')}")
     _check_each_once(cells, base, _GRID)
-    listed = table.take(cells - base, axis=0)
+    listed = np.empty((*cells.shape, 4), np.int32)
+    for chunk in chunks(cells.size):
+        listed.reshape(-1, 4)[chunk] = table.take(cells.ravel()[chunk] - base, axis=0)
     for side, beside in enumerate(neighbours_of(cells)):
         if (wrong := listed[..., side] != beside).any():
             index = first_index(wrong)
@@ -108,6 +111,8 @@ def assemble(links: ArrayLike, grid: ArrayLike, base: int = 1) -> None:
                 f"grid: piece {piece} at cell {index} has "
                 f"{'the edge' if there == -1 else f'piece {there}'} to its {direction}, "
                 f"but its {direction} link is {link}",
+                argument="grid",
+                index=index,
                 pieces=(piece,),
                 links=((piece, direction, link),),
             )
@@ -121,7 +126,9 @@ def _check_range(values: Grid, least: int, most: int, form: Form) -> None:
 
 def _check_each_once(values: Grid, least: int, form: Form) -> None:
     _check_range(values, least, least + values.size - 1, form)
-    counts = np.bincount(values.ravel())
+    counts = np.zeros(least + values.size, np.intp)
+    for chunk in chunks(values.size):
+        np.add.at(counts, values.ravel()[chunk], 1)
     if counts.max() > 1:
         value = counts.argmax()
         first, second = (tuple(index) for index in np.argwhere(values == value)[:2].tolist())

@@ -38,6 +38,11 @@ def items_per_chunk(cells: int) -> int:
     return max(1, CHUNK_CELLS // cells)
 
 
+def chunks(count: int) -> list[slice]:
+    """Slices of 0..count, for a NumPy call that would otherwise keep Ctrl-C waiting."""
+    return [slice(first, first + CHUNK_CELLS) for first in range(0, count, CHUNK_CELLS)]
+
+
 def run_chunks(
     task: Callable[[int, int], Failure | None], count: int, step: int, workers: int
 ) -> Failure | None:

@@ -98,7 +98,7 @@ cdef inline int write_rows(
     cdef int32_t* row
     cdef int32_t* zeros
     for r in range(top, bottom):
-        spend(&spent, 2 * r)
+        spend(&spent, 8 * r)  # 2 r cells, whose pages may have to be mapped
         row = board + r * side
         zeros = board + (side - r) * side - r
         row[r] = plan.values[r]
