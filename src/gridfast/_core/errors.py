@@ -9,9 +9,9 @@ class GridError(ValueError):
     Attributes
     ----------
     argument : str or None
-        The name of the argument at fault, where the error is about one of its entries.
+        The name of the argument at fault, where the error names one.
     index : tuple of int or None
-        That entry's position in the argument, so that ``array[error.index]`` is the bad value.
+        The position of the bad entry in it, so that ``array[error.index]`` is the bad value.
     item : int or None
         The batch item at fault, where the input was a batch.
     pieces : tuple of int

@@ -33,6 +33,6 @@ cdef inline int narrow_all(const int64_t* wide, int32_t* out, Py_ssize_t count) 
             prefetch_at(wide + at, 8 * AHEAD + 64)
             prefetch_at(out + at, 4 * AHEAD)
             seen |= narrow_run(wide + at, out + at, LINE)
-        spend(&spent, STREAMS * LINE)
+        spend(&spent, 4 * STREAMS * LINE)  # the pages of `out` may have to be mapped
     at = lines * STREAMS * LINE
     return (seen | narrow_run(wide + at, out + at, count - at)) >> 32 == 0

@@ -8,7 +8,7 @@ whatever it does not take or its kernel refuses goes through the door.
 from cpython.buffer cimport PyBUF_ND, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_Clear
 from cpython.long cimport PyLong_AsLongAndOverflow, PyLong_CheckExact
-from cpython.object cimport PyObject
+from cpython.object cimport Py_TYPE, PyObject
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.stdlib cimport free
 
@@ -70,7 +70,9 @@ cdef inline bint borrow_plain(
     const NumPy* numpy, PyObject* array, Py_buffer* view, int ndim, int flags
 ) except -1:
     """Borrow a C-ordered, aligned array of booleans, int32 or int64, of `ndim` axes, not empty."""
-    if <PyObject*>array.ob_type != numpy.ndarray or not is_plain(numpy, (<object>array).dtype):
+    if <PyObject*>Py_TYPE(<object>array) != numpy.ndarray:
+        return False
+    if not is_plain(numpy, (<object>array).dtype):
         return False
     if try_buffer(<object>array, view, PyBUF_ND | flags) < 0:
         PyErr_Clear()
