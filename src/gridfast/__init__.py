@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gridfast._locate.facade import locate
     from gridfast._locate.placement import Placement
     from gridfast._regions.bridges import find_bridges
+    from gridfast._regions.box_cut import Boxes, box_cut
     from gridfast._regions.grow import grow
     from gridfast._regions.partition import partition
 
@@ -28,11 +29,13 @@ __version__ = "0.1.0"
 
 __all__ = [
     "BalanceWarning",
+    "Boxes",
     "GridError",
     "Measurement",
     "Placement",
     "assemble",
     "bench",
+    "box_cut",
     "check",
     "fill_triangle",
     "find_bridges",
@@ -52,10 +55,12 @@ if not TYPE_CHECKING:
     __getattr__, __dir__ = lazy_names(
         globals(),
         BalanceWarning="_core.errors",
+        Boxes="_regions.box_cut",
         GridError="_core.errors",
         Measurement="_inspect.measurement",
         Placement="_locate.placement",
         assemble="_exact.assemble",
+        box_cut="_regions.box_cut",
         fill_triangle="_exact.fill",
         find_bridges="_regions.bridges",
         grow="_regions.grow",

@@ -43,6 +43,13 @@ def as_fraction(value: Any, name: str) -> float:
     return float(value)
 
 
+def as_flag(value: Any, name: str) -> bool:
+    """True or False. Text such as "no" would otherwise count as true."""
+    if _is_sequence(value) or value not in (True, False):
+        raise TypeError(f"{name} must be True or False, not {value!r:.40}")
+    return bool(value)
+
+
 def as_base(base: Any) -> int:
     number = base if type(base) is int else as_int(base, "base")
     if number not in (0, 1):

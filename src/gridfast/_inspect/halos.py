@@ -6,7 +6,7 @@ from numbers import Integral
 
 from numpy.typing import ArrayLike
 
-from gridfast._core.scalars import as_int
+from gridfast._core.scalars import as_flag, as_int
 from gridfast._core.types import Array
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import padded, seams_and_bridges
@@ -92,9 +92,7 @@ def halos(
     (1, 2) [1]
     (2, 1) [2]
     """
-    width = as_int(width, "width", least=1)
-    if isinstance(corners, str) or corners not in (True, False):
-        raise TypeError(f"corners must be True or False, not {corners!r:.40}")
+    width, corners = as_int(width, "width", least=1), as_flag(corners, "corners")
     grid = as_labels(labels)
     if grid.min() < -1:
         raise negative_label(grid)
