@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from gridfast._inspect.plot import plot
     from gridfast._locate.facade import locate
     from gridfast._locate.placement import Placement
-    from gridfast._regions.bridges import find_bridges
     from gridfast._regions.box_cut import Boxes, box_cut
+    from gridfast._regions.bridges import find_bridges
     from gridfast._regions.grow import grow
     from gridfast._regions.partition import partition
 

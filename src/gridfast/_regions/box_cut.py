@@ -103,9 +103,9 @@ def box_cut(
 
     Examples
     --------
-    >>> boxes = box_cut([[1, 1, 1, 1, 4], [1, 1, 1, 1, 4]], 2)
+    >>> boxes = box_cut([[1, 1, 1, 1, 4], [1, 1, 1, 3, 6]], 2)
     >>> boxes.start.tolist(), boxes.stop.tolist(), boxes.weights.tolist()
-    ([[0, 0], [0, 4]], [[2, 4], [2, 5]], [8, 8])
+    ([[0, 0], [0, 4]], [[2, 4], [2, 5]], [10, 10])
     """
     count = as_int(parts, "parts", least=1)
     outside, aligned = _as_outside(outside), as_flag(aligned, "aligned")
@@ -146,7 +146,6 @@ def _even_boxes(problem: Problem) -> Grid | None:
 
 def _weigh(problem: Problem, values: Array, boxes: Grid, outside: float) -> Array:
     """Integers wherever the weights and `outside` are, and the sums fit."""
-    loads: Array
     loads, inside = problem.tables.contents(boxes)
     if values.dtype.kind == "f":
         loads = add_up(values, boxes)
@@ -155,4 +154,5 @@ def _weigh(problem: Problem, values: Array, boxes: Grid, outside: float) -> Arra
     empty = np.prod(boxes[:, 1] - boxes[:, 0], axis=1, dtype=np.int64) - inside
     whole = outside.is_integer() and outside * values.size + float(loads.max()) < 2**62
     with np.errstate(over="ignore"):
-        return loads + empty * (int(outside) if whole else outside)
+        loads = loads + empty * (int(outside) if whole else outside)
+    return np.asarray(loads)

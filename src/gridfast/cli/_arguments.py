@@ -22,6 +22,7 @@ COMMANDS = (
     "cut",
     "assemble",
     "partition",
+    "box-cut",
     "grow",
     "locate",
     "check",

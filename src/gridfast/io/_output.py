@@ -75,6 +75,17 @@ def save(
         write(target)
 
 
+def save_table(target: Any, columns: dict[str, list[Any]]) -> None:
+    """Write named columns of integers or floats as CSV, or as TSV if the target's name says so."""
+    separator = "\t" if format_of(target) == "tsv" else ","
+    rows = list(columns), *zip(*columns.values(), strict=True)
+    text = memoryview("".join(f"{separator.join(map(str, row))}\n" for row in rows).encode())
+    if isinstance(target, str):
+        replace_file(target, lambda file: file.write(text))
+    else:
+        _sender(target)(text)
+
+
 def _takes_text(file: Any) -> bool:
     return isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
 

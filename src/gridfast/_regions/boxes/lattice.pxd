@@ -36,7 +36,9 @@ cdef struct Lanes:
     double refused  # the lightest tile that the last fit refused: no lower cap would do better
 
 
-cdef inline void find_edges(const Sums* sums, const Box* box, int axis, Edges* edges) noexcept nogil:
+cdef inline void find_edges(
+    const Sums* sums, const Box* box, int axis, Edges* edges
+) noexcept nogil:
     cdef Py_ssize_t[3] strides = [sums.layer, sums.row, 1]
     cdef int one = axis == 0, other = 1 if axis == 2 else 2, edge
     cdef Py_ssize_t at
@@ -49,7 +51,9 @@ cdef inline void find_edges(const Sums* sums, const Box* box, int axis, Edges* e
     edges.area = volume(box) // side(box, axis)
 
 
-cdef inline int64_t before_cut(const sum_t* table, Py_ssize_t at, const Edges* edges) noexcept nogil:
+cdef inline int64_t before_cut(
+    const sum_t* table, Py_ssize_t at, const Edges* edges
+) noexcept nogil:
     cdef int64_t total = table[at + edges.offset[0]] - table[at + edges.offset[1]]
     if not edges.flat:
         total -= table[at + edges.offset[2]] - table[at + edges.offset[3]]
@@ -57,7 +61,7 @@ cdef inline int64_t before_cut(const sum_t* table, Py_ssize_t at, const Edges* e
 
 
 cdef inline int tabulate(Lanes* lanes, const Box* boxes, int axis, Edges* edges) except -1 nogil:
-    """Fill `load` and `onset` by walking the lanes' edges, at a fifth of the cost of box sums."""
+    """Fill `load` and `onset` by walking the lanes' edges, which is cheaper than box sums."""
     cdef Sums* sums = lanes.sums
     cdef Py_ssize_t stride = sums.layer if axis == 0 else sums.row if axis == 1 else 1
     cdef Py_ssize_t cut, lane, i, at, count = lanes.count

@@ -6,8 +6,8 @@ from libc.string cimport memcpy
 
 from gridfast._core.containers cimport Heap, pop, push
 from gridfast._regions.boxes.sums cimport (
-    Box, Sums, after, before, cut_size, inside_of, load_of, longest_axis, shrink, side, slab, charge,
-    volume
+    Box, Sums, after, before, charge, cut_size, inside_of, load_of, longest_axis, shrink, side,
+    slab, volume
 )
 
 

@@ -52,14 +52,14 @@ cdef inline int accumulate(
     Sums* sums, const cell_t* cells, double scale, double rescale, sum_t* table
 ) except -1 nogil:
     """Fill a table. Real weights become whole units by two factors, since one could overflow."""
-    cdef Py_ssize_t layer, row, col, cols = sums.grid.stop[2]
+    cdef Py_ssize_t layer, col, cols = sums.grid.stop[2]
     cdef sum_t total
     cdef sum_t* above
     cdef sum_t* here
     for layer in range(sums.grid.stop[0]):
         here = table + layer * sums.layer
         memset(here, 0, sums.row * sizeof(sum_t))
-        for row in range(sums.grid.stop[1]):
+        for _ in range(sums.grid.stop[1]):
             charge(sums, cols // 8 + 1)
             above, here = here, here + sums.row
             here[0] = total = 0
