@@ -94,17 +94,15 @@ class Georeference:
         return np.array(np.floor(places), np.int64)
 
 
+def unit_vectors(lon: Array, lat: Array) -> Array:
+    lon, lat = np.broadcast_arrays(np.radians(lon, dtype=float), np.radians(lat, dtype=float))
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
 def _nearest(xs: Array, ys: Array, x: Array, y: Array, *, on_sphere: bool) -> Array:
     """The cell with the nearest centre, or (-1, -1) beyond that cell's diagonal neighbours."""
 
-    def points(x: Array, y: Array) -> Array:
-        if not on_sphere:
-            return np.stack([x, y], axis=-1)
-        lon, lat = np.radians(x, dtype=float), np.radians(y, dtype=float)
-        return np.stack(
-            [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1
-        )
-
+    points = unit_vectors if on_sphere else lambda x, y: np.stack([x, y], axis=-1)
     centres, cells = points(*np.broadcast_arrays(xs, ys)), []
     for point in points(x, y):
         squares = np.nan_to_num(np.square(centres - point).sum(axis=-1), nan=np.inf)

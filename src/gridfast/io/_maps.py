@@ -22,7 +22,7 @@ def check_fit(format: str, shape: Index, where: Georeference | None) -> None:
     if len(shape) == 3 and shape[0] > 1 and format != "nc":
         raise GridError(f"a volume of {by(shape)} needs .npy or .nc")
     if format == "geojson":
-        module_for(format).check(where, shape)
+        module_for(format).plane_of(where, shape)
     elif format != "nc" and where and where.centres:
         where.regular(RASTERS[format][0])
 
@@ -40,7 +40,7 @@ def save_map(
     check_fit(format, grid.shape, where)
     if format != "nc":
         grid = grid.reshape(grid.shape[-2:])
-        where = where if where and where.transform is not None else None
+        where = where if where and (where.transform is not None or where.centres) else None
     path = os.fsdecode(target) if isinstance(target, str | os.PathLike) else ""
     try:
         final = os.path.realpath(path) if path and is_replaceable(path) else ""
