@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import subprocess
@@ -8,27 +7,10 @@ import numpy as np
 import pytest
 
 from gridfast._core import cpu
-from gridfast.cli import main
 from gridfast.cli._arguments import COMMANDS
 
 COMMAND = [sys.executable, "-m", "gridfast"]
 LINKS = "2\n-1 3 2 -1\n-1 4 -1 1\n1 -1 4 -1\n2 -1 -1 3\n"
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Runs a command in this process, and gives its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, text=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-        try:
-            status = main(line.split())
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(

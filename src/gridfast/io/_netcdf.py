@@ -1,6 +1,5 @@
 """NetCDF, through xarray and netCDF4."""
 
-import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -48,7 +47,7 @@ def read(document: Document, variable: str | None) -> Raster:
                 None, f"{name} has the dimensions {array.dims}; a raster has 2 or 3"
             )
         check_size(document, array.shape)
-        _check_whole(path, group)
+        _check_whole(document, path, name)
         cells, missing = _decoded(array)
         where = _georeference(array, group, f'NETCDF:"{path}":{name}')
         return Raster(cells, missing, where, variable if name == wanted else name)
@@ -134,12 +133,23 @@ def _kind(array: Any, name: str) -> str | None:
     return None
 
 
-def _check_whole(path: str, group: Any) -> None:
-    """The classic format reads as zeros beyond the end of a file."""
-    with open(path, "rb") as file:
-        is_classic = file.read(3) == b"CDF"
-    if is_classic and os.path.getsize(path) < sum(each.nbytes for each in group.values()):
-        raise ValueError("it is shorter than its variables")
+def _check_whole(document: Document, path: str, name: str) -> None:
+    """A classic file reads as zeros beyond its end, except from memory, where that is an error."""
+    if document.data[0] == ord("C"):
+        image: Any = np.memmap(path, mode="r")
+        try:
+            file = netCDF4.Dataset(path, memory=image)
+        except OSError:  # from memory, some whole files with little data do not open
+            return
+        with file:
+            file.set_auto_maskandscale(False)
+            for variable in (
+                file[each] for each in (name, *file[name].dimensions) if each in file.variables
+            ):
+                try:
+                    variable[(-1,) * variable.ndim]
+                except RuntimeError:
+                    raise ValueError(f"it ends before {variable.name} does") from None
 
 
 def _decoded(array: Any) -> tuple[Array, Mask]:

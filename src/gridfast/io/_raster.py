@@ -13,7 +13,7 @@ import numpy as np
 from gridfast._core.errors import GridError, by, check_cell_count
 from gridfast._core.types import Array, Index, Mask
 from gridfast.io._document import Document
-from gridfast.io._formats import RASTERS, module_for
+from gridfast.io._formats import RASTERS, format_in, module_for
 from gridfast.io._georeference import Georeference
 from gridfast.io.text import grids
 
@@ -116,7 +116,8 @@ def side_file(path: str, suffix: str) -> str:
 
 
 def _is_tiff(path: str) -> bool:
-    return Document(path).format == "tif"
+    with open(path, "rb") as file:
+        return format_in(file.read(8)) == "tif"
 
 
 def _link(source: str, target: str) -> None:

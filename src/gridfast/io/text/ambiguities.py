@@ -88,14 +88,11 @@ def _are_labels(edge: memoryview, beside: memoryview, across: int, first: Line) 
         return False
 
     def is_even(line: list[int]) -> bool:
-        return all(abs(b - a - steps[0]) <= abs(steps[0]) / 20 for a, b in pairwise(line[1:]))
+        return all(abs(b - a - steps[0]) <= abs(steps[0]) / 20 for a, b in pairwise(line))
 
     counts = values[0] in (0, 1) and values[1] - values[0] == steps[0] == 1
-    return (
-        (counts or len(values) > 4)
-        and is_even(values)
-        and not (len(values) > 3 and is_even(others))
-    )
+    corner = 0 if counts else 1  # it may hold anything
+    return (counts or len(values) > 4) and is_even(values[corner:]) and not is_even(others[corner:])
 
 
 def warn_of_counters(table: Values, first: Line, *, index: bool) -> None:

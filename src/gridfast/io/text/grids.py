@@ -10,7 +10,7 @@ import re
 from gridfast._core.errors import GridError, by, counted
 from gridfast.io._document import Document, Values
 from gridfast.io.text import ambiguities
-from gridfast.io.text.dialect import Header, Line, head, looks_numeric, top
+from gridfast.io.text.dialect import Header, Line, comments, head, looks_numeric, top
 from gridfast.io.text.scan import Scanner, numbers_on, size_on
 
 _LABELS = (
@@ -69,6 +69,13 @@ class _Grid:
             text = bytes(document.data).lower()  # padded, so that every column stays where it is
             document.data = memoryview(text.replace(b"true", b"1   ").replace(b"false", b"0    "))
             lines = _head(document, records=bool(header))
+        for above in map(
+            Header, comments(document, lines[0].start) if header and lines[0].is_numeric else []
+        ):
+            if above.delimiter != " " and above.width == Header(lines[0]).width:
+                raise document.error(
+                    above.line.start, "this comment may be the header; drop its #, or all of it"
+                )
         if _is_saved_frame(lines):
             header, index = header is not False, index is not False
         self.document, self.typecodes, self.header, self.index = document, typecodes, header, index

@@ -18,9 +18,9 @@ def diagonal(document: Document) -> Values:
         raise numbers.error(
             0, f"the size line promises {first:,} numbers, but the file ends after {count - 1:,}"
         )
+    if skipped and first < 1:
+        raise numbers.error(0, f"the size must be at least 1, not {first}")
     if skipped and first < count - 1:
-        if first < 1:
-            raise numbers.error(0, f"the size must be at least 1, not {first}")
         raise numbers.error(
             first + 1,
             f"extra data after the end: the size line promises {counted(first, 'number')}",
