@@ -14,6 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from link_inputs import mislinked
 from timing import Target, figure, markdown_table, targets_table
 
 import gridfast
@@ -114,6 +115,9 @@ def link_calls():
     own_ids = np.arange(1, CELLS + 1) * 7919
     spread = np.where(square_links() == -1, -1, square_links() * np.int64(7919))
     yield "locate", "own ids", partial(gridfast.locate, spread, ids=own_ids)
+    for name, share in {"a fifth of the links wrong": 0.2, "noise": 1}.items():
+        wrong = mislinked(square_links(), share, mutual=False)
+        yield "locate", name, partial(gridfast.locate, wrong, conflicts="drop")
 
 
 def region_calls():

@@ -1,8 +1,11 @@
-"""`locate` beside an unchecked breadth-first search in Numba, and on inputs meant to be slow."""
+"""`locate` beside an unchecked search in Numba, on slow inputs, and with wrong links."""
+
+import time
 
 import numba
 import numpy as np
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from link_inputs import chain, mislinked, ragged, with_ids
+from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast import generate
@@ -37,25 +40,66 @@ def numba_locate(links):
     return place
 
 
-def ragged(pieces):
-    fraction = generate.outline(300, rng=1).mean()
-    return generate.pieces(generate.outline(round((pieces / fraction) ** 0.5), rng=1), rng=2)
+def drop(links):
+    return gridfast.locate(links, conflicts="drop")
 
 
-def chain(sides):
-    """Shuffled pieces, each linked both ways to the next through the next of `sides`."""
-    order = np.random.default_rng(3).permutation(len(sides) + 1).astype(np.int32)
-    links = np.full((len(order), 4), -1, np.int32)
-    links[order[:-1], sides] = order[1:] + 1
-    links[order[1:], sides ^ 1] = order[:-1] + 1
-    return links
+def percent_in_place(found, truth):
+    span = 2 * max(found.row.max(), found.col.max(), truth.row.max(), truth.col.max()) + 1
+    keys = (found.group.astype(np.int64) * span + found.row - truth.row) * span
+    counts = np.unique(keys + found.col - truth.col, return_counts=True)[1]
+    return 100 * counts.max() / len(keys)
 
 
-def with_ids(links, ids):
-    return np.where(links == -1, -1, ids[links - 1]), ids
+def wrong_links():
+    """A table and its targets."""
+    square = generate.links(round(PIECES**0.5), rng=0)
+    truth = gridfast.locate(square)
+    cases = {  # the share, whether it is mutual, and the least percentage in place
+        "10% from one side": (0.1, False, 99.99),
+        "20% from one side": (0.2, False, 99.9),
+        "1% mutual": (0.01, True, 99.99),
+        "5% mutual": (0.05, True, 99.8),
+    }
+    tables = {"none": square} | {name: mislinked(square, *case[:2]) for name, case in cases.items()}
+    calls = {name: lambda t=table: drop(t) for name, table in tables.items()}
+    times = medians(calls | {"clean": lambda: gridfast.locate(square)})
+    placed = {name: percent_in_place(drop(table), truth) for name, table in tables.items()}
+    for name, share, mutual in [
+        ("40% from one side", 0.4, False),
+        ("20% mutual", 0.2, True),
+        ("all", 1, False),
+    ]:
+        table, start = mislinked(square, share, mutual), time.perf_counter()
+        found = drop(table)
+        times[name] = time.perf_counter() - start
+        placed[name] = percent_in_place(found, truth)
+    rows = [
+        (name, f"{share:.3f}", milliseconds(times[name]), figure(times[name] / times["clean"]))
+        for name, share in placed.items()
+    ]
+    targets = [
+        Target("dropping on a clean table", times["none"] / times["clean"], at_most=1.2),
+        *(Target(f"{name}: time", times[name] / times["clean"], at_most=10) for name in cases),
+        *(
+            Target(f"{name}: pieces astray in 10^6", 1e4 * (100 - placed[name]), at_most=most)
+            for name, (_, _, least) in cases.items()
+            for most in [round(1e4 * (100 - least))]
+        ),
+    ]
+    header = ["wrong links among 10^6 pieces", "in place, %", "ms", "times a clean table's"]
+    return markdown_table(header, rows), targets
 
 
-def report():
+def ten_million():
+    square = generate.links(round((10 * PIECES) ** 0.5), rng=0)
+    wrong = mislinked(square, 0.2, False)
+    times = medians({"clean": lambda: gridfast.locate(square), "wrong": lambda: drop(wrong)})
+    return Target("20% from one side: time at 10^7", times["wrong"] / times["clean"], at_most=10)
+
+
+def shapes_and_ids():
+    """A table and its targets."""
     random = np.random.default_rng(4)
     links = ragged(PIECES)
     count = len(links)
@@ -73,14 +117,15 @@ def report():
         "ragged outline, links from both sides": (links, None),
         "north and east links only": (north_east, None),
         "each link from a random side": (either, None),
-        "random 64-bit ids": with_ids(links, random.integers(2**63, size=count)),
-        "ids that are multiples of 2^32": with_ids(links, np.arange(count) << 32),
-        "consecutive ids from 10^12": with_ids(links, np.arange(count) + 10**12),
+        "random 64-bit ids": with_ids(links, random.integers(2**63, size=count, dtype=np.int64)),
+        "ids that are multiples of 2^32": with_ids(links, np.arange(count, dtype=np.int64) << 32),
+        "consecutive ids from 10^12": with_ids(links, np.arange(count, dtype=np.int64) + 10**12),
     }
     for table, ids in same_shape.values():
         again = gridfast.locate(table, ids=ids)
         assert all(map(np.array_equal, (again.row, again.col), (found.row, found.col)))
     hostile = {
+        "square": (generate.links(round(PIECES**0.5), rng=0), None),
         "one long chain": (chain(np.full(PIECES - 1, 3)), None),
         "diagonal staircase": (chain(np.arange(PIECES - 1) % 2 * 2 + 1), None),
         "single pieces": (np.full((PIECES, 4), -1, np.int32), None),
@@ -102,9 +147,17 @@ def report():
         )
         for name, (table, _) in cases.items()
     ]
-    targets = targets_table(
+    thin = max(times["one long chain"], times["diagonal staircase"])
+    targets = [
         Target("faster than Numba", times[f"Numba {next(iter(cases))}"] / plain, at_least=1.5),
         Target("one-sided links over two-sided, worst", max(others[:2]) / plain, at_most=3),
         Target("64-bit ids over plain ids, worst", max(others[2:]) / plain, at_most=3),
-    )
-    return markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows) + "\n\n" + targets
+        Target("a chain or staircase over the square", thin / times["square"], at_most=2),
+    ]
+    return markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows), targets
+
+
+def report():
+    (shapes, shape_targets), (wrong, wrong_targets) = shapes_and_ids(), wrong_links()
+    print(targets_table(*shape_targets, *wrong_targets, ten_million()))
+    return f"{shapes}\n\n{wrong}"

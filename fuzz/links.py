@@ -4,6 +4,7 @@ import sys
 
 import atheris
 import numpy as np
+from link_checks import check_dropped, places
 from oracles import plain_placement
 
 with atheris.instrument_imports(include=["gridfast"]):
@@ -48,12 +49,18 @@ def test_one(data):
         found = or_none(assemble, table.copy(), base=base)
         assert expected == (None if found is None else found.tolist())
 
-    ids = np.arange(base, len(table) + base)
+    ids = np.arange(base, len(table) + base, dtype=np.int64)
     expected = plain_placement(table.tolist(), ids.tolist())
-    spread = np.where(table == -1, -1, table * np.int64(2**31))
+    spread = np.where(table == -1, -1, table.astype(np.int64) * 2**31)
+    results = []
     for links, own in [(table, None), (table, ids), (spread, ids * 2**31)]:
         found = or_none(locate, links.copy(), ids=own, base=base)
-        assert expected == (found and list(zip(found.row, found.col, found.group, strict=True)))
+        assert expected == (found and places(found))
+        found = locate(links.copy(), ids=own, base=base, conflicts="drop")
+        assert (expected is None) == bool(len(found.dropped))
+        results.append((places(found), found.dropped.tolist()))
+    assert results[0] == results[1] == results[2]
+    check_dropped(spread, ids * 2**31, found)
 
 
 if __name__ == "__main__":

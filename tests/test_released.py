@@ -126,6 +126,7 @@ def test_released_pickles_open_whole():
     arrays = placement.row, placement.col, placement.group
     assert [array.tolist() for array in arrays] == [[0, 0], [0, 1], [1, 1]]
     assert placement.grid().tolist() == [[7, 9]]
+    assert (placement.dropped.shape, placement.dropped.dtype) == ((0, 2), "int32")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from oracles import links_of, plain_placement
+from link_checks import chain, places, with_ids
+from oracles import STEPS, links_of, plain_placement
 
 from gridfast import GridError, assemble, generate, locate
 
@@ -27,7 +28,7 @@ def random_case(seed):
     links = generate.pieces(mask, missing=random.choice([0, 0, 0.002, 0.3, 0.6]), rng=seed)
     for _ in range(seed % 3):
         links[random.integers(len(links)), random.integers(4)] = random.integers(len(links)) + 1
-    order = random.permutation(len(links))
+    order = random.permutation(len(links)).astype(np.int64)
     ids = [None, order * 2 + 7, order << 40, 2**63 - 1 - order, order.astype(np.int32) * 999][
         seed % 7 % 5
     ]
@@ -45,12 +46,19 @@ def test_random_tables_against_a_plain_placement(block):
         before = links.copy()
         if expected := plain_placement(links.tolist(), names):
             found = locate(links, ids=ids)
-            assert list(zip(found.row, found.col, found.group, strict=True)) == expected
+            assert places(found) == expected
         else:
             with pytest.raises(GridError) as refusal:
                 locate(links, ids=ids)
             error, refusals = refusal.value, refusals + 1
             assert all(links[names.index(p), SIDES.index(s)] == to for p, s, to in error.links)
+            piece, side, _ = error.links[-1]
+            assert (error.argument, error.index) == (
+                "links",
+                (names.index(piece), SIDES.index(side)),
+            )
+            assert len(set(error.pieces)) == len(error.pieces)
+            assert 'conflicts="drop"' in str(error)
             assert contradicts_itself(error.links)
             assert set(error.pieces) == {piece for link in error.links for piece in link[::2]}
         assert np.array_equal(links, before)
@@ -63,9 +71,9 @@ def test_full_rectangles_equal_assemble_even_from_two_sides(shape, base):
     links = generate.links(shape, base=base, rng=0)
     picture = assemble(links, base=base)
     assert np.array_equal(locate(links, base=base).grid(), picture)
-    far_apart = np.where(links == -1, -1, links * np.int64(2**35))
-    ids = np.arange(base, len(links) + base) << 35
-    assert np.array_equal(locate(far_apart, ids=ids).grid(), picture * np.int64(2**35))
+    far_apart = np.where(links == -1, -1, links.astype(np.int64) << 35)
+    ids = np.arange(base, len(links) + base, dtype=np.int64) << 35
+    assert np.array_equal(locate(far_apart, ids=ids).grid(), picture.astype(np.int64) << 35)
     links[:, 1:3] = -1
     assert np.array_equal(locate(links, base=base).grid(), picture)
 
@@ -93,6 +101,53 @@ def test_a_staircase_needs_no_bounding_box():
     assert (found.row[-1], found.col[-1]) == (50_000, 50_000)
     with pytest.raises(GridError, match="50001 x 50001"):
         found.grid()
+
+
+THIN = {
+    "chain": np.full(150_000, 3),
+    "column": np.full(150_000, 0),
+    "staircase": np.tile([1, 2], 75_000),
+    "wander": np.random.default_rng(0).choice([1, 3], 150_000),
+}
+
+
+@pytest.mark.parametrize("sides", THIN.values(), ids=THIN)
+@pytest.mark.parametrize("shuffle", [False, True])
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_thin_shapes_are_searched_from_many_starts(sides, shuffle, one_sided):
+    links, order = chain(sides, shuffle)
+    if one_sided:
+        links[order[1:], sides ^ 1] = -1
+    cells = np.cumsum([(0, 0), *np.array(STEPS)[sides]], axis=0)
+    for table, ids in (links, None), with_ids(links):
+        found = locate(table, ids=ids)
+        assert np.array_equal(np.c_[found.row, found.col][order], cells - cells.min(0))
+        assert found.group.max() == 1
+
+
+@pytest.mark.parametrize("shape", [(80, 70_000), (70_000, 80)])
+def test_a_wide_ribbon_outruns_the_coordinates_of_one_patch(shape):
+    found = locate(generate.links(shape, shuffle=False))
+    assert np.array_equal(found.row * shape[1] + found.col, np.arange(shape[0] * shape[1]))
+
+
+@pytest.mark.parametrize(("inside", "missing"), [(0.3, 0), (0.6, 0), (1, 0.6), (0.8, 0.8)])
+def test_thousands_of_groups_and_patches(inside, missing):
+    mask = np.random.default_rng(0).random((200, 200)) < inside
+    links = generate.pieces(mask, missing=missing, rng=0)
+    expected = plain_placement(links.tolist(), range(1, len(links) + 1))
+    assert places(locate(links)) == expected
+    table, ids = with_ids(links)
+    assert places(locate(table, ids=ids)) == expected
+
+
+def test_a_loop_of_every_piece_is_named_whole():
+    links, order = chain(np.full(69_999, 3), shuffle=True)
+    links[order[-1], 3] = order[0] + 1
+    with pytest.raises(GridError, match=r"loop of 70,000 links.*70,000 columns") as refusal:
+        locate(links)
+    assert sorted(refusal.value.pieces) == list(range(1, 70_001))
+    assert contradicts_itself(refusal.value.links)
 
 
 @pytest.mark.parametrize("stairs", [0, 1000])
@@ -138,6 +193,35 @@ def test_errors_name_the_pieces(links, ids, message, pieces):
     assert set(refusal.value.pieces) == pieces
 
 
+@pytest.mark.parametrize(
+    ("links", "ids", "argument", "index"),
+    [
+        ([[-1] * 4, [-1, -1, 9, -1]], None, "links", (1, 2)),
+        ([[-1] * 4, [-1, -1, 9, -1]], [5, 2**50], "links", (1, 2)),
+        ([[-1] * 4] * 3, [4, 5, 4], "ids", (2,)),
+        ([[-1] * 4] * 3, [4, -5, 6], "ids", (1,)),
+    ],
+)
+def test_errors_give_the_entry_at_fault(links, ids, argument, index):
+    with pytest.raises(GridError) as refusal:
+        locate(links, ids=ids)
+    assert (refusal.value.argument, refusal.value.index) == (argument, index)
+
+
+def test_a_grid_is_allocated_before_any_cell_is_written(monkeypatch):
+    found = locate(path([1, 3] * 40_000))
+    empty = np.empty
+
+    def little_memory(shape, dtype):
+        if np.prod(shape, dtype=float) > 1e9:
+            raise MemoryError(shape)
+        return empty(shape, dtype)
+
+    monkeypatch.setattr(np, "empty", little_memory)
+    with pytest.raises(MemoryError, match="40001, 40001"):
+        found.grid()
+
+
 def test_the_grids_of_groups():
     ids = np.array([2**40, 0, 7])
     found = locate([[-1, -1, 7, -1], [-1] * 4, [-1] * 4], ids=ids)
@@ -158,7 +242,7 @@ def test_so_many_ids_that_some_share_their_bits_in_the_hash_table(missing, monke
     ids = np.random.default_rng(0).choice(2**63 - 1, len(links), replace=False)
     expected = locate(links)
     if not missing:  # the slower way would hide a fault in the quick one
-        monkeypatch.delattr("gridfast._locate.link_ids.through_hash")
+        monkeypatch.delattr("gridfast._locate.kernel.place")
     found = locate(np.where(links == -1, -1, ids[links - 1]), ids=ids)
     for name in ("row", "col", "group"):
         assert np.array_equal(getattr(found, name), getattr(expected, name))

@@ -1,6 +1,6 @@
 """A table of links, and safe steps along them."""
 
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t
 
 from gridfast._core.common cimport read_once
 
@@ -28,13 +28,3 @@ cdef inline int32_t link(const Table* table, int32_t piece, int side) noexcept n
     if not is_piece(table, piece):
         return NONE
     return read_once(table.links + 4 * <Py_ssize_t>(piece - table.base) + side)
-
-
-cdef inline uint64_t origin() noexcept nogil:
-    """A cell as row << 32 | column, far enough from both edges for any walk over the pieces."""
-    return (<uint64_t>1) << 63 | (<uint64_t>1) << 31
-
-
-cdef inline uint64_t step_towards(int side) noexcept nogil:
-    cdef uint64_t step = (<uint64_t>1) << 32 if side < WEST else 1
-    return step if side & 1 else 0 - step

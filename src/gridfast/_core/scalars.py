@@ -57,6 +57,14 @@ def as_base(base: Any) -> int:
     return number
 
 
+def as_choice(value: Any, name: str, choices: tuple[str, ...]) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    *others, last = (f'"{choice}"' for choice in choices)
+    kind = GridError if isinstance(value, str) else TypeError
+    raise kind(f"{name} must be {', '.join(others)} or {last}, not {value!r:.40}")
+
+
 def as_shape(shape: Any, name: str = "shape") -> tuple[int, int]:
     """(rows, columns), from a pair or from the side of a square."""
     sides = list(shape) if _is_sequence(shape) else [shape, shape]

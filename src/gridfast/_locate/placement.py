@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from gridfast._core.arrays import INT32, INT64
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
+from gridfast._core.workers import chunks
+from gridfast._locate.kernel import sort_by_group
+
+
+def _no_links() -> Grid:
+    return np.empty((0, 2), INT32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,9 @@ class Placement:
         The piece's cell. Each group's least row and least column are 0.
     group : ndarray of int32
         Its group of linked pieces. Groups count from 1, in order of their first piece.
+    dropped : ndarray of int32, shape (k, 2)
+        The row and side (0 to 3: north, south, west, east) in the link table of each link that
+        ``conflicts="drop"`` left out, in order.
     """
 
     __module__ = "gridfast"
@@ -30,30 +40,46 @@ class Placement:
     group: Grid
     # Each piece's id, or the id of the first if they count up from it.
     _ids: Array | int = field(default=1, repr=False)
+    dropped: Grid = field(default_factory=_no_links, kw_only=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Placements pickled by 0.1.0 have no `dropped`.
+        self.__dict__.update({"dropped": _no_links()} | state)
 
     def grid(self, group: int = 1) -> Array:
         """One group's ids at their places, with -1 in the holes.
 
-        The result is int32, or int64 if one of the table's ids needs it. A group whose bounding
-        box has more than 2^31 - 1 cells raises `GridError`.
+        The result is int32, or int64 if one of the table's ids needs it. It covers the group's
+        whole bounding box, and one of more than 2^31 - 1 cells raises `GridError`.
         """
         group = as_int(group, "group")
         order, starts = self._by_group
         if not 0 < group < len(starts):
             raise GridError(f"there is no group {group}: groups run from 1 to {len(starts) - 1}")
-        members = order[starts[group - 1] : starts[group]]
-        rows, cols = self.row[members], self.col[members]
-        shape = int(rows.max()) + 1, int(cols.max()) + 1
-        check_cell_count(shape[0] * shape[1], f"group {group}, as a grid of {by(shape)},")
-        grid = np.full(shape, -1, self._id_type)
-        grid[rows, cols] = members + self._ids if isinstance(self._ids, int) else self._ids[members]
+        everyone = order[starts[group - 1] : starts[group]]
+        members = [everyone[chunk] for chunk in chunks(len(everyone))]
+        rows, cols = (1 + max(int(a[m].max()) for m in members) for a in (self.row, self.col))
+        check_cell_count(rows * cols, f"group {group}, as a grid of {by((rows, cols))},")
+        grid = np.empty((rows, cols), self._id_type)
+        for chunk in chunks(grid.size):
+            grid.ravel()[chunk] = -1
+        for some in members:
+            grid[self.row[some], self.col[some]] = ids_at(self._ids, some)
         return grid
 
     @cached_property
-    def _by_group(self) -> tuple[Array, Array]:
+    def _by_group(self) -> tuple[Grid, Grid]:
         """Kept, so that asking for every group's grid takes linear time in all."""
-        return np.argsort(self.group, kind="stable"), np.cumsum(np.bincount(self.group))
+        group = np.ascontiguousarray(self.group, INT32)
+        order, starts = np.empty_like(group), np.zeros(int(group.max()) + 2, INT32)
+        sort_by_group(group, order, starts)
+        return order, starts[1:]
 
     @cached_property
     def _id_type(self) -> np.dtype[np.int32] | np.dtype[np.int64]:
         return INT32 if np.max(self._ids) <= MAX_CELLS else INT64
+
+
+def ids_at(ids: Array | int, rows: Array) -> Array:
+    """The ids of some rows, given each row's id or that of the first."""
+    return rows + ids if isinstance(ids, int) else ids[rows]

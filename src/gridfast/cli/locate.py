@@ -1,18 +1,20 @@
 """`gridfast locate`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
 import gridfast
-from gridfast._core.arrays import first_index
 from gridfast._core.errors import GridError, counted
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
 from gridfast.cli._options import add_base, add_files, positive
-from gridfast.cli._streams import read, target, warn
-from gridfast.io._formats import MAPS, PICTURES, format_of
+from gridfast.cli._streams import read, target, tell, warn, with_flags
+from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
 from gridfast.io._output import save
 from gridfast.io._read import links_and_ids
+from gridfast.io._replace import replace_file
 from gridfast.io.text.links import pieces
 
 SUMMARY = "place pieces from incomplete links"
@@ -35,16 +37,31 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--grid", action="store_true", help="write a grid of ids, with -1 in the holes")
     add("--group", type=positive, metavar="G", help="the group for the grid or picture (default 1)")
+    add(
+        "--conflicts",
+        choices=("error", "drop"),
+        default="error",
+        help="stop at links that contradict each other (the default), or drop the least confirmed",
+    )
+    add("--dropped", metavar="FILE", help="list the dropped links there, as CSV or .tsv")
 
 
 def run(options: Namespace) -> None:
+    if options.dropped is not None:
+        _check_dropped(options)
     table, names = read(options.file, pieces, options.base)
     links, ids = links_and_ids(np.asarray(table.array), names)
     own_ids = np.arange(len(links)) + options.base if ids is None else ids
     try:
-        found = gridfast.locate(links, ids=ids, base=options.base)
+        found = gridfast.locate(links, ids=ids, base=options.base, conflicts=options.conflicts)
     except GridError as error:
-        raise table.placed(_entry_at_fault(error, own_ids, names), error) from None
+        error.args = (with_flags(str(error), options),)
+        raise table.placed(_entry_at_fault(error, names), error) from None
+    if options.conflicts == "drop":
+        _tell_dropped(len(found.dropped), int(np.count_nonzero(links != -1)))
+    if options.dropped is not None:
+        rows, sides = found.dropped.T
+        _save_dropped(options.dropped, own_ids[rows], sides, links[rows, sides])
     format = format_of(options.output)
     if not (options.grid or options.group or format in (*PICTURES, *MAPS)):
         rows = np.column_stack([own_ids, found.group, found.row, found.col])
@@ -57,13 +74,36 @@ def run(options: Namespace) -> None:
     save(target(options.output), grid, blank=(-1,))
 
 
-def _entry_at_fault(error: GridError, ids: Array, names: list[str]) -> int | None:
-    if error.links:
-        piece, side, _ = error.links[-1]
-        column = names.index(side)
-        return first_index(ids == piece)[0] * len(names) + column
-    if "id" not in names:
+def _entry_at_fault(error: GridError, names: list[str]) -> int | None:
+    if error.index is None:
         return None
-    # A repeated id is at fault the second time; the only other bad id is a negative one.
-    row = np.flatnonzero(ids == error.pieces[0])[1] if error.pieces else ids.argmin()
-    return int(row) * len(names) + names.index("id")
+    column = DIRECTIONS[error.index[1]] if error.argument == "links" else "id"
+    return error.index[0] * len(names) + names.index(column)
+
+
+def _check_dropped(options: Namespace) -> None:
+    if options.conflicts != "drop":
+        options.refuse("--dropped needs --conflicts drop")
+    if format_of(options.dropped) not in SEPARATORS:
+        options.refuse("--dropped writes text; name a .csv or .tsv file")
+    in_use = [options.output] if options.file == "-" else [options.output, options.file]
+    if os.path.realpath(options.dropped) in map(os.path.realpath, in_use):
+        options.refuse("--dropped needs a file of its own, not the input or the output")
+
+
+def _tell_dropped(dropped: int, links: int) -> None:
+    tell(f"dropped {dropped:,} of {counted(links, 'link')}")
+    if 2 * dropped > links:
+        warn("most links were dropped; check --base, the ids and the order of the columns")
+
+
+def _save_dropped(name: str, pieces: Array, sides: Array, neighbours: Array) -> None:
+    separator = "\t" if format_of(name) == "tsv" else ","
+    directions = map(DIRECTIONS.__getitem__, sides.tolist())
+    links = zip(pieces.tolist(), directions, neighbours.tolist(), strict=True)
+    lines = [("id", "side", "neighbour"), *links]
+    text = "".join(f"{separator.join(map(str, line))}\n" for line in lines).encode()
+    if name == "-":
+        target(name).write(text)
+    else:
+        replace_file(name, lambda file: file.write(text))

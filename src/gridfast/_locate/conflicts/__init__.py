@@ -1,0 +1,1 @@
+"""Finds the links to drop from a table that contradicts itself. outvote.pxd is the driver."""

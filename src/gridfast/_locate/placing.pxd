@@ -1,0 +1,33 @@
+"""The whole placement of a table: search, then form groups."""
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from gridfast._core.link_table cimport Table
+from gridfast._locate.claims cimport search_by_id
+from gridfast._locate.faults cimport Fault
+from gridfast._locate.groups cimport Places, form_groups
+from gridfast._locate.id_hash cimport Hash
+from gridfast._locate.patches cimport Patches, open_patches
+from gridfast._locate.search cimport search_by_index
+
+
+cdef inline bint place_by_index(Table table, Places places, uint64_t seed, Fault* fault) except -1:
+    cdef list scratch = []
+    cdef Patches patches
+    cdef uint32_t* queue
+    with nogil:
+        queue = <uint32_t*>open_patches(&patches, table.pieces, 4 * table.pieces, scratch)
+        return search_by_index(table, &patches, queue, scratch, fault) and form_groups(
+            &patches, places, seed, scratch, fault
+        )
+
+
+cdef inline bint place_by_id(const int64_t* links, Hash hash, Places places) except -1:
+    cdef list scratch = []
+    cdef Patches patches
+    cdef Fault fault
+    with nogil:
+        open_patches(&patches, places.pieces, 0, scratch)
+        return search_by_id(links, places.pieces, hash, &patches, scratch) and form_groups(
+            &patches, places, hash.seed, scratch, &fault
+        )
