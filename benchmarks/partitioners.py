@@ -1,0 +1,104 @@
+"""The graph partitioners that partition is compared with. Each gets its graph already built."""
+
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfast._core.types import Array, Grid, Mask
+
+Partitioner = Callable[[int], ArrayLike]
+
+
+class CellGraph:
+    """The inside cells of a mask, in compressed rows."""
+
+    def __init__(self, mask: Mask, weights: Array | None = None) -> None:
+        ids = np.full(np.add(mask.shape, 2), -1, np.int64)
+        inner = (slice(1, -1),) * mask.ndim
+        ids[inner][mask] = np.arange(np.count_nonzero(mask))
+        steps = [(axis, 1) for axis in range(mask.ndim)]
+        steps += [(axis, -1) for axis, _ in reversed(steps)]
+        beside = np.stack([np.roll(ids, by, axis)[inner][mask] for axis, by in steps], axis=1)
+        self.mask = mask
+        self.starts = np.append(0, (beside >= 0).sum(axis=1).cumsum())
+        self.neighbours = beside[beside >= 0]
+        held = None if weights is None else weights[mask].astype(np.int64)
+        self.weights = None if held is None or (held == 1).all() else held
+
+    def labels(self, blocks: ArrayLike) -> Grid:
+        labels = np.zeros(self.mask.shape, np.int32)
+        labels[self.mask] = np.asarray(blocks) + 1
+        return labels
+
+
+def metis(graph: CellGraph, tolerance: float, seed: int = 1) -> Partitioner:
+    """Contiguous k-way METIS, given arrays that it need not copy."""
+    import pymetis
+
+    index = pymetis.zero_copy_dtype()
+    rows = pymetis.CSRAdjacency(graph.starts.astype(index), graph.neighbours.astype(index))
+    weights = None if graph.weights is None else graph.weights.astype(index)
+    options = pymetis.Options(contig=1, seed=seed, ufactor=max(1, round(1000 * tolerance)))
+    return lambda parts: pymetis.part_graph(
+        parts, rows, vweights=weights, recursive=False, options=options
+    )[1]
+
+
+def scotch(graph: CellGraph, tolerance: float) -> Partitioner:
+    import pyscotch
+    from pyscotch.strategy import StrategyFlags
+
+    built, strategy = pyscotch.Graph(), pyscotch.Strategy()
+    built.build(graph.starts, graph.neighbours, graph.weights)
+    strategy.request_mapping(StrategyFlags.DEFAULT, balance=tolerance)
+    return lambda parts: built.partition(parts, strategy)
+
+
+def kaminpar(graph: CellGraph, tolerance: float) -> Partitioner:
+    """Its `fast` preset. It takes a graph only from a file, which is read beforehand."""
+    import kaminpar
+
+    weighted = graph.weights is not None
+    rows = np.split(graph.neighbours + 1, graph.starts[1:-1])
+    lines = [" ".join(map(str, row.tolist())) for row in rows]
+    if weighted:
+        lines = [f"{weight} {line}" for weight, line in zip(graph.weights, lines, strict=True)]
+    head = f"{len(rows)} {len(graph.neighbours) // 2}{' 10' if weighted else ''}"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "graph.metis")
+        path.write_text("\n".join([head, *lines, ""]))
+        built = kaminpar.load_graph(str(path), kaminpar.GraphFileFormat.METIS, compress=False)
+    solver = kaminpar.KaMinPar(1, kaminpar.fast_context())
+    return lambda parts: solver.compute_partition(built, parts, tolerance)
+
+
+@cache
+def _mt_kahypar():
+    import mtkahypar
+
+    return mtkahypar.initialize(1)
+
+
+def mt_kahypar(graph: CellGraph, tolerance: float) -> Partitioner:
+    """Its default preset, as the mark for quality. Its time is not compared."""
+    import mtkahypar
+
+    count = len(graph.starts) - 1
+    pairs = np.column_stack([np.repeat(np.arange(count), np.diff(graph.starts)), graph.neighbours])
+    edges = pairs[pairs[:, 0] < pairs[:, 1]].tolist()
+    weights = [1] * count if graph.weights is None else graph.weights.tolist()
+
+    def run(parts: int) -> ArrayLike:
+        context = _mt_kahypar().context_from_preset(mtkahypar.PresetType.DEFAULT)
+        context.set_partitioning_parameters(parts, tolerance, mtkahypar.Objective.CUT)
+        context.logging = False
+        built = _mt_kahypar().create_graph(
+            context, count, len(edges), edges, weights, [1] * len(edges)
+        )
+        return built.partition(context).get_partition()
+
+    return run
