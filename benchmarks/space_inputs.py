@@ -106,4 +106,8 @@ def white_matter() -> Mask:
     return largest_piece(datasets.load_mni152_wm_mask(resolution=1).get_fdata() > 0)
 
 
-VOLUMES = {"cube": lambda: np.ones((100,) * 3, bool), "porous": porous, "white matter": white_matter}
+VOLUMES = {
+    "cube": lambda: np.ones((100,) * 3, bool),
+    "porous": porous,
+    "white matter": white_matter,
+}

@@ -10,6 +10,7 @@ from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
 
 _FEWEST_ATTEMPTS = 3
+_UNEVEN = 3  # the heaviest cell over the mean
 _SWEEPS_PER_ATTEMPT = 7  # so that a later attempt starts past the sweeps along the axes
 
 
@@ -36,6 +37,7 @@ def divide(
     """
     weights = None if units.grid is None else units.grid.ravel()
     groups = np.array([len(goal.low)] if counts is None else counts, np.int32)
+    is_uneven = weights is not None and units.heaviest * space.cells > _UNEVEN * units.total
 
     def _attempt(number: int) -> Attempt:
         labels = (space.inside if start is None else start).astype(np.int32)
@@ -50,6 +52,7 @@ def divide(
             seed=number,
             first_sweep=_SWEEPS_PER_ATTEMPT * number,
             diffuses=number > 0,
+            is_uneven=is_uneven,
             labels=labels.ravel(),
             loads=loads,
         )

@@ -84,14 +84,14 @@ def partition(
     Examples
     --------
     >>> partition([[1, 1, 1, 1, 4, 4], [1, 1, 1, 1, 4, 4]], 3)
-    array([[1, 1, 1, 1, 2, 3],
-           [1, 1, 1, 1, 2, 3]], dtype=int32)
+    array([[1, 1, 1, 1, 2, 2],
+           [1, 1, 1, 1, 3, 3]], dtype=int32)
     """
     effort = Effort(as_fraction(tolerance, "tolerance"), as_workers(workers))
     _check_choice(islands)
     array, inside = admit_weights(weights, mask)
     space = Space.of(inside, wrap, bridges)
-    cells, pieces = int(np.count_nonzero(inside)), None
+    cells, pieces = space.cells, None
     if cells < inside.size and (components := space.components) is not None:
         if islands == "error":
             raise in_pieces_error(components)

@@ -50,6 +50,7 @@ class Space:
         self.inside = inside  # private, so no other thread can change it
         self.wrap = wrap
         self.bridges = bridges  # m x 2 flat indices
+        self._cells = 0
         self._engine: Engine | None = None
         self._components: Components | None = None
         self._is_labelled = connected
@@ -70,6 +71,11 @@ class Space:
         space = cls(inside, flags, _NO_BRIDGES)
         ends = space.crossings()
         return cls(inside, flags, ends, connected=True) if len(ends) else space
+
+    @property
+    def cells(self) -> int:
+        self._cells = self._cells or int(np.count_nonzero(self.inside))
+        return self._cells
 
     @property
     def shape3(self) -> Index:

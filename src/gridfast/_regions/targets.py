@@ -10,10 +10,13 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Mask
+from gridfast._regions.engine.kernel import weight_range, whole_weights
 from gridfast._regions.space import WEIGHTS
 
 # The kernel adds and subtracts a few totals in 64 bits.
 _TOTAL_BITS = 60
+_SAFE_TOTAL = 2**63
+_READABLE = frozenset(map(np.dtype, "?BbiIlLqQfd"))
 # Boundaries can steer round about this many unusually heavy cells in each part.
 _OUTLIERS_PER_PART = 4
 _LEVELLING_STEPS = 100
@@ -51,6 +54,15 @@ def as_count_or_shares(parts: Any, cells: int) -> tuple[int, Array | None]:
     return count, as_shares(parts) if listed else None
 
 
+def _readable(array: Array, inside: Mask) -> Array:
+    """The weights, flat and of a type that the kernel reads. Their values may still be bad."""
+    if array.dtype == arrays.BOOL:
+        array = array.view(np.uint8) != 0  # a view of other bytes can hold more than 0 and 1
+    elif array.dtype not in _READABLE:
+        array = arrays.weights(array, WEIGHTS, ~inside)
+    return arrays.contiguous(array).ravel()
+
+
 def level_of(heavy: Array, rest: int, share: float) -> int:
     """The weight to cut `heavy` down to, so that none outweighs its `share` of the new total."""
     cap = int(heavy.max(initial=0))
@@ -74,23 +86,28 @@ class Units:
 
     @classmethod
     def of(cls, array: Array, inside: Mask) -> "Units":
-        cells = int(np.count_nonzero(inside))
-        if cells == inside.size:
-            values = arrays.weights(array.copy(), WEIGHTS)
-        else:
-            values = arrays.weights(array, WEIGHTS, ~inside)
-        heaviest = values.max().item()
-        spare_bits = _TOTAL_BITS - values.size.bit_length()
-        if heaviest == 0 or np.count_nonzero(values == heaviest) == cells:
-            return cls(None, cells, 1, heaviest or 1)
-        if values.dtype.kind != "f" and heaviest.bit_length() <= spare_bits:
-            grid = values.astype(np.int64, copy=False)
-            return cls(grid, int(grid.sum()), heaviest)
-        # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
-        shift = spare_bits - math.frexp(heaviest)[1]
-        scaled = np.ldexp(values, shift, out=values if values.dtype.kind == "f" else None)
-        grid = np.rint(scaled, out=scaled).astype(np.int64)
-        return cls(grid, int(grid.sum()), int(grid.max()), math.ldexp(1, -shift), rounded=True)
+        values = _readable(array, inside)
+        kind, flags = values.dtype, inside.ravel().view(np.uint8)
+        least, most = weight_range(values.view(np.uint8), flags)
+        heaviest = np.array(most, f"u{kind.itemsize}").view(kind).item() if most else 0
+        if not 0 < heaviest * values.size < _SAFE_TOTAL and most:
+            # This names a bad weight. What passes it is only very large, or minus zero.
+            values = arrays.weights(array, WEIGHTS, ~inside).ravel() + 0
+            kind, heaviest = values.dtype, values.max().item()
+        if least == most or not heaviest:
+            return cls(None, int(np.count_nonzero(inside)), 1, heaviest or 1)
+        spare_bits, shift = _TOTAL_BITS - values.size.bit_length(), 0
+        scales, rounded = (0.0, 0.0), kind.kind == "f" or int(heaviest).bit_length() > spare_bits
+        if rounded:
+            # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
+            shift = spare_bits - math.frexp(heaviest)[1]
+            scales = 2.0 ** (shift // 2), 2.0 ** (shift - shift // 2)
+            heaviest = int(math.ldexp(heaviest, shift) + 0.5)
+        grid = np.empty(inside.shape, np.int64)
+        total = whole_weights(
+            values.view(np.uint8), flags, kind.kind == "f", *scales, heaviest, grid.ravel()
+        )
+        return cls(grid, total, int(heaviest), math.ldexp(1, -shift), rounded)
 
     def without_outliers(self, goal: "Goal") -> "Units | None":
         """Weights that ask for a closer balance, where a few heavy cells allow a loose one.

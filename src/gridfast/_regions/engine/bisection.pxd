@@ -6,7 +6,7 @@ rest, since every other component touches the flood. Running the sweep backwards
 gives the weight and the boundary of every such component, and the best is the sweep's cut.
 """
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
@@ -15,10 +15,11 @@ from gridfast._core.containers cimport (
 )
 from gridfast._regions.engine.graph cimport Graph, cells_of, centre_of, neighbours, weight_of
 from gridfast._regions.engine.moves cimport list_node, move, relabel, undo
+from gridfast._regions.engine.quotas cimport Quota, quota_of
 from gridfast._regions.engine.refinement cimport fm_pass
 from gridfast._regions.engine.scratch cimport Scratch, count_work, random_below
 from gridfast._regions.engine.state cimport MARKED, Partition, Region, contact, set_window
-from gridfast._regions.engine.topology cimport AXES, Neighbours, Point, cell_at, neighbour
+from gridfast._regions.engine.topology cimport AXES, Neighbours, Point, cell_at, neighbour, side_of
 from gridfast._regions.engine.tuning cimport HOPELESS_PERCENT, MISS_PENALTY
 
 
@@ -36,9 +37,7 @@ cdef struct Component:
 cdef struct Bisector:
     Partition* state
     Scratch* scratch
-    # Running sums: entry p is for parts 1 to p.
-    double* targets
-    double* slacks
+    const Quota* quotas
     int32_t* place  # each node's position in `order`
     List members, order, best
     Component* component
@@ -60,34 +59,7 @@ cdef struct Cut:
     int32_t parts  # how many the component stands for
 
 
-cdef inline double span(const double* sums, Py_ssize_t first, Py_ssize_t parts) noexcept nogil:
-    return sums[first + parts - 1] - sums[first - 1]
-
-
-cdef inline double cross_section(double cells, int axes) noexcept nogil:
-    """cells^(1/2) or cells^(2/3), from square roots alone, which round alike on every platform."""
-    cdef double side = sqrt(cells)
-    if axes < AXES:
-        return side
-    for _ in range(6):
-        side = sqrt(sqrt(side * cells))
-    return side * side
-
-
-cdef inline int sum_targets(
-    Bisector* bisector, const double* targets, const double* slacks, Py_ssize_t parts
-) except -1 nogil:
-    cdef Py_ssize_t part
-    bisector.targets = <double*>zeros(2 * parts + 2, sizeof(double))
-    bisector.slacks = bisector.targets + parts + 1
-    for part in range(parts):
-        bisector.targets[part + 1] = bisector.targets[part] + targets[part]
-        bisector.slacks[part + 1] = bisector.slacks[part] + slacks[part]
-    return 0
-
-
 cdef inline void close_bisector(Bisector* bisector) noexcept nogil:
-    free(bisector.targets)
     free(bisector.place)
     free(bisector.members.item)
     free(bisector.order.item)
@@ -95,19 +67,15 @@ cdef inline void close_bisector(Bisector* bisector) noexcept nogil:
     free(bisector.component)
 
 
-cdef inline Py_ssize_t gather(Bisector* bisector, int32_t group) except -1 nogil:
-    """List a group's nodes in `members`, and return their number. Its boundary must be tidy."""
+cdef inline Py_ssize_t gather(Bisector* bisector, int32_t node) except -1 nogil:
+    """List the nodes of a node's group in `members`, and return their number."""
     cdef Partition* state = bisector.state
     cdef Scratch* scratch = bisector.scratch
     cdef List* members = &bisector.members
     cdef Py_ssize_t done = 0
-    cdef int32_t node = 0
+    cdef int32_t group = state.label[node]
     cdef Neighbours around
     cdef int i
-    if state.region[group].boundary.count:
-        node = state.region[group].boundary.item[0]
-    while state.label[node] != group:
-        node += 1
     members.count = 0
     append(members, node)
     state.flags[node] |= MARKED
@@ -132,19 +100,21 @@ cdef inline int bisect(Bisector* bisector, int32_t label, int tries, int first_t
     cdef List* members = &bisector.members
     cdef Region* region = &state.region[label]
     cdef int axes = AXES - state.graph.grid.first_axis
-    cdef double width = cross_section(region.cells, axes)
+    cdef double width = region.cells / side_of(<double>region.cells, axes)
     cdef Group group = Group(label, region.parts, region.load, region.cells, 0, 0, width, True)
     cdef double best_score = INFINITY, best_sweep = INFINITY
     cdef int32_t other, best_other = 0
     cdef Py_ssize_t at
     cdef int turn
     cdef Cut cut
-    group.scale = group.load / max(span(bisector.targets, label, group.parts), 1e-30)
+    group.scale = group.load / max(quota_of(bisector.quotas, label, group.parts).target, 1e-30)
     for at in range(members.count):
         group.heaviest = max(group.heaviest, weight_of(state.graph, members.item[at]))
     bisector.component = <Component*>enlarged(
         bisector.component, &bisector.component_room, members.count, sizeof(Component)
     )
+    if bisector.place == NULL:
+        bisector.place = <int32_t*>zeros(state.graph.grid.cells, sizeof(int32_t))
     scratch.journal.count = 0
     for turn in range(first_try, first_try + tries):
         if turn < 2 * axes:
@@ -288,9 +258,12 @@ cdef inline Cut best_cut(Bisector* bisector, const Group* group) noexcept nogil:
     return best
 
 
-cdef inline double run_of(const double* sums, const Group* group, int32_t parts) noexcept nogil:
-    """The sum over the parts that a component would stand for."""
-    return span(sums, group.label + (0 if group.component_first else group.parts - parts), parts)
+cdef inline Quota quota_for(
+    const Bisector* bisector, const Group* group, int32_t parts
+) noexcept nogil:
+    """That of the parts that a component would stand for."""
+    cdef int32_t first = group.label + (0 if group.component_first else group.parts - parts)
+    return quota_of(bisector.quotas, first, parts)
 
 
 cdef inline int32_t parts_for(
@@ -302,7 +275,8 @@ cdef inline int32_t parts_for(
     while low < high:
         middle = low + (high - low) // 2
         if group.scale * (
-            run_of(bisector.targets, group, middle) + run_of(bisector.targets, group, middle + 1)
+            quota_for(bisector, group, middle).target
+            + quota_for(bisector, group, middle + 1).target
         ) < 2.0 * component.weight:
             low = middle + 1
         else:
@@ -314,8 +288,8 @@ cdef inline double leeway(
     const Bisector* bisector, const Group* group, int32_t parts
 ) noexcept nogil:
     """How far from its target a component may be for now."""
-    cdef double own = run_of(bisector.slacks, group, parts)
-    cdef double slack = min(own, span(bisector.slacks, group.label, group.parts) - own)
+    cdef double own = quota_for(bisector, group, parts).slack
+    cdef double slack = min(own, quota_of(bisector.quotas, group.label, group.parts).slack - own)
     return max(slack, <double>group.heaviest) / 2
 
 
@@ -323,7 +297,7 @@ cdef inline double score(
     const Bisector* bisector, const Group* group, int64_t weight, int64_t length, int32_t parts
 ) noexcept nogil:
     """A cut's length, marked up for an uneven split of the parts and for a missed target."""
-    cdef double target = group.scale * run_of(bisector.targets, group, parts)
+    cdef double target = group.scale * quota_for(bisector, group, parts).target
     cdef double miss = max(weight - target, target - weight) - leeway(bisector, group, parts)
     cdef double share = <double>parts / group.parts
     cdef double lighter = max(min(target, group.load - target), 1.0)
@@ -339,7 +313,8 @@ cdef inline int32_t try_cut(Bisector* bisector, const Group* group, Cut* cut) ex
     cdef int32_t a = group.label
     cdef int32_t b = a + (cut.parts if group.component_first else group.parts - cut.parts)
     cdef int32_t component = a if group.component_first else b, rest = a + b - <int64_t>component
-    cdef int64_t target = <int64_t>(group.scale * run_of(bisector.targets, group, cut.parts) + 0.5)
+    cdef Quota quota = quota_for(bisector, group, cut.parts)
+    cdef int64_t target = <int64_t>(group.scale * quota.target + 0.5)
     cdef int64_t slack = <int64_t>leeway(bisector, group, cut.parts), saved = 0, before = -1
     state.region[component].parts = cut.parts
     state.region[rest].parts = group.parts - cut.parts

@@ -1,16 +1,26 @@
-"""The first level of a pyramid, made straight from the cells of each small block."""
+"""The first level of a pyramid, made straight from the cells of each small block.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+A block's cells are bits of one word, in reading order; a spot is the number of one.
+"""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from gridfast._core.common cimport lowest_bit, poll_signals
+from gridfast._core.common cimport count_bits, lowest_bit, poll_signals
 from gridfast._core.containers cimport enlarged, zeros
 from gridfast._regions.engine.graph cimport Graph, Node, weight_of
 from gridfast._regions.engine.topology cimport (
-    AXES, INSIDE, JUNCTION, Edge, Neighbours, Point, Topology, cell_at, cell_neighbours, neighbour
+    ALL_FACES, AXES, INSIDE, JUNCTION, Edge, Neighbours, Point, Topology, cell_at, cell_neighbours,
+    neighbour
 )
 from gridfast._regions.engine.tuning cimport BLOCK, BLOCK_SHIFT
+
+
+# Until a node's edges are found, `first_edge` says where to look for them.
+cdef enum:
+    AT_FACES  # of its block: it touches no other node inside that, and has no junction
+    ANYWHERE
 
 
 cdef struct Block:
@@ -87,8 +97,7 @@ cdef inline int merge_cells(Graph* fine, Graph* coarse, int64_t limit) except -1
                 point.at[0], point.at[1] = <int32_t>(layer * BLOCK), <int32_t>(row * BLOCK)
                 point.at[2] = <int32_t>(col * BLOCK)
                 block = block_around(grid, point)
-                if not merge_plain_block(fine, coarse, &block, limit):
-                    merge_broken_block(fine, coarse, &block, limit)
+                merge_block(fine, coarse, &block, limit)
                 blocks += 1
                 if blocks & 0xFFFF == 0:
                     poll_signals()
@@ -103,49 +112,145 @@ cdef inline int merge_cells(Graph* fine, Graph* coarse, int64_t limit) except -1
     return 0
 
 
-cdef inline int merge_plain_block(
+cdef inline int merge_block(
     Graph* fine, Graph* coarse, const Block* block, int64_t limit
 ) except -1 nogil:
-    """Deal with a block that is all outside or all one node, as most are. False for any other."""
-    if block.side[1] < BLOCK or block.side[2] < BLOCK:
-        return False
-    cdef Py_ssize_t cols = fine.grid.stride[1], area = fine.grid.stride[0], layer, row, col, cell
-    cdef const uint8_t* links = fine.grid.links
+    """A node for each component, unless labels or weights part it further."""
+    cdef const Topology* grid = fine.grid
+    cdef uint64_t waiting = 0, component, row_links, some = 0
+    cdef Py_ssize_t layer, row, cell
+    for layer in range(block.side[0]):
+        for row in range(block.side[1]):
+            cell = block.first + layer * grid.stride[0] + row * grid.stride[1]
+            row_links = links_of_row(grid.links + cell, block.side[2])
+            some |= row_links
+            # The product gathers each byte's INSIDE bit into four adjacent ones.
+            waiting |= (
+                (row_links // INSIDE & 0x01010101) * 0x01020408 >> 24 & 15
+            ) << (layer * BLOCK + row) * BLOCK
+    some &= JUNCTION * 0x01010101U
+    while waiting:
+        component = flood_spots(waiting & -waiting, waiting)
+        if not merge_component(fine, coarse, block, component, limit, some):
+            merge_parts(fine, coarse, block, component, limit)
+        waiting ^= component
+    return 0
+
+
+cdef inline uint64_t links_of_row(const uint8_t* links, Py_ssize_t count) noexcept nogil:
+    cdef uint32_t word = 0
+    cdef Py_ssize_t col
+    if count == BLOCK:
+        word = links[0] | <uint32_t>links[1] << 8
+        return word | <uint32_t>links[2] << 16 | <uint32_t>links[3] << 24
+    for col in range(count):
+        word |= <uint32_t>links[col] << 8 * col
+    return word
+
+
+cdef inline uint64_t spots_ahead(uint64_t spots, int axis) noexcept nogil:
+    """The next spots along an axis, within the block."""
+    if axis == 0:
+        return spots << 16
+    if axis == 1:
+        return (spots & 0x0FFF0FFF0FFF0FFFULL) << 4
+    return (spots & 0x7777777777777777ULL) << 1
+
+
+cdef inline uint64_t spots_behind(uint64_t spots, int axis) noexcept nogil:
+    if axis == 0:
+        return spots >> 16
+    return spots >> 4 & 0x0FFF0FFF0FFF0FFFULL if axis == 1 else spots >> 1 & 0x7777777777777777ULL
+
+
+cdef inline uint64_t flood_spots(uint64_t reached, uint64_t within) noexcept nogil:
+    cdef uint64_t before = 0
+    cdef int axis
+    if within == 0xFFFF or not ~within:
+        return within
+    while reached != before:
+        before = reached
+        for axis in range(AXES):
+            reached |= (spots_ahead(reached, axis) | spots_behind(reached, axis)) & within
+    return reached
+
+
+cdef inline int merge_component(
+    Graph* fine, Graph* coarse, const Block* block, uint64_t spots, int64_t limit,
+    uint64_t junctions,
+) except -1 nogil:
+    """Make one node of some connected spots. False if they differ in label or are too heavy."""
+    cdef const Topology* grid = fine.grid
     cdef int32_t* label = fine.label
-    cdef int32_t differs = 0, own = label[block.first], index
-    cdef uint8_t every = INSIDE, some = 0
-    cdef int64_t cells = block.side[0] * BLOCK * BLOCK, weight = cells
-    for layer in range(block.side[0]):
-        for row in range(BLOCK):
-            cell = block.first + layer * area + row * cols
+    cdef int32_t own = label[cell_of_spot(grid, block, lowest_bit(spots))], differs = 0, index
+    cdef int32_t cells = count_bits(spots)
+    cdef int64_t weight = cells if fine.weight == NULL else 0
+    cdef uint64_t left = spots
+    cdef Py_ssize_t cell, col, width
+    while left:
+        cell = take_spots(grid, block, &left, &width)
+        if width == BLOCK:
             for col in range(BLOCK):
-                every &= links[cell + col]
-                some |= links[cell + col]
                 differs |= label[cell + col] ^ own
-    if not every or differs:
-        return not some
-    if fine.weight != NULL:
-        weight = 0
-        for layer in range(block.side[0]):
-            for row in range(BLOCK):
-                for col in range(BLOCK):
-                    weight += fine.weight[block.first + layer * area + row * cols + col]
-    if weight > limit:
+        differs |= label[cell] ^ own
+        for col in range(width if fine.weight != NULL else 0):
+            weight += fine.weight[cell + col]
+    if differs or weight > limit and cells > 1:
         return False
-    index = add_node(coarse, own)
-    cdef Node* node = &coarse.nodes[index]
-    node.weight, node.cells = weight, <int32_t>cells
-    for row in range(AXES):
-        node.centre.at[row] = <int32_t>(block.corner.at[row] + block.side[row] // 2)
-    for layer in range(block.side[0]):
-        for row in range(BLOCK):
+    index, left = add_node(coarse, own), spots
+    while left:
+        cell = take_spots(grid, block, &left, &width)
+        label[cell] = index
+        if width == BLOCK:
             for col in range(BLOCK):
-                label[block.first + layer * area + row * cols + col] = index
+                label[cell + col] = index
+    describe_node(&coarse.nodes[index], grid, block, spots, weight)
+    coarse.nodes[index].first_edge = ANYWHERE if junctions else AT_FACES
     return True
 
 
+cdef inline Py_ssize_t take_spots(
+    const Topology* grid, const Block* block, uint64_t* spots, Py_ssize_t* width
+) noexcept nogil:
+    """Take the first spot, or its whole row if that is there, and return the cell."""
+    cdef int spot = lowest_bit(spots[0])
+    cdef bint is_row = spot % BLOCK == 0 and spots[0] >> spot & 15 == 15
+    width[0] = BLOCK if is_row else 1
+    spots[0] ^= <uint64_t>(15 if is_row else 1) << spot
+    return cell_of_spot(grid, block, spot)
+
+
+cdef inline void describe_node(
+    Node* node, const Topology* grid, const Block* block, uint64_t spots, int64_t weight
+) noexcept nogil:
+    """Its coast is that within the block so far."""
+    cdef int cells = count_bits(spots), axis, moment
+    cdef uint64_t outside, later
+    node.weight, node.cells = weight, cells
+    if cells == block.side[0] * block.side[1] * block.side[2]:
+        for axis in range(AXES):
+            node.centre.at[axis] = <int32_t>(block.corner.at[axis] + block.side[axis] // 2)
+        return
+    outside = ~spots & spots_of_block(block)
+    for axis in range(grid.first_axis, AXES):
+        later, moment = spots_behind(spots, axis), 0
+        node.coast += count_bits(later & outside) + count_bits(spots_ahead(spots, axis) & outside)
+        while later:
+            moment += count_bits(later)
+            later = spots_behind(later, axis)
+        node.centre.at[axis] = block.corner.at[axis] + (2 * moment + cells) // (2 * cells)
+
+
+cdef inline uint64_t spots_of_block(const Block* block) noexcept nogil:
+    cdef uint64_t spots = 1
+    cdef int axis
+    for axis in range(AXES):
+        for _ in range(1, block.side[axis]):
+            spots |= spots_ahead(spots, axis)
+    return spots
+
+
 cdef inline int offset_in_block(int spot, int axis) noexcept nogil:
-    """A spot is a cell's place in its block, in reading order."""
     return spot >> BLOCK_SHIFT * (AXES - 1 - axis) & BLOCK - 1
 
 
@@ -158,80 +263,68 @@ cdef inline Py_ssize_t cell_of_spot(
     )
 
 
-cdef inline int merge_broken_block(
-    Graph* fine, Graph* coarse, const Block* block, int64_t limit
+cdef inline int merge_parts(
+    Graph* fine, Graph* coarse, const Block* block, uint64_t waiting, int64_t limit
 ) except -1 nogil:
-    """Flood one node after another, until the block has no cell left."""
+    """Flood one node after another, a cell at a time, until no spot is left."""
     cdef const Topology* grid = fine.grid
-    cdef int queue[BLOCK * BLOCK * BLOCK]
-    cdef int moment[AXES]
-    cdef uint64_t waiting = 0
-    cdef int layer, row, col, spot, count, done, axis, sign, offset
+    cdef uint64_t spots, offered, ring, bit
     cdef Py_ssize_t cell
     cdef int32_t index
     cdef int64_t weight
-    for layer in range(<int>block.side[0]):
-        for row in range(<int>block.side[1]):
-            spot = (layer * BLOCK + row) * BLOCK
-            cell = cell_of_spot(grid, block, spot)
-            for col in range(<int>block.side[2]):
-                waiting |= <uint64_t>(grid.links[cell + col] != 0) << spot + col
+    cdef int axis
     while waiting:
-        queue[0], count, done = lowest_bit(waiting), 1, 0
-        waiting &= waiting - 1
-        cell = cell_of_spot(grid, block, queue[0])
-        index = add_node(coarse, fine.label[cell])
-        weight, fine.label[cell] = weight_of(fine, cell), index
-        moment[0] = moment[1] = moment[2] = 0
-        while done < count:
-            for axis in range(grid.first_axis, AXES):
-                offset = offset_in_block(queue[done], axis)
-                moment[axis] += offset
-                for sign in range(-1, 2, 2):
-                    spot = queue[done] + sign * (1 << BLOCK_SHIFT * (AXES - 1 - axis))
-                    if not 0 <= offset + sign < BLOCK or not waiting >> spot & 1:
-                        continue
-                    cell = cell_of_spot(grid, block, spot)
-                    if fine.label[cell] == coarse.label[index] and (
-                        weight + weight_of(fine, cell) <= limit
-                    ):
-                        waiting ^= <uint64_t>1 << spot
-                        weight += weight_of(fine, cell)
-                        fine.label[cell], queue[count] = index, spot
-                        count += 1
-            done += 1
-        coarse.nodes[index].weight, coarse.nodes[index].cells = weight, count
-        for axis in range(AXES):
-            coarse.nodes[index].centre.at[axis] = (
-                block.corner.at[axis] + (2 * moment[axis] + count) // (2 * count)
-            )
+        offered, spots, weight = waiting & -waiting, 0, 0
+        index = add_node(coarse, fine.label[cell_of_spot(grid, block, lowest_bit(waiting))])
+        while offered:
+            ring = 0
+            while offered:
+                bit, cell = offered & -offered, cell_of_spot(grid, block, lowest_bit(offered))
+                offered ^= bit
+                if fine.label[cell] == coarse.label[index] and (
+                    not spots or weight + weight_of(fine, cell) <= limit
+                ):
+                    weight += weight_of(fine, cell)
+                    fine.label[cell], spots, ring = index, spots | bit, ring | bit
+            waiting ^= ring
+            for axis in range(AXES):
+                offered |= (spots_ahead(ring, axis) | spots_behind(ring, axis)) & waiting
+        describe_node(&coarse.nodes[index], grid, block, spots, weight)
+        coarse.nodes[index].first_edge = ANYWHERE
     return 0
 
 
 cdef inline int join_block(
     const Graph* fine, Graph* coarse, int32_t index, int32_t* slot
 ) except -1 nogil:
-    """Find the edges of a node."""
+    """Find the edges and the coast of a node."""
     cdef const Topology* grid = fine.grid
     cdef Node* node = &coarse.nodes[index]
     cdef Block block = block_around(grid, node.centre)
-    cdef Py_ssize_t layer, row, cell, first, i
+    cdef Py_ssize_t layer, row, col, cell, i
     cdef Neighbours around
     cdef int32_t other
-    cdef int axis
+    cdef int axis, faces
+    cdef bint at_faces = node.first_edge == AT_FACES
     node.first_edge = coarse.edge_count
-    if node.cells == cells_in_block(grid) and is_inland(grid, &block):
+    if at_faces:
         for axis in range(grid.first_axis, AXES):
-            join_face(fine, coarse, node, &block, axis, -1, slot)
+            if block.corner.at[axis]:
+                join_face(fine, coarse, index, &block, axis, -1, slot)
         for axis in range(AXES - 1, grid.first_axis - 1, -1):
-            join_face(fine, coarse, node, &block, axis, BLOCK, slot)
+            if block.corner.at[axis] < grid.shape[axis] - BLOCK:
+                join_face(fine, coarse, index, &block, axis, 1, slot)
         return 0
+    node.coast = 0
     for layer in range(block.side[0]):
         for row in range(block.side[1]):
-            first = block.first + layer * grid.stride[0] + row * grid.stride[1]
-            for cell in range(first, first + block.side[2]):
+            faces = faces_within(grid, &block, 0, layer) + faces_within(grid, &block, 1, row)
+            for col in range(block.side[2]):
+                cell = block.first + layer * grid.stride[0] + row * grid.stride[1] + col
                 if fine.label[cell] != index:
                     continue
+                node.coast += faces + faces_within(grid, &block, 2, col)
+                node.coast -= grid.degree[grid.links[cell] & ALL_FACES]
                 around = cell_neighbours(grid, <int32_t>cell)
                 for i in range(around.count):
                     other = fine.label[neighbour(around, i)]
@@ -240,38 +333,32 @@ cdef inline int join_block(
     return 0
 
 
-cdef inline bint is_inland(const Topology* grid, const Block* block) noexcept nogil:
-    """Whether a whole block touches other cells through its faces alone."""
-    cdef Py_ssize_t layer, row, col
-    cdef uint8_t some = 0
-    for row in range(grid.first_axis, AXES):
-        if not block.corner.at[row] or block.corner.at[row] >= grid.shape[row] - BLOCK:
-            return False
-    if grid.junctions != NULL:
-        for layer in range(block.side[0]):
-            for row in range(BLOCK):
-                for col in range(BLOCK):
-                    some |= grid.links[
-                        block.first + layer * grid.stride[0] + row * grid.stride[1] + col
-                    ]
-    return not some & JUNCTION
+cdef inline int faces_within(
+    const Topology* grid, const Block* block, int axis, Py_ssize_t offset
+) noexcept nogil:
+    """How many of a cell's two faces across an axis are not the grid's own edge."""
+    offset += block.corner.at[axis]
+    return <int>(offset > 0) + <int>(offset + 1 < grid.shape[axis])
 
 
 cdef inline int join_face(
-    const Graph* fine, Graph* coarse, Node* node, const Block* block, int axis, Py_ssize_t offset,
+    const Graph* fine, Graph* coarse, int32_t index, const Block* block, int axis, int sign,
     int32_t* slot,
 ) except -1 nogil:
-    """Add the edges to the cells at `offset` from a whole block's corner along an axis."""
+    """Add a node's edges through its block's first (-1) or last (1) face across an axis."""
     cdef const Topology* grid = fine.grid
-    cdef const int32_t* parent = fine.label + block.first + offset * grid.stride[axis]
+    cdef Py_ssize_t step = sign * grid.stride[axis], i, j, cell
+    cdef const int32_t* parent = fine.label + block.first + (BLOCK - 1) * max(step, 0)
+    cdef Node* node = &coarse.nodes[index]
     cdef int outer = axis == 0, inner = 2 - (axis == 2)
-    cdef Py_ssize_t i, j
-    cdef int32_t other
-    if coarse.nodes[parent[0]].cells == node.cells:
-        return add_edge(coarse, node, parent[0], <int32_t>(block.side[outer] * BLOCK), slot)
+    cdef int32_t other = parent[step]
+    if node.cells == cells_in_block(grid) == coarse.nodes[other].cells:
+        return add_edge(coarse, node, other, <int32_t>(block.side[outer] * BLOCK), slot)
     for i in range(block.side[outer]):
-        for j in range(BLOCK):
-            other = parent[i * grid.stride[outer] + j * grid.stride[inner]]
-            if other:
-                add_edge(coarse, node, other, 1, slot)
+        for j in range(block.side[inner]):
+            cell = i * grid.stride[outer] + j * grid.stride[inner]
+            if parent[cell] == index:
+                node.coast += parent[cell + step] == 0
+                if parent[cell + step]:
+                    add_edge(coarse, node, parent[cell + step], 1, slot)
     return 0

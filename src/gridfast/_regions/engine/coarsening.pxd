@@ -7,7 +7,7 @@ is as narrow on every level as it is on the grid.
 Only the top level holds labels. Below it, `label` holds each node's parent.
 """
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -16,6 +16,7 @@ from gridfast._core.containers cimport zeros
 from gridfast._regions.engine.blocks cimport (
     add_edge, add_node, cells_in_block, merge_cells, reserve
 )
+from gridfast._regions.engine.clustering cimport cluster_nodes
 from gridfast._regions.engine.graph cimport Graph, Node, neighbours
 from gridfast._regions.engine.topology cimport AXES, Neighbours, Point, neighbour
 from gridfast._regions.engine.tuning cimport BLOCK_SHIFT, HEAVY_NODE
@@ -28,6 +29,7 @@ cdef enum:
 cdef struct Pyramid:
     Graph level[MAX_LEVELS]
     int top
+    bint follows_edges  # above the first level, in place of blocks
 
 
 cdef inline int coarsen(
@@ -37,6 +39,7 @@ cdef inline int coarsen(
     cdef Graph* fine = &pyramid.level[pyramid.top]
     cdef Py_ssize_t children
     cdef double limit
+    cdef int shift
     while fine.count > enough and pyramid.top + 1 < MAX_LEVELS:
         children = 1 << (AXES - fine.grid.first_axis) if pyramid.top else cells_in_block(fine.grid)
         limit = <double>total / fine.count * HEAVY_NODE * children
@@ -46,9 +49,22 @@ cdef inline int coarsen(
         if pyramid.top == 1:
             merge_cells(fine, fine + 1, <int64_t>limit)
         else:
-            merge_nodes(fine, fine + 1, <int64_t>limit, pyramid.top - 1 + BLOCK_SHIFT)
+            shift = 0 if pyramid.follows_edges else pyramid.top - 1 + BLOCK_SHIFT
+            merge_nodes(fine, fine + 1, <int64_t>limit, shift)
         fine += 1
+        fine.outline = usual_outline(fine)
+        if pyramid.follows_edges and 8 * fine.count > 7 * (fine - 1).count:
+            break  # the rest are too heavy, or apart
     return 0
+
+
+cdef inline int64_t usual_outline(const Graph* graph) noexcept nogil:
+    """The mean length of a node's edges together, and at least a cell's."""
+    cdef int64_t total = 0
+    cdef Py_ssize_t at
+    for at in range(graph.edge_count):
+        total += graph.edges[at].length
+    return max(total // graph.count, (graph - 1).outline)
 
 
 cdef inline void drop_top(Pyramid* pyramid) noexcept nogil:
@@ -68,16 +84,17 @@ cdef inline int32_t top_node_of(const Pyramid* pyramid, int32_t cell) noexcept n
 
 
 cdef inline int merge_nodes(Graph* fine, Graph* coarse, int64_t limit, int shift) except -1 nogil:
+    """Within blocks of side 2^shift, or by edges if `shift` is 0."""
     cdef int32_t* members = <int32_t*>zeros(2 * fine.count, sizeof(int32_t))
     cdef int32_t* parent = members + fine.count
-    cdef Py_ssize_t node, count = 0
+    cdef Py_ssize_t node
     try:
         reserve(coarse, fine.count // 3)
-        for node in range(1, fine.count):
-            if not parent[node]:
-                count += flood_node(fine, coarse, node, members + count, parent, limit, shift)
-            if node & 0x3FFFF == 0:
-                poll_signals()
+        if shift:
+            flood_blocks(fine, limit, shift, parent, members)
+        else:
+            cluster_nodes(fine, limit, parent, members)
+        sum_nodes(fine, coarse, parent, members)
         for node in range(fine.count):
             fine.label[node] = parent[node]
         join_nodes(fine, coarse, members, parent)
@@ -90,41 +107,66 @@ cdef inline bint share_block(const Point* a, const Point* b, int shift) noexcept
     return (a.at[0] ^ b.at[0] | a.at[1] ^ b.at[1] | a.at[2] ^ b.at[2]) >> shift == 0
 
 
-cdef inline Py_ssize_t flood_node(
-    const Graph* fine, Graph* coarse, Py_ssize_t first, int32_t* members, int32_t* parent,
-    int64_t limit, int shift,
+cdef inline int flood_blocks(
+    const Graph* fine, int64_t limit, int shift, int32_t* parent, int32_t* members
 ) except -1 nogil:
-    """Make one node in a block of side 2^shift, list its `members`, and return their number."""
-    cdef const Node* start = &fine.nodes[first]
-    cdef const Node* node
-    cdef int32_t index = add_node(coarse, fine.label[first]), other
-    cdef int64_t weight = start.weight, cells = 0
+    """Give each node a parent from 1 up, and list the nodes in the order of their parents."""
+    cdef const Node* start
+    cdef Py_ssize_t first, count = 0, done = 0, i
+    cdef int32_t index = 0, other
+    cdef Neighbours around
+    cdef int64_t weight
+    for first in range(1, fine.count):
+        if first & 0x3FFFF == 0:
+            poll_signals()
+        if parent[first]:
+            continue
+        index, start = index + 1, &fine.nodes[first]
+        members[count], parent[first], weight = <int32_t>first, index, start.weight
+        count += 1
+        while done < count:
+            around = neighbours(fine, members[done])
+            done += 1
+            for i in range(around.count):
+                other = neighbour(around, i)
+                if (
+                    not parent[other]
+                    and share_block(&fine.nodes[other].centre, &start.centre, shift)
+                    and fine.label[other] == fine.label[first]
+                    and weight + fine.nodes[other].weight <= limit
+                ):
+                    weight += fine.nodes[other].weight
+                    members[count], parent[other] = other, index
+                    count += 1
+    return 0
+
+
+cdef inline int sum_nodes(
+    const Graph* fine, Graph* coarse, const int32_t* parent, const int32_t* members
+) except -1 nogil:
+    cdef const Node* child
+    cdef Node* node
     cdef int64_t moment[AXES]
-    cdef Py_ssize_t count = 1, done = 0, at
+    cdef Py_ssize_t at = 0
+    cdef int32_t index
+    cdef int64_t coast
     cdef int axis
-    moment[0] = moment[1] = moment[2] = 0
-    members[0], parent[first] = <int32_t>first, index
-    while done < count:
-        node = &fine.nodes[members[done]]
-        done += 1
-        cells += node.cells
+    while at < fine.count - 1:
+        index = add_node(coarse, fine.label[members[at]])
+        node = &coarse.nodes[index]
+        moment[0] = moment[1] = moment[2] = coast = 0
+        while at < fine.count - 1 and parent[members[at]] == index:
+            child = &fine.nodes[members[at]]
+            node.weight += child.weight
+            node.cells += child.cells
+            coast += child.coast
+            for axis in range(AXES):
+                moment[axis] += <int64_t>child.centre.at[axis] * child.cells
+            at += 1
+        node.coast = <int32_t>min(coast, <int64_t>INT32_MAX)
         for axis in range(AXES):
-            moment[axis] += <int64_t>node.centre.at[axis] * node.cells
-        for at in range(node.first_edge, node.first_edge + node.degree):
-            other = fine.edges[at].to
-            if (
-                not parent[other]
-                and share_block(&fine.nodes[other].centre, &start.centre, shift)
-                and fine.label[other] == fine.label[first]
-                and weight + fine.nodes[other].weight <= limit
-            ):
-                weight += fine.nodes[other].weight
-                members[count], parent[other] = other, index
-                count += 1
-    coarse.nodes[index].weight, coarse.nodes[index].cells = weight, <int32_t>cells
-    for axis in range(fine.grid.first_axis, AXES):
-        coarse.nodes[index].centre.at[axis] = <int32_t>(moment[axis] // cells)
-    return count
+            node.centre.at[axis] = <int32_t>(moment[axis] // node.cells if moment[axis] else 0)
+    return 0
 
 
 cdef inline int join_nodes(

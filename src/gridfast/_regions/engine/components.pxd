@@ -9,12 +9,12 @@ from gridfast._core.containers cimport List, append
 from gridfast._regions.engine.topology cimport Neighbours, Topology, cell_neighbours, neighbour
 
 
-cdef struct Runs:
+cdef struct LineRuns:
     List start, stop, parent
     List first  # each line's first run
 
 
-cdef inline void close_runs(Runs* runs) noexcept nogil:
+cdef inline void close_line_runs(LineRuns* runs) noexcept nogil:
     free(runs.start.item)
     free(runs.stop.item)
     free(runs.parent.item)
@@ -43,7 +43,7 @@ cdef inline Py_ssize_t find_byte(
 
 
 cdef inline int32_t find_components(
-    const Topology* grid, const uint8_t* mask, Runs* runs
+    const Topology* grid, const uint8_t* mask, LineRuns* runs
 ) except -1 nogil:
     """Leave each run's component, from 1 in reading order, in `parent`, and return their number."""
     cdef Py_ssize_t rows = grid.shape[1], cols = grid.shape[2], line, start, stop, run
@@ -76,7 +76,7 @@ cdef inline int32_t find_components(
 
 
 cdef inline void join_lines(
-    Runs* runs, Py_ssize_t earlier, Py_ssize_t later, Py_ssize_t step
+    LineRuns* runs, Py_ssize_t earlier, Py_ssize_t later, Py_ssize_t step
 ) noexcept nogil:
     cdef Py_ssize_t a = runs.first.item[earlier], b = runs.first.item[later]
     cdef const int32_t* start = runs.start.item
@@ -91,7 +91,7 @@ cdef inline void join_lines(
 
 
 cdef inline Py_ssize_t run_with(
-    const Topology* grid, const Runs* runs, int32_t cell
+    const Topology* grid, const LineRuns* runs, int32_t cell
 ) noexcept nogil:
     cdef Py_ssize_t line = cell // <int32_t>grid.shape[2], middle
     cdef Py_ssize_t low = runs.first.item[line], high = runs.first.item[line + 1] - 1
@@ -104,7 +104,7 @@ cdef inline Py_ssize_t run_with(
     return low
 
 
-cdef inline int join_junctions(const Topology* grid, Runs* runs) except -1 nogil:
+cdef inline int join_junctions(const Topology* grid, LineRuns* runs) except -1 nogil:
     cdef Py_ssize_t word, run, i
     cdef uint64_t bits
     cdef int32_t cell
@@ -123,7 +123,9 @@ cdef inline int join_junctions(const Topology* grid, Runs* runs) except -1 nogil
     return 0
 
 
-cdef inline void paint_components(const Runs* runs, int32_t* label, int32_t* sizes) noexcept nogil:
+cdef inline void paint_components(
+    const LineRuns* runs, int32_t* label, int32_t* sizes
+) noexcept nogil:
     cdef Py_ssize_t run, cell
     cdef int32_t component
     for run in range(runs.parent.count):

@@ -12,11 +12,13 @@ cdef struct Node:
     Py_ssize_t first_edge
     int32_t degree, cells
     Point centre
+    int32_t coast  # faces towards outside cells
 
 
 cdef struct Graph:
     Py_ssize_t count  # node ids are below this
     int32_t* label
+    int64_t outline  # of a usual node
     const Topology* grid
     const int64_t* weight  # of each cell; NULL if all weigh 1
     # NULL on the grid. Above it, node 0 stands for all the outside cells.

@@ -1,5 +1,16 @@
 from gridfast._core.types import Array, Index
 
+def weight_range(values: Array, inside: Array) -> tuple[int, int]: ...
+def whole_weights(
+    values: Array,
+    inside: Array,
+    is_float: bool,
+    scale: float,
+    rescale: float,
+    heaviest: int,
+    whole: Array,
+) -> int: ...
+
 class Engine:
     def __init__(
         self,
@@ -24,6 +35,7 @@ class Engine:
         seed: int,
         first_sweep: int,
         diffuses: bool,
+        is_uneven: bool,
         labels: Array,
         loads: Array,
     ) -> int: ...

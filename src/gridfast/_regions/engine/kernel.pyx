@@ -7,15 +7,52 @@ from libc.string cimport memset
 from gridfast._core.common cimport require
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.anchoring cimport find_anchors, spread_anchors
-from gridfast._regions.engine.bisection cimport close_bisector, sum_targets
 from gridfast._regions.engine.bridging cimport find_bridges
-from gridfast._regions.engine.components cimport Runs, close_runs, find_components, paint_components
+from gridfast._regions.engine.components cimport (
+    LineRuns, close_line_runs, find_components, paint_components
+)
 from gridfast._regions.engine.grow cimport GrowJob, Seed, grow_regions
 from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.partition cimport PartitionJob, divide
+from gridfast._regions.engine.quotas cimport sum_quotas
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch, open_scratch
+from gridfast._regions.engine.splitting cimport close_groups, open_groups
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
 from gridfast._regions.engine.topology cimport AXES, Topology, close_topology, open_topology
+from gridfast._regions.engine.weighing cimport Weighing, find_range, make_whole
+
+
+def weight_range(const uint8_t[::1] values not None, const uint8_t[::1] inside not None):
+    """The bits of the least and the most of the inside values, which come as bytes."""
+    cdef Weighing weighing = weighing_of(values, inside)
+    cdef uint64_t extremes[2]
+    with nogil:
+        find_range(&weighing, 0, inside.shape[0], extremes)
+    return extremes[0], extremes[1]
+
+
+def whole_weights(
+    const uint8_t[::1] values not None, const uint8_t[::1] inside not None, bint is_float,
+    double scale, double rescale, int64_t heaviest, int64_t[::1] whole not None,
+):
+    """Fill `whole`, with 0 in outside cells, and return the sum."""
+    cdef Weighing weighing = weighing_of(values, inside)
+    cdef int64_t total
+    require(whole.shape[0] == inside.shape[0] and (scale != 0 or not is_float))
+    weighing.is_float, weighing.scale[0], weighing.scale[1] = is_float, scale, rescale
+    weighing.heaviest, weighing.whole = heaviest, &whole[0]
+    with nogil:
+        total = make_whole(&weighing, 0, inside.shape[0])
+    return total
+
+
+cdef Weighing weighing_of(const uint8_t[::1] values, const uint8_t[::1] inside) except *:
+    cdef Weighing weighing
+    require(inside.shape[0] > 0)
+    weighing.values, weighing.inside = &values[0], &inside[0]
+    weighing.size = values.shape[0] // inside.shape[0]
+    require(weighing.size in (1, 4, 8))
+    return weighing
 
 
 cdef class Engine:
@@ -50,11 +87,11 @@ cdef class Engine:
 
         With fewer than two, return None and leave `labels` alone.
         """
-        cdef Runs runs
+        cdef LineRuns runs
         cdef int32_t count
         cdef int32_t* sizes = NULL
         require(labels.shape[0] == self.grid.cells)
-        memset(&runs, 0, sizeof(Runs))
+        memset(&runs, 0, sizeof(LineRuns))
         try:
             with nogil:
                 count = find_components(&self.grid, &self.inside[0], &runs)
@@ -63,7 +100,7 @@ cdef class Engine:
                     paint_components(&runs, &labels[0], sizes)
             return (<char*>sizes)[:(count + 1) * sizeof(int32_t)] if count > 1 else None
         finally:
-            close_runs(&runs)
+            close_line_runs(&runs)
             free(sizes)
 
     def bridges(self, const int32_t[::1] components not None, int32_t count):
@@ -132,6 +169,7 @@ cdef class Engine:
         uint64_t seed,
         int first_sweep,
         bint diffuses,
+        bint is_uneven,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
     ):
@@ -145,12 +183,13 @@ cdef class Engine:
         require(low.shape[0] == high.shape[0] == parts > 0)
         require(targets.shape[0] == slacks.shape[0] == parts)
         memset(&job, 0, sizeof(job))
-        job.parts, job.low, job.high = parts, &low[0], &high[0]
-        job.first_sweep, job.diffuses = first_sweep, diffuses
-        job.bisector.state, job.bisector.scratch = &job.state, &job.scratch
+        job.parts = job.groups.parts = parts
+        job.groups.seed, job.groups.first_sweep, job.diffuses = seed, first_sweep, diffuses
+        job.groups.is_uneven = is_uneven
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, seed)
-            sum_targets(&job.bisector, &targets[0], &slacks[0], parts)
+            job.groups.quotas = sum_quotas(&targets[0], &slacks[0], &low[0], &high[0], parts)
+            open_groups(&job.groups, &job.state)
             part = 1
             for group in range(groups.shape[0]):
                 require(0 < groups[group] <= parts + 1 - part)
@@ -161,9 +200,9 @@ cdef class Engine:
                 divide(&job)
             for part in range(parts):
                 loads[part] = job.state.region[part + 1].load
-            return job.scratch.work
+            return job.scratch.work + job.groups.splitter.scratch.work
         finally:
-            close_bisector(&job.bisector)
+            close_groups(&job.groups)
             close_scratch(&job.scratch)
             close_partition(&job.state)
 

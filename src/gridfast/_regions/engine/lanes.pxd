@@ -1,6 +1,6 @@
 """Joins crowded seeds to regions that were grown loose, without regard to staying connected.
 
-Each region keeps only its core: the largest component of its interior, away from all seeds. Lanes then
+Each region keeps only its core: its interior's largest component, away from all seeds. Lanes then
 lead from the seeds to the cores. They share no cell, so they are a flow with room for one in each
 cell, and a new lane is an augmenting path: it may take over the rest of an older one, which then
 goes on another way. So a seed can end up with another's core, but it goes without one only if

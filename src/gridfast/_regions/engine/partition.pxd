@@ -1,78 +1,59 @@
 """Connected, balanced, compact parts: split, balance and refine, from the top of a pyramid down.
 
-A group of parts is split as soon as a level gives it enough nodes, so every split is a small
-problem, and each finer level only has boundaries to adjust.
+A coastal group is split as soon as a level gives it enough nodes, so every sweep is a small
+problem, and each finer level only has boundaries to adjust. Open ground needs no pyramid.
 """
 
-from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport free
+from libc.stdint cimport int64_t, uint8_t
 
 from gridfast._core.containers cimport zeros
 from gridfast._regions.engine.balancing cimport balance
-from gridfast._regions.engine.bisection cimport Bisector, bisect, gather, span
 from gridfast._regions.engine.borders cimport update_borders
 from gridfast._regions.engine.coarsening cimport coarsen
 from gridfast._regions.engine.diffusion cimport diffuse
-from gridfast._regions.engine.levels cimport descend, start_at_top
+from gridfast._regions.engine.levels cimport descend, list_boundaries, start_at_top
+from gridfast._regions.engine.quotas cimport Quota, quota_of
+from gridfast._regions.engine.recutting cimport recut
 from gridfast._regions.engine.refinement cimport refine
 from gridfast._regions.engine.scratch cimport Scratch
-from gridfast._regions.engine.state cimport Partition, Region, set_window
+from gridfast._regions.engine.splitting cimport (
+    Groups, is_coastal, split_coastal_groups, split_on_grid
+)
+from gridfast._regions.engine.state cimport Partition, Region, set_window, total_excess
+from gridfast._regions.engine.topology cimport Topology
 from gridfast._regions.engine.tuning cimport (
-    COARSE_BASE_WORK, COARSE_PASSES, COARSE_WORK, FEWEST_NODES, FEWEST_TRIES, GRID_BASE_WORK,
-    GRID_PASSES, GRID_WORK, LONG_PATIENCE, MANY_PARTS, MOST_NODES, MOST_TRIES, NODES_PER_PART,
-    PARTITION_PATIENCE, PROGRESS_PERCENT, SQUEEZE_BASE_WORK, SQUEEZE_FACTOR, SQUEEZE_WORK, TOP_NODES
+    COARSE_BASE_WORK, COARSE_PASSES, COARSE_WORK, GRID_BASE_WORK, GRID_PASSES, GRID_WORK,
+    LARGE_PART, LONG_PATIENCE, MANY_GROUPS, MOST_RECUT_WORK, NODES_PER_PART, PARTITION_PATIENCE,
+    POROUS_PERCENT, PROGRESS_PERCENT, RECUT_BASE_WORK, RECUT_WORK, SQUEEZE_BASE_WORK,
+    SQUEEZE_FACTOR, SQUEEZE_WORK, TOP_NODES
 )
 
 
 cdef struct PartitionJob:
     Partition state
     Scratch scratch
-    Bisector bisector
+    Groups groups
     Py_ssize_t parts
-    const int64_t* low
-    const int64_t* high
-    int first_sweep  # which of the orders each bisection tries first
-    bint diffuses  # even with few parts
-
-
-cdef inline int split_groups(PartitionJob* job) except -1 nogil:
-    """Split each group that has enough nodes on this level. On the grid, that is every group."""
-    cdef Partition* state = &job.state
-    cdef Py_ssize_t label = 1, nodes
-    cdef double share
-    cdef int tries
-    free(job.bisector.place)
-    job.bisector.place = NULL
-    job.bisector.place = <int32_t*>zeros(state.graph.count, sizeof(int32_t))
-    while label <= job.parts:
-        if state.region[label].parts > 1:
-            share = <double>state.region[label].parts / job.parts
-            nodes = gather(&job.bisector, <int32_t>label)
-            if state.pyramid.top == 0 or nodes >= FEWEST_NODES and nodes >= share * MOST_NODES:
-                tries = FEWEST_TRIES + <int>(share * (MOST_TRIES - FEWEST_TRIES))
-                bisect(&job.bisector, <int32_t>label, tries, job.first_sweep)
-                continue
-        label += state.region[label].parts
-    return 0
+    bint diffuses  # even with few groups
 
 
 cdef inline void set_part_windows(PartitionJob* job) noexcept nogil:
-    """The final windows on the grid. Above it, windows wide enough for that level's nodes."""
-    cdef const double* targets = job.bisector.targets
+    """The final windows for parts on the grid. Others are wide enough for that level's nodes."""
+    cdef const Quota* quotas = job.groups.quotas
     cdef Py_ssize_t label = 1
     cdef Region* region
     cdef int64_t target
-    cdef double slack
+    cdef Quota quota
     while label <= job.parts:
         region = &job.state.region[label]
-        target = <int64_t>(targets[label + region.parts - 1] + 0.5)
-        target -= <int64_t>(targets[label - 1] + 0.5)
-        slack = span(job.bisector.slacks, label, region.parts)
+        quota = quota_of(quotas, label, region.parts)
+        target = <int64_t>(quotas[label + region.parts - 1].target + 0.5)
+        target -= <int64_t>(quotas[label - 1].target + 0.5)
         if region.parts > 1:
-            slack /= 2  # the rest is for the splits to come
-        set_window(region, target, max(<int64_t>slack, region.heaviest))
-        if job.state.pyramid.top == 0:
-            region.low, region.high = job.low[label - 1], job.high[label - 1]
+            quota.slack /= 2  # the rest is for the splits to come
+        set_window(region, target, max(<int64_t>quota.slack, region.heaviest))
+        if job.state.pyramid.top == 0 and region.parts == 1:
+            region.low, region.high = quota.low, quota.high
         label += region.parts
 
 
@@ -81,21 +62,24 @@ cdef inline double worst_miss(const PartitionJob* job) noexcept nogil:
     cdef double worst = 1, half
     cdef Py_ssize_t part
     cdef int64_t load
-    for part in range(job.parts):
-        load = job.state.region[part + 1].load
-        half = max((job.high[part] - job.low[part]) / 2.0, 0.5)
-        worst = max(worst, 1 + max(load - job.high[part], job.low[part] - load) / half)
+    cdef Quota quota
+    for part in range(1, job.parts + 1):
+        load, quota = job.state.region[part].load, quota_of(job.groups.quotas, part, 1)
+        half = max((quota.high - quota.low) / 2.0, 0.5)
+        worst = max(worst, 1 + max(load - quota.high, quota.low - load) / half)
     return worst
 
 
 cdef inline void widen_windows(PartitionJob* job, double factor) noexcept nogil:
-    cdef double total = job.bisector.targets[job.parts]
+    cdef double total = job.groups.quotas[job.parts].target
     cdef Py_ssize_t part
     cdef int64_t margin
-    for part in range(job.parts):
-        margin = <int64_t>min((factor - 1) * (job.high[part] - job.low[part]) / 2, total)
-        job.state.region[part + 1].low = job.low[part] - margin
-        job.state.region[part + 1].high = job.high[part] + margin
+    cdef Quota quota
+    for part in range(1, job.parts + 1):
+        quota = quota_of(job.groups.quotas, part, 1)
+        margin = <int64_t>min((factor - 1) * (quota.high - quota.low) / 2, total)
+        job.state.region[part].low = quota.low - margin
+        job.state.region[part].high = quota.high + margin
 
 
 cdef inline int squeeze(PartitionJob* job) except -1 nogil:
@@ -124,26 +108,65 @@ cdef inline int squeeze(PartitionJob* job) except -1 nogil:
     return 0
 
 
+cdef inline Py_ssize_t count_groups(const PartitionJob* job) noexcept nogil:
+    cdef Py_ssize_t label = 1, count = 0
+    while label <= job.parts:
+        label += job.state.region[label].parts
+        count += 1
+    return count
+
+
+cdef inline int adjust_borders(PartitionJob* job) except -1 nogil:
+    """Balance and refine the groups that there are on this level."""
+    cdef Partition* state = &job.state
+    cdef Scratch* scratch = &job.scratch
+    cdef int64_t budget = COARSE_WORK * state.graph.count + COARSE_BASE_WORK
+    if not state.pyramid.top:
+        budget = GRID_WORK * state.graph.count + GRID_BASE_WORK
+    update_borders(state, scratch)
+    set_part_windows(job)
+    if count_groups(job) >= MANY_GROUPS or job.diffuses:
+        diffuse(state, scratch)
+    balance(state, scratch, PARTITION_PATIENCE, budget)
+    return refine(state, scratch, COARSE_PASSES if state.pyramid.top else GRID_PASSES)
+
+
+cdef inline int mend_balance(PartitionJob* job) except -1 nogil:
+    """By chains if they will do. Recutting suits small or thin parts, and squeezing the rest."""
+    cdef Partition* state = &job.state
+    cdef Scratch* scratch = &job.scratch
+    cdef const Topology* grid = state.graph.grid
+    cdef int64_t budget = RECUT_WORK * grid.inside + RECUT_BASE_WORK
+    update_borders(state, scratch)
+    if balance(state, scratch, PARTITION_PATIENCE, GRID_WORK * grid.inside + GRID_BASE_WORK):
+        return 0
+    if grid.inside < LARGE_PART * job.parts or grid.coast > grid.inside:
+        recut(state, scratch, min(budget, MOST_RECUT_WORK * grid.inside))
+    squeeze(job)
+    return refine(state, scratch, GRID_PASSES)
+
+
 cdef inline int divide(PartitionJob* job) except -1 nogil:
     cdef Partition* state = &job.state
     cdef Scratch* scratch = &job.scratch
-    cdef int64_t total = <int64_t>job.bisector.targets[job.parts], budget
-    cdef Py_ssize_t cells = state.graph.count
-    coarsen(&state.pyramid, TOP_NODES, total, total // (NODES_PER_PART * job.parts))
-    start_at_top(state, scratch)
-    while True:
-        split_groups(job)
-        update_borders(state, scratch)
-        set_part_windows(job)
-        if job.parts >= MANY_PARTS or job.diffuses:
-            diffuse(state, scratch)
-        if state.pyramid.top == 0:
-            break
-        budget = COARSE_WORK * state.graph.count + COARSE_BASE_WORK
-        balance(state, scratch, PARTITION_PATIENCE, budget)
-        refine(state, scratch, COARSE_PASSES)
-        descend(state, scratch)
-    if not balance(state, scratch, PARTITION_PATIENCE, GRID_WORK * cells + GRID_BASE_WORK):
-        squeeze(job)
-    refine(state, scratch, GRID_PASSES)
-    return 0
+    cdef const Topology* grid = state.graph.grid
+    cdef int64_t total = <int64_t>job.groups.quotas[job.parts].target
+    state.pyramid.follows_edges = 100 * grid.coast > POROUS_PERCENT * grid.inside
+    job.groups.is_uneven &= grid.inside > LARGE_PART * job.parts
+    if job.groups.is_uneven or is_coastal(grid, grid.coast, grid.inside, job.parts):
+        coarsen(&state.pyramid, TOP_NODES, total, total // (NODES_PER_PART * job.parts))
+    cdef bint has_levels = state.pyramid.top > 0
+    if has_levels:
+        start_at_top(state, scratch)
+        while state.pyramid.top:
+            split_coastal_groups(&job.groups)
+            adjust_borders(job)
+            descend(state, scratch)
+        adjust_borders(job)
+    else:
+        state.flags = <uint8_t*>zeros(grid.cells, 1)
+    split_on_grid(&job.groups, has_levels)
+    set_part_windows(job)
+    if total_excess(state) or state.checked:
+        list_boundaries(state, scratch)
+    return mend_balance(job) if total_excess(state) else 0

@@ -15,7 +15,7 @@ from gridfast._regions.engine.moves cimport list_moved, move, undo
 from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport MARKED, Partition, Region, appraise, excess
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
-from gridfast._regions.engine.tuning cimport FM_PATIENCE, FM_REACH
+from gridfast._regions.engine.tuning cimport EDGE_GAIN, FM_LOSS_PERCENT, FM_PATIENCE, FM_REACH
 
 
 cdef struct Standing:
@@ -105,11 +105,13 @@ cdef inline int fm_pass(
     cdef int64_t total = 0, gain
     cdef Entry entry
     cdef int side
+    cdef int64_t deepest = FM_LOSS_PERCENT * state.graph.outline // 100
+    deepest *= 1 if state.home == NULL else EDGE_GAIN
     clear(&scratch.heap[0])
     clear(&scratch.heap[1])
     for at in range(scratch.candidates.count):
         offer_to_pass(state, scratch, scratch.candidates.item[at], pair)
-    while idle < patience:
+    while idle < patience and (best.excess or best.saved - total <= deepest):
         side = choose_side(scratch, first, second)
         if not scratch.heap[side].count:
             break

@@ -9,7 +9,7 @@ from libc.stdlib cimport free
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.coarsening cimport Pyramid, drop_top
 from gridfast._regions.engine.graph cimport Graph, cells_of, neighbours, weight_of
-from gridfast._regions.engine.topology cimport Neighbours, Topology, neighbour
+from gridfast._regions.engine.topology cimport AXES, Neighbours, Topology, neighbour
 from gridfast._regions.engine.tuning cimport EDGE_GAIN
 
 
@@ -75,6 +75,7 @@ cdef inline int open_partition(
     """Set up a zeroed struct, with the grid as the only level. `label` is 0 in outside cells."""
     state.graph = &state.pyramid.level[0]
     state.graph.count, state.graph.grid, state.graph.weight = grid.cells, grid, weight
+    state.graph.outline = 2 * (AXES - grid.first_axis)
     state.label = state.graph.label = label
     state.region = <Region*>zeros(regions + 1, sizeof(Region))
     state.count = regions + 1

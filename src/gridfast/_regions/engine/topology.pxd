@@ -5,6 +5,7 @@ its faces lead to an inside cell, which stands in for a padded border whose indi
 in int32. A junction is a cell on a seam or at the end of a bridge, and has its edges listed.
 """
 
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
@@ -46,6 +47,7 @@ cdef struct Topology:
     bint wrap[AXES]
     int first_axis  # 1 if the grid is flat
     uint8_t* links
+    int64_t inside, coast  # cells, and faces between an inside and an outside one
     int32_t step[FACES]
     # For each set of faces, the steps through them.
     Edge steps[ALL_FACES + 1][FACES]
@@ -60,6 +62,14 @@ cdef struct Topology:
 
 cdef inline int axis_of(int face) noexcept nogil:
     return face if face < AXES else FACES - 1 - face
+
+
+cdef inline double side_of(double volume, int axes) noexcept nogil:
+    """Of a line, square or cube. From square roots alone, which round alike on every platform."""
+    cdef double side = volume if axes == 1 else sqrt(volume)
+    for _ in range(8 if axes == 3 else 0):
+        side = sqrt(sqrt(side * volume))
+    return side
 
 
 cdef inline Point point_of(const Topology* grid, int32_t cell) noexcept nogil:
@@ -187,28 +197,35 @@ cdef inline void link_line(Topology* grid, const uint8_t* mask, Py_ssize_t line)
     cdef Py_ssize_t cols = grid.shape[2], col
     cdef Py_ssize_t layer = 0 if grid.first_axis else line // grid.shape[1]
     cdef uint8_t* links = grid.links + line * cols
+    cdef int32_t inside = 0
     mask += line * cols
     for col in range(cols):
         links[col] = -mask[col] & INSIDE
+        inside += mask[col]
+    grid.inside += inside
     link_face(links + 1, mask + 1, cols - 1, -1, WEST)
-    link_face(links, mask, cols - 1, 1, EAST)
+    grid.coast += link_face(links, mask, cols - 1, 1, EAST)
     if line > layer * grid.shape[1]:
         link_face(links, mask, cols, -cols, NORTH)
     if line + 1 < (layer + 1) * grid.shape[1]:
-        link_face(links, mask, cols, cols, SOUTH)
+        grid.coast += link_face(links, mask, cols, cols, SOUTH)
     if layer:
         link_face(links, mask, cols, -grid.stride[0], UP)
     if layer + 1 < grid.shape[0]:
-        link_face(links, mask, cols, grid.stride[0], DOWN)
+        grid.coast += link_face(links, mask, cols, grid.stride[0], DOWN)
 
 
-cdef inline void link_face(
+cdef inline int32_t link_face(
     uint8_t* links, const uint8_t* mask, Py_ssize_t count, Py_ssize_t step, int face
 ) noexcept nogil:
+    """Returns the coast on that face and the opposite one."""
     cdef uint8_t bit = 1 << face
+    cdef int32_t coast = 0
     cdef Py_ssize_t i
     for i in range(count):
         links[i] |= -(mask[i] & mask[i + step]) & bit
+        coast += mask[i] ^ mask[i + step]
+    return coast
 
 
 cdef inline void mark_junction(Topology* grid, Py_ssize_t cell) noexcept nogil:

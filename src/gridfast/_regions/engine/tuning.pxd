@@ -6,9 +6,11 @@ Work is counted in nodes visited, not in seconds, so that results repeat.
 
 # Coarsening
 cdef enum:
-    BLOCK_SHIFT = 2  # the first level's blocks have a side of 4: a sixteenth of the cells, or less
+    BLOCK_SHIFT = 2  # the first level's blocks have a side of 4: a cube's cells are a word's bits
     BLOCK = 1 << BLOCK_SHIFT
     HEAVY_NODE = 4  # times a level's mean that a node may weigh, so dense areas stay finely cut
+    POROUS_PERCENT = 10  # coast for each cell, above which nodes follow edges and not blocks
+    CLUSTER_GROWTH = 4  # times a level's mean node that a cluster of them may be
 
 
 # Moves
@@ -18,7 +20,14 @@ cdef enum:
     REACH_GROWTH = 3  # doublings of that for each round without progress
     FM_PATIENCE = 8  # moves without a gain, beyond the half of a border that straightens a step
     EDGE_GAIN = 1024  # an edge's worth where moves pay tolls: enough to tell small tolls apart
+    FM_LOSS_PERCENT = 100  # of a usual node's outline; a pass that has lost more seldom recovers
     POLL_WORK = 1 << 19  # between looks for Ctrl-C: a few hundredths of a second
+
+
+# Threads
+cdef enum:
+    CELLS_PER_TASK = 1 << 18  # enough to hide the cost of handing one out
+    MOST_TASKS = 32
 
 
 # Balancing
@@ -33,6 +42,16 @@ cdef enum:
     GRADIENT_STEPS = 300  # for diffusion's pressures; chains mend what these leave
     GRADIENT_GAIN = 10_000  # the fall in the squared residual that is enough: 1% of the surplus
     LEAK_DIVISOR = 10_000  # a small leak from each region, so that the pressures always exist
+
+
+# Recutting thin masks
+cdef enum:
+    TREES_PER_PEEL = 2  # before a part that misses is taken, or the search backs up
+    DESCENTS_PER_POOL = 4  # the work for a pool, in passes from its first part to its last
+    POOL_BASE_WORK = 200
+    RECUT_WORK = 4  # the budget: for each cell, and a base for small inputs
+    RECUT_BASE_WORK = 4_000_000
+    MOST_RECUT_WORK = 100  # for each cell; a tiny input does better to start afresh
 
 
 # Masks in several components
@@ -55,7 +74,16 @@ cdef enum:
     MISS_PENALTY = 4  # a cut that misses its target by 1% counts as about 8% longer
     HOPELESS_PERCENT = 150  # a sweep this much longer than the best is past refining
     PARTITION_PATIENCE = 3  # stalled rounds of balancing on one level
-    MANY_PARTS = 512  # from here on chains grow so long that it pays to diffuse first
+    COAST_PERCENT = 10  # of the outline that a group's parts will have; with more, straits matter
+    SMALL_PART = 256  # cells; smaller parts count as this, since peninsulas upset any plane
+    LARGE_PART = 2000  # cells; only larger parts can bend round the empty areas of uneven weights
+    UNEVEN_PERCENT = 50  # the mean deviation of a group's density, above which that pays
+    RAGGED_PERCENT = 200  # of a square's outline; a group on the grid with more is swept
+    MOST_SWEPT_CELLS = 4096  # for that, since a sweep costs a hundred times what a plane does
+    BOX_PERCENT = 85  # a group that fills this much of its box is cut across its longest axis
+    RIVAL_AXIS = 2  # any other is also tried across the axes that are this much shorter at most
+    AIMS = 3  # at a plane's target, where the cut strands cells
+    MANY_GROUPS = 512  # from here on chains grow so long that it pays to diffuse first
     COARSE_PASSES = 2  # FM passes are cheap above the grid
     GRID_PASSES = 1
     # Budgets for balancing: so much work for each node, and a base for small inputs.
