@@ -52,23 +52,34 @@ def extension(source: Path) -> Extension:
     )
 
 
+def without_inspect(module: Extension) -> Extension:
+    """Cython's start-up imports `inspect` for seven constants, which slows every command."""
+    slow = b'int result;\n    inspect = PyImport_ImportModule("inspect");'
+    source = Path(module.sources[0])
+    if slow in (code := source.read_bytes()):
+        quick = slow.replace(b'"inspect"', b'"gridfast._core.code_flags"')
+        source.write_bytes(code.replace(slow, quick))
+    return module
+
+
+modules = cythonize(
+    [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
+    shared_utility_qualified_name=extension(RUNTIME).name,
+    build_dir=f"{BUILD_DIR}/cython",
+    include_path=["src"],
+    compiler_directives={
+        "language_level": 3,
+        "boundscheck": bool(SANITIZE),
+        "initializedcheck": bool(SANITIZE),
+        "wraparound": False,
+        "cdivision": True,
+        "auto_pickle": False,
+        "show_performance_hints": False,
+        "freethreading_compatible": True,
+    },
+)
 setup(
-    ext_modules=cythonize(
-        [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
-        shared_utility_qualified_name=extension(RUNTIME).name,
-        build_dir=f"{BUILD_DIR}/cython",
-        include_path=["src"],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": bool(SANITIZE),
-            "initializedcheck": bool(SANITIZE),
-            "wraparound": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            "show_performance_hints": False,
-            "freethreading_compatible": True,
-        },
-    ),
+    ext_modules=list(map(without_inspect, modules)),
     options={
         "build": {"build_base": BUILD_DIR},
         "build_ext": {"parallel": os.cpu_count()},

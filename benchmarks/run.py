@@ -30,6 +30,7 @@ SECTIONS = [
     "locate",
     "measure",
     "text",
+    "rasters",
     "interrupts",
 ]
 

@@ -130,4 +130,5 @@ def report():
         Target("`gridfast assemble`: peak MiB", peak, at_most=80),
         Target("`gridfast cut` over importing NumPy", cut / import_numpy, at_most=0.6),
     )
-    return markdown_table(["work", "by", "ms"], rows) + "\n\n" + targets
+    print(targets)
+    return markdown_table(["work", "by", "ms"], rows)

@@ -94,10 +94,10 @@ class _Grid:
                 f"if it is the grid itself, put the size line '1 {len(size)}' above it",
             )
         if letters := _holds_letters(body[0]) and not self.index:
-            titled = re.search(r"(?i)[abe-z]\w|\w[abe-z]", body[0].text)
-            found = Scanner(
-                document, body[0].start, " ", "c", not_a_letter=_LABELS * bool(titled)
-            ).read("B")
+            titled = any(map(str.isalpha, set(body[0].text.upper()) - {"C", "D"}))
+            found = Scanner(document, body[0].start, " ", "c", not_a_letter=_LABELS * titled).read(
+                "B"
+            )
         else:
             if size[1:] != (1,) and not _is_csv(document, body[0]):
                 ambiguities.refuse_digit_rows(document, body)
