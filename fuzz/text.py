@@ -54,6 +54,10 @@ def test_one(data):
 def samples():
     yield b'Title\nid;name;east;south\n1;"a;b";2,0;\n2;;;\n'
     yield "2\n1.5e3 nan\r\n\u22122\xa03 # size\n".encode("utf-16")
+    yield b'"","V1","V2"\n"1",NA,7\n"2",3,\n'
+    yield b'#,name,row,col\n1,"a\nb",1,2\n#2 c,d,3,1\n'
+    yield b"type octile\nheight 2\nwidth 2\nmap\n.@\nT.\n"
+    yield b"ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n1,5 -9\n"
     for format in ("text", "csv", "npy"):
         for write, array in [
             (_write.write_diagonal, generate.diagonal(9, rng=0)),

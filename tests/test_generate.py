@@ -30,3 +30,11 @@ def test_pieces_are_the_links_of_the_mask():
     )
     thinned = generate.pieces(np.ones((100, 100)), missing=0.4, rng=0)
     assert np.mean(thinned == -1) == pytest.approx(0.4, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "make", [generate.diagonal, generate.weights, generate.links, generate.outline]
+)
+def test_a_bad_rng(make):
+    with pytest.raises(GridError, match="rng must be"):
+        make(3, rng=-1)

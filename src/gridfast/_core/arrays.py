@@ -222,6 +222,22 @@ def check_out(out: Any, shape: Index | None, source: Array) -> None:
         raise GridError("out overlaps the input, which is never changed; give it its own memory")
 
 
+def as_generator(rng: Any) -> "np.random.Generator":
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else GridError
+        raise kind(f"rng must be a seed or a generator for default_rng: {error}") from None
+
+
+def reserve(size: int) -> None:
+    """Ask for a job's bytes at once, untouched, so that one too large fails before it works."""
+    try:
+        np.empty(size, np.uint8)
+    except MemoryError:
+        raise MemoryError(f"this needs about {size / 1e9:,.1f} GB") from None
+
+
 def first_index(marks: Mask) -> Index:
     """The index of the first true entry."""
     return tuple(map(int, np.unravel_index(marks.argmax(), marks.shape)))

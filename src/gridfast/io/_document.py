@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TELLING_BYTES = 512
+_READ_BYTES = 1 << 24  # at a time, so that Ctrl-C need not wait
 
 
 class Document:
@@ -128,7 +129,10 @@ def _read_file(file: Any) -> memoryview:
         if stat.S_ISREG(status.st_mode) and status.st_size > file.tell():
             # Not a memory map, which crashes if another process shortens the file.
             data = zeros("B", status.st_size - file.tell())
-            data = data[: file.readinto(data)]
+            size = 0
+            while count := file.readinto(data[size : size + _READ_BYTES]):
+                size += count
+            data = data[:size]
             rest = file.read()
             return memoryview(bytes(data) + rest) if rest else data
     contents = file.read()

@@ -1,8 +1,6 @@
 """A raster from a file of any format, and what the modules of those formats share."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -95,6 +93,8 @@ def private_copy(
     A library then sees no name that it could take for an address, and no stray file beside it
     that it would open with another format's driver.
     """
+    import tempfile  # here, as text has no need of it and it loads three compression modules
+
     with tempfile.TemporaryDirectory(prefix="gridfast-", ignore_cleanup_errors=True) as folder:
         path = os.path.join(folder, f"raster.{document.format}")
         if document.path and data is None:
@@ -124,6 +124,8 @@ def _link(source: str, target: str) -> None:
     try:
         os.symlink(os.path.realpath(source), target)
     except OSError:  # on Windows, links need a privilege
+        import shutil
+
         shutil.copyfile(source, target)
 
 

@@ -10,6 +10,7 @@ from gridfast._core.arrays import INT32, INT64, Form, integers
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
+from gridfast._core.workers import chunks
 from gridfast.io._document import Document, Values
 from gridfast.io._formats import RASTERS
 from gridfast.io.text import grids, links, triangle
@@ -54,7 +55,7 @@ def read_raster(source: Source, *, variable: str | None = None) -> Array:
     if raster.missing is not None:
         return np.ma.masked_array(raster.cells, raster.missing)
     return (
-        raster.cells.astype(INT64, copy=False)
+        _as_type(raster.cells, INT64)
         if document.format == "text" and raster.cells.dtype.kind != "f"
         else raster.cells
     )
@@ -114,7 +115,16 @@ def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
 
 def _array(found: Values, dtype: np.dtype[Any]) -> Array:
     _warn(found.document, depth=4)
-    return np.asarray(found.array).astype(dtype, copy=False)
+    return _as_type(np.asarray(found.array), dtype)
+
+
+def _as_type(array: Array, dtype: np.dtype[Any]) -> Array:
+    if array.dtype == dtype:
+        return array
+    wider = np.empty(array.shape, dtype)
+    for part in chunks(array.size):
+        wider.reshape(-1)[part] = array.reshape(-1)[part]
+    return wider
 
 
 def _warn(document: Document, depth: int = 3) -> None:

@@ -16,6 +16,7 @@ from gridfast.io.text.vector cimport read_clean_lines
 
 cdef enum:
     POLL_BYTES = 1 << 23
+    POLL_ROWS = 1 << 19
     UNTIDY_STRETCH = 1 << 15  # bytes to wait before trying clean lines again, when they gain little
 
 
@@ -165,6 +166,8 @@ def order_links(
     require(0 <= min(columns) and max(*columns, id_column) < table.shape[1])
     with nogil:
         for row in range(rows):
+            if row % POLL_ROWS == 0:
+                poll_signals()
             place = row if id_column < 0 else <uint32_t>table[row, id_column] - <uint32_t>base
             if place >= rows or seen[place]:
                 bad = row
