@@ -128,6 +128,11 @@ def region_calls():
     yield "partition", "floats", partial(partition, weights() / 3, 16)
     yield "partition", "islands", partial(partition, weights(), 64, mask=islands, islands="attach")
     yield "partition", "3-D", partial(partition, np.ones((216, 216, 216), np.int32), 64)
+    heavier = weights() * np.linspace(0.9, 1.1, SIDE)
+    rebalance = partial(gridfast.rebalance, zones())
+    yield "rebalance", "a drift", partial(rebalance, heavier)
+    yield "rebalance", "one region more", partial(rebalance, weights(), 257)
+    yield "rebalance", "a mask that fell apart", partial(rebalance, weights(), mask=islands)
     yield "find_bridges", "1,000 islands", partial(gridfast.find_bridges, islands)
     seeds = np.transpose(
         np.divmod(np.random.default_rng(0).choice(CELLS, 1000, replace=False), SIDE)

@@ -26,6 +26,7 @@ SECTIONS = [
     "throughput",
     "memory",
     "partition",
+    "rebalance",
     "grow",
     "locate",
     "measure",

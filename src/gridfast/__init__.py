@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from gridfast._regions.bridges import find_bridges
     from gridfast._regions.grow import grow
     from gridfast._regions.partition import partition
+    from gridfast._regions.rebalance import rebalance
 
 __version__ = "0.1.0"
 
@@ -47,6 +48,7 @@ __all__ = [
     "measure",
     "partition",
     "plot",
+    "rebalance",
     "reference",
     "snake_cut",
 ]
@@ -69,5 +71,6 @@ if not TYPE_CHECKING:
         measure="_inspect.measure",
         partition="_regions.partition",
         plot="_inspect.plot",
+        rebalance="_regions.rebalance",
         snake_cut="_exact.cut",
     )

@@ -22,6 +22,7 @@ COMMANDS = (
     "cut",
     "assemble",
     "partition",
+    "rebalance",
     "box-cut",
     "grow",
     "locate",

@@ -49,3 +49,15 @@ class Engine:
         labels: Array,
         sizes: Array,
     ) -> int: ...
+    def mend(self, weights: Array | None, regions: int, inside: int, labels: Array) -> None: ...
+    def rebalance(
+        self,
+        weights: Array | None,
+        home: Array,
+        low: Array,
+        high: Array,
+        inside: int,
+        attempt: int,
+        labels: Array,
+        loads: Array,
+    ) -> int: ...

@@ -12,9 +12,11 @@ from gridfast._regions.engine.components cimport (
     LineRuns, close_line_runs, find_components, paint_components
 )
 from gridfast._regions.engine.grow cimport GrowJob, Seed, grow_regions
+from gridfast._regions.engine.mending cimport mend
 from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.quotas cimport sum_quotas
+from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch, open_scratch
 from gridfast._regions.engine.splitting cimport close_groups, open_groups
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
@@ -234,3 +236,48 @@ cdef class Engine:
         finally:
             close_scratch(&job.scratch)
             close_partition(&job.state)
+
+    def mend(
+        self, const int64_t[::1] weights, Py_ssize_t regions, Py_ssize_t inside,
+        int32_t[::1] labels not None,
+    ):
+        """Leave each region in one piece, and give out the cells that have no label."""
+        cdef RebalanceJob job
+        memset(&job, 0, sizeof(job))
+        try:
+            self.open(&job.state, &job.scratch, weights, labels, regions, 0)
+            with nogil:
+                mend(&job.state, &job.scratch, inside)
+        finally:
+            close_rebalance(&job)
+
+    def rebalance(
+        self,
+        const int64_t[::1] weights,
+        const int32_t[::1] home not None,
+        const int64_t[::1] low not None,
+        const int64_t[::1] high not None,
+        Py_ssize_t inside,
+        uint64_t attempt,
+        int32_t[::1] labels not None,
+        int64_t[::1] loads not None,
+    ):
+        """Mend `labels` and bring their loads within `low` and `high`, keeping cells at `home`.
+
+        If a region has no cell, its load is -1, and the labels are only mended.
+        """
+        cdef Py_ssize_t parts = loads.shape[0], part
+        cdef RebalanceJob job
+        require(low.shape[0] == high.shape[0] == parts and home.shape[0] == self.grid.cells)
+        memset(&job, 0, sizeof(job))
+        try:
+            self.open(&job.state, &job.scratch, weights, labels, parts, attempt)
+            job.low, job.high, job.home, job.recuts = &low[0], &high[0], &home[0], attempt > 0
+            with nogil:
+                rebalance_regions(&job, inside)
+            for part in range(parts):
+                loads[part] = job.state.region[part + 1].load
+                loads[part] -= not job.state.region[part + 1].cells
+            return job.scratch.work
+        finally:
+            close_rebalance(&job)

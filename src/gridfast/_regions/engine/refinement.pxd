@@ -41,6 +41,8 @@ cdef inline int refine(Partition* state, Scratch* scratch, int passes) except -1
                 b = region.border[at].to
                 if b < a or max(scratch.visit[a].stamp, scratch.visit[b].stamp) < scratch.stamp - 1:
                     continue
+                if region.settled and state.region[b].settled:
+                    continue
                 recall_candidates(state, scratch, <int32_t>a, &region.border[at])
                 scratch.journal.count = saved = 0
                 fm_pass(state, scratch, <int32_t>a, b, &saved)

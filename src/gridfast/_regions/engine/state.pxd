@@ -41,6 +41,7 @@ cdef struct Region:
     int32_t parts  # how many final regions it stands for, and so its fewest cells
     int32_t pin  # a node that it must keep, or -1
     List boundary  # every node of it that touches another region, and perhaps stale entries
+    bint settled  # refinement leaves a border between two such regions alone
     bint changed  # since `update_borders`, which found the following
     Border* border
     Contact* contact  # the boundary's nodes, chained by border

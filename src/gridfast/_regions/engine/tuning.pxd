@@ -119,3 +119,35 @@ cdef enum:
     CLEARED_SHARE = 4  # at most one claimed cell in this many is opened for lanes
     LANE_WORK = 16
     LANE_BASE_WORK = 1_000_000
+
+
+# rebalance
+cdef enum:
+    # What a good shape is worth. A boundary 1% shorter is worth moving this many percent more.
+    BOUNDARY_WORTH = 20
+    LAND_TOLL_DIVISOR = 16  # a cell also counts as this part of a mean one, so that deserts stay
+    ROUND_TOLL_DIVISOR = 125  # a flow of 8% of the weight makes the toll 0.1, a third of a rim's
+    MOST_ROUND_TOLL_PERCENT = 50  # of remoteness: enough to stop all but the swaps of stray cells
+    STAIRS_PERCENT = 18  # of a border's faces; brickwork has about 8, and round regions 25 or more
+    # Percent on the cost of crossing a border. A rebate is below 100, so that flow never circles.
+    LENGTH_MARKUP = 30  # for as much boundary as the weight is worth; refinement undoes the rest
+    LENGTH_REBATE = 30
+    MOST_LENGTH_MARKUP = 100  # as much as a detour through one more region
+    ROUND_MARKUP = 300  # for a remoteness of 1
+    ROUND_REBATE = 70
+    MOST_ROUND_MARKUP = 400
+    DEPTH_MARKUP = 10  # beyond the first depth; 3 and 7 times that beyond the next two
+    FIRST_DEPTH_PERCENT = 5  # of the region's width
+    DEPTH_GROWTH_PERCENT = 250
+    # The top level, for a large change.
+    NODES_PER_DEPTH = 3  # the depth that borders must move, in nodes
+    NODES_PER_REGION = 64  # at least, to show its shape
+    LEAST_COARSENING = 4  # a level with more than this part of the cells does not pay
+    # When to plan again, in mean weights of a node on a boundary.
+    REGIONS_PER_LEFTOVER = 5  # chains are quicker once only one node in so many regions is amiss
+    ROUNDING_GRAINS = 2  # for each region; a smaller flow leaves no spikes
+    FLOW_PROGRESS_PERCENT = 70  # a plan that leaves more of the miss than this is blocked
+    # The network simplex.
+    PIVOT_BLOCK_DIVISOR = 2  # of the square root of the arcs: more pivots, but cheaper ones
+    FLOW_WORK = 1000  # for each arc: far more than it needs, so only a guard
+    FLOW_BASE_WORK = 100_000

@@ -1,0 +1,75 @@
+"""Makes room for new regions, by dividing old ones where there is weight to spare."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gridfast._core.types import Array, Grid
+from gridfast._regions.division import Effort, divide
+from gridfast._regions.space import Space
+from gridfast._regions.targets import Goal, Units
+
+_ROUGHLY = Effort(tolerance=0.05, workers=1, retries=False)  # rebalancing follows
+
+
+def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: Array) -> Grid:
+    """Labels in which every region has cells. `pieces` says which component each belongs in."""
+    where = np.flatnonzero(labels)
+    owners, count = labels.ravel()[where] - 1, len(goal.targets)
+    cells = np.bincount(owners, minlength=count)
+    loads = cells if units.grid is None else np.bincount(owners, units.grid.ravel()[where], count)
+    sums = [np.bincount(owners, at, count) for at in np.unravel_index(where, labels.shape)]
+    centres = np.column_stack(sums) / np.maximum(cells, 1)[:, None]
+    # Never 0, so that there is always somewhere to choose.
+    surplus = np.maximum(loads - goal.targets, goal.targets.min() * 1e-9)
+    families: list[Array] = []
+    for piece in np.unique(pieces[cells == 0]):
+        old, new = (np.flatnonzero((pieces == piece) & has) for has in (cells > 0, cells == 0))
+        families.extend(_families(old, new, centres, surplus, cells - 1))
+    return _divide_hosts(space, units, goal, labels, families, loads)
+
+
+def _families(
+    old: Array, new: Array, centres: Array, surplus: Array, room: Array
+) -> Iterator[Array]:
+    """Each host, followed by its share of the new regions.
+
+    The old regions are halved, and the new ones go to each half by its surplus. A last one goes to
+    the region nearest the middle of the surplus, from where it has least far to draw.
+    """
+    waiting = [(old, new)]
+    while waiting:
+        old, new = waiting.pop()
+        old = old[room[old] > 0]
+        if len(new) == 1:
+            pull = (surplus[old] / surplus[old].max()) ** 2
+            middle = (centres[old] * pull[:, None]).sum(axis=0) / pull.sum()
+            old = old[[((centres[old] - middle) ** 2).sum(axis=1).argmin()]]
+        if len(old) == 1:
+            yield np.append(old, new)
+            continue
+        old = old[np.argsort(centres[old, np.ptp(centres[old], axis=0).argmax()], kind="stable")]
+        half = len(old) // 2
+        share = round(len(new) * surplus[old[:half]].sum() / surplus[old].sum())
+        share = min(max(share, len(new) - room[old[half:]].sum()), room[old[:half]].sum())
+        halves = (old[:half], new[:share]), (old[half:], new[share:])
+        waiting.extend(pair for pair in halves if len(pair[1]))
+
+
+def _divide_hosts(
+    space: Space, units: Units, goal: Goal, labels: Grid, families: list[Array], loads: Array
+) -> Grid:
+    members, counts = np.concatenate(families), np.array([len(each) for each in families])
+    firsts = counts.cumsum() - counts
+    hosts, targets = members[firsts], goal.targets[members]
+    groups = np.zeros(len(loads) + 1, np.int32)
+    groups[hosts + 1] = firsts + 1
+    start = groups.take(labels)
+    land = space.within(start > 0)
+    shares = targets * (np.maximum(loads[hosts], 1) / np.add.reduceat(targets, firsts)).repeat(
+        counts
+    )
+    own = Units.of(land.inside if units.grid is None else units.grid, land.inside)
+    aim = Goal.of(own, len(members), shares, _ROUGHLY.tolerance)
+    parts = divide(land, own, aim, _ROUGHLY, start, counts).labels
+    return np.where(land.inside, np.append(0, members + 1).astype(np.int32).take(parts), labels)

@@ -1,0 +1,51 @@
+"""How two labellings of one grid overlap, and how to number one to agree with the other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfast._core.types import Array, Grid
+from gridfast._regions.targets import Units
+
+
+class Overlaps(NamedTuple):
+    """Each pair of labels that share cells, the heaviest first, and then the largest."""
+
+    first: Array
+    second: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, first: Grid, second: Grid, units: Units) -> "Overlaps":
+        """Cells that are 0 in `first` do not count."""
+        a, b = first.ravel(), second.ravel()
+        # By runs, which are far fewer to sort than cells.
+        starts = np.append(0, 1 + np.flatnonzero((a[1:] != a[:-1]) | (b[1:] != b[:-1])))
+        cells = np.diff(starts, append=a.size)
+        weights = cells if units.grid is None else np.add.reduceat(units.grid.ravel(), starts)
+        pairs, kinds = np.unique(a[starts].astype(np.int64) << 32 | b[starts], return_inverse=True)
+        weights, cells = np.bincount(kinds, weights), np.bincount(kinds, cells)
+        order = np.lexsort((-cells, -weights))
+        order = order[pairs[order] >> 32 > 0]
+        return cls(pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, weights[order])
+
+
+def first_match(keys: Array, values: Array, count: int) -> Array:
+    """For each key below `count`, the first of the values that stand beside it, or else 0."""
+    matches = np.zeros(count, np.int32)
+    present, places = np.unique(keys, return_index=True)
+    matches[present] = values[places]
+    return matches
+
+
+def best_numbers(labels: Grid, home: Grid, units: Units, targets: Array) -> Grid:
+    """A new number for each label, among those of the same target, that leaves most at home."""
+    count, sizes = len(targets), [0, *targets.tolist()]
+    numbers, taken = [0] * (count + 1), [False] * (count + 1)
+    overlaps = Overlaps.of(labels, home, units)
+    for label, old in zip(overlaps.first.tolist(), overlaps.second.tolist(), strict=True):
+        if old <= count and sizes[label] == sizes[old] and not (numbers[label] or taken[old]):
+            numbers[label], taken[old] = old, True
+    found, by_size = np.array(numbers, np.int32), 1 + np.argsort(targets, kind="stable")
+    found[by_size[found[by_size] == 0]] = by_size[~np.array(taken)[by_size]]
+    return found

@@ -1,0 +1,57 @@
+"""`gridfast rebalance`."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+import gridfast
+from gridfast._core.types import Array
+from gridfast.cli import _options
+from gridfast.cli._rasters import Rasters
+from gridfast.cli._streams import tell
+
+SUMMARY = "adjust regions to new weights, moving as little as it can"
+EXAMPLE = """\
+The input is a raster of labels from 1, with 0 or no data outside. A summary of
+the regions, and of what moved, goes to standard error.
+
+  input              --weights          output
+  1 1 1 1 2 2 2 2    2 2 2 2 1 1 0 0    1 1 1 2 2 2 2 2
+
+  gridfast rebalance zones.tif --weights population.tif -o new-zones.tif
+  gridfast rebalance zones.tif --weights population.tif --parts 41 -o more.tif"""
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    _options.add_files(command, _options.RASTER_FORMATS)
+    text = "a raster of the new weights (default: all cells equal)"
+    command.add_argument("--weights", metavar="FILE", help=text)
+    _options.add_parts(command, fractions=True, default=None)
+    _options.add_tolerance(command)
+    _options.add_rasters(command)
+    _options.add_space(command)
+
+
+def run(options: Namespace) -> None:
+    rasters = Rasters(options, labels=options.file, weights=options.weights)
+    weights = np.ones(rasters.shape, bool) if rasters.weights is None else rasters.weights
+    with rasters.reporting():
+        labels = gridfast.rebalance(
+            rasters.labels,
+            weights,
+            options.parts,
+            mask=rasters.mask,
+            tolerance=options.tolerance,
+            wrap=rasters.wrap,
+            bridges=rasters.bridges,
+        )
+        rasters.summarise(labels, options.parts)
+    tell(_moves(rasters.labels, labels, np.ma.getdata(weights)))
+    rasters.save(labels)
+
+
+def _moves(before: Array, after: Array, weights: Array) -> str:
+    moved = (before != after) & (before > 0) & (after > 0)
+    total = weights.sum(dtype=float, where=after > 0)
+    share = weights.sum(dtype=float, where=moved) / total if total else 0
+    return f"moved {share:.2%} of the weight, in {np.count_nonzero(moved):,} of the cells"
