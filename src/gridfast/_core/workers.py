@@ -38,9 +38,9 @@ def items_per_chunk(cells: int) -> int:
     return max(1, CHUNK_CELLS // cells)
 
 
-def chunks(count: int) -> list[slice]:
+def chunks(count: int, size: int = CHUNK_CELLS) -> list[slice]:
     """Slices of 0..count, for a NumPy call that would otherwise keep Ctrl-C waiting."""
-    return [slice(first, first + CHUNK_CELLS) for first in range(0, count, CHUNK_CELLS)]
+    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 def run_chunks(

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from gridfast._core.common cimport allocate, require
+from gridfast._core.common cimport allocate, poll_signals, require
 from gridfast._core.containers cimport List, zeros
 from gridfast._inspect.colours cimport Graph, colour, drop_repeats, set_aside, touch_all
 from gridfast._inspect.contacts cimport (
@@ -22,11 +22,36 @@ from gridfast._inspect.tally cimport (
 )
 
 
+cdef enum:
+    CLEARED_AT_ONCE = 1 << 23  # bytes
+
+
 cdef void* address(array) except NULL:
     """The start of a C-ordered array that the caller keeps alive."""
     cdef const uint8_t[::1] raw = array.reshape(-1).view(np.uint8)
     require(array.flags.c_contiguous and raw.shape[0] > 0)
     return <void*>&raw[0]
+
+
+cdef int clear(void* table, size_t size) except -1 nogil:
+    """Zero a table in order: touched at random, its pages would all fault between two polls."""
+    cdef size_t done = 0, step
+    while done < size:
+        step = min(size - done, <size_t>CLEARED_AT_ONCE)
+        memset(<char*>table + done, 0, step)
+        done += step
+        if done < size:
+            poll_signals()
+    return 0
+
+
+cdef cleared(shape, dtype):
+    table = np.empty(shape, dtype)
+    cdef void* start = address(table)
+    cdef size_t size = table.nbytes
+    with nogil:
+        clear(start, size)
+    return table
 
 
 cdef int open_labels(
@@ -112,7 +137,7 @@ def count_regions(starts, labels, parents, Py_ssize_t largest):
     totals.cells = <int64_t*>address(block)
     totals.weights, totals.pieces = totals.cells + room, totals.cells + 2 * room
     with nogil:
-        memset(totals.pieces, 0, (largest + 1) * sizeof(Count))
+        clear(totals.pieces, (largest + 1) * sizeof(Count))
         count_runs(&runs, <Count*>totals.pieces)
         list_present(&totals, largest)
     lists = [parents[: totals.found], *(block[i * room :][: totals.found] for i in range(3))]
@@ -127,7 +152,7 @@ def weigh_regions(starts, labels, weights, Py_ssize_t largest):
     cdef Py_ssize_t[3] shape = weights.shape
     cdef bint real = weights.dtype == np.float64, wide = weights.dtype == np.int64
     require(weights.size == runs.start[runs.count] and (real or wide or weights.dtype == np.int32))
-    tables = np.zeros(largest + 1, np.float64 if real else np.int64), np.zeros((largest + 1, 4))
+    tables = cleared(largest + 1, float if real else np.int64), cleared((largest + 1, 4), float)
     cdef void* values = address(weights)
     cdef void* sums = address(tables[0])
     cdef double* moments = <double*>address(tables[1])
@@ -145,7 +170,7 @@ def bound_regions(starts, labels, grid_shape, Py_ssize_t largest):
     """The start and stop of each label up to `largest`, and the sums of its cells' coordinates."""
     cdef Runs runs = view_runs(starts, labels)
     cdef Py_ssize_t[3] shape = grid_shape
-    tables = np.zeros((largest + 1, 2, 3), np.int32), np.zeros((largest + 1, 3))
+    tables = cleared((largest + 1, 2, 3), np.int32), cleared((largest + 1, 3), float)
     cdef int32_t* bounds = <int32_t*>address(tables[0])
     cdef double* moments = <double*>address(tables[1])
     with nogil:

@@ -9,10 +9,12 @@ import numpy as np
 from gridfast._core.errors import GridError, counted
 from gridfast._core.tables import aligned
 from gridfast._core.types import Array, Grid, Index
+from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import padded
 
 _ROWS_SHOWN = 20
+_CHUNK = 1 << 16  # regions in one call to NumPy, which Ctrl-C cannot stop
 
 
 class Snapshot(NamedTuple):
@@ -88,8 +90,8 @@ class Measurement:
         runs = self._snapshot()
         rows = kernel.list_neighbours(runs.grid(), runs.wrap, runs.bridges)
         if len(rows) and runs.largest != self.labels[-1]:
-            for block in _blocks(len(rows)):
-                rows[block, :2] = self.labels[rows[block, :2] - 1]
+            for chunk in chunks(len(rows), _CHUNK):
+                rows[chunk, :2] = self.labels[rows[chunk, :2] - 1]
         return rows
 
     @cached_property
@@ -101,14 +103,14 @@ class Measurement:
         present = np.flatnonzero(bounds[1:, 1, 0]) + 1
         shape, axes = (len(present), len(runs.shape)), slice(-len(runs.shape), None)
         start, stop, centres = np.empty(shape, np.int64), np.empty(shape, np.int64), np.empty(shape)
-        for block in _blocks(len(present)):
-            slots = present[block]
-            start[block], stop[block] = bounds.take(slots, 0)[..., axes].swapaxes(0, 1)
-            centres[block] = sums.take(slots, 0)[:, axes] / self.cells[block, None]
+        for chunk in chunks(len(present), _CHUNK):
+            slots = present[chunk]
+            start[chunk], stop[chunk] = bounds.take(slots, 0)[..., axes].swapaxes(0, 1)
+            centres[chunk] = sums.take(slots, 0)[:, axes] / self.cells[chunk, None]
             if runs.moments is not None:
                 moments = runs.moments.take(slots, 0)
                 weight = moments[:, :1]
-                np.divide(moments[:, axes], weight, out=centres[block], where=weight > 0)
+                np.divide(moments[:, axes], weight, out=centres[chunk], where=weight > 0)
         return start, stop, centres
 
     def _snapshot(self) -> Snapshot:
@@ -130,9 +132,7 @@ class Measurement:
         shown = np.arange(count)
         if count > _ROWS_SHOWN:
             # The regions that a reader would look for: broken ones, then the extremes.
-            by_weight = np.argsort(self.weights, kind="stable")
-            notable = np.flatnonzero(self.pieces > 1)[:10], by_weight[:3], by_weight[-3:]
-            shown = np.unique(np.concatenate(notable))
+            shown = np.union1d(np.flatnonzero(self.pieces > 1)[:10], _extremes(self.weights))
         style = ",.6g" if self.weights.dtype.kind == "f" else ","
         rows = [
             [str(self.labels[i]), f"{self.cells[i]:,}", f"{self.weights[i]:{style}}", f"{pieces:,}"]
@@ -144,6 +144,12 @@ class Measurement:
         return "\n".join(lines)
 
 
-def _blocks(count: int, size: int = 1 << 18) -> list[slice]:
-    """Ctrl-C gets through between blocks, but not within one call to NumPy."""
-    return [slice(start, start + size) for start in range(0, count, size)]
+def _extremes(weights: Array) -> Array:
+    """Where the three least and the three greatest stand. Ctrl-C gets through between chunks."""
+
+    def ends(places: Array) -> Array:
+        in_order = places[np.argsort(weights[places], kind="stable")]
+        return np.unique(np.append(in_order[:3], in_order[-3:]))
+
+    places = np.arange(len(weights))
+    return ends(np.concatenate([ends(places[chunk]) for chunk in chunks(len(places), _CHUNK)]))

@@ -149,13 +149,14 @@ cdef class Tables:
         follow_plans(&self.sums, <Plan*>address(plans), places, self.sums.grid, parts, &boxes)
         return array
 
-    cdef Packing packing(self, layout, double cap) except *:
+    cdef Packing packing(self, layout, double cap, int64_t most) except *:
         across, along, deep, layers, sliver = layout
-        return Packing(&self.sums, across, along, deep, layers, cap, sliver, NULL)
+        most = min(most, NO_FIT)
+        return Packing(&self.sums, across, along, deep, layers, cap, sliver, most, NULL)
 
     def choose_strips(self, layout, double cap, Py_ssize_t parts, int beam):
         """The cuts between strips that need few boxes under `cap`, or None if none were found."""
-        cdef Packing packing = self.packing(layout, cap)
+        cdef Packing packing = self.packing(layout, cap, 2 * parts)
         cdef int32_t start = self.sums.grid.start[packing.across]
         cdef int32_t stop = self.sums.grid.stop[packing.across]
         cdef int32_t[:, ::1] table = np.empty((2, <int64_t>stop + 1), np.int32)
@@ -172,20 +173,20 @@ cdef class Tables:
 
     def count_strips(self, layout, double cap, const int32_t[::1] cuts not None, int64_t most):
         """The boxes that these strips need under `cap`, or some number above `most`."""
-        cdef Packing packing = self.packing(layout, cap)
+        cdef Packing packing = self.packing(layout, cap, most)
         with nogil:
-            most = pack_strips(&packing, &cuts[0], cuts.shape[0] - 1, most)
+            most = pack_strips(&packing, &cuts[0], cuts.shape[0] - 1)
         return most
 
     def pack_strips(self, layout, double cap, const int32_t[::1] cuts not None):
         """Those boxes. The strips must fit."""
-        cdef Packing packing = self.packing(layout, cap)
+        cdef Packing packing = self.packing(layout, cap, NO_FIT)
         cdef Boxes boxes
         cdef int64_t count = self.count_strips(layout, cap, cuts, NO_FIT)
         require(count < NO_FIT)
         array, packing.boxes = new_boxes(count, &boxes), &boxes
         with nogil:
-            pack_strips(&packing, &cuts[0], cuts.shape[0] - 1, count)
+            pack_strips(&packing, &cuts[0], cuts.shape[0] - 1)
         return array
 
     def cut_lanes(self, boxes, int axis, Py_ssize_t parts, double cap, double least, double rough):

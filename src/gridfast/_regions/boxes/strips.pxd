@@ -25,6 +25,7 @@ cdef struct Packing:
     int across, along, deep  # strips are stacked across, packed along, and split evenly in depth
     int32_t layers
     double cap, sliver
+    int64_t most  # boxes, beyond which nothing is worth counting
     Boxes* boxes  # NULL to count only
 
 
@@ -69,7 +70,9 @@ cdef inline int64_t pack_line(Packing* packing, Box rest) except -1 nogil:
             length = longest_fit(packing, &rest, length, most, length + 1, True)
             box = before(&rest, along, rest.start[along] + max(length, 1))
             shrink(sums, &box)
-        if length == 0 or length < most and packing.sliver * length < side(&box, packing.across):
+        if count == packing.most or length == 0:
+            return NO_FIT
+        if length < most and packing.sliver * length < side(&box, packing.across):
             return NO_FIT
         if packing.boxes != NULL:
             packing.boxes.item[packing.boxes.count] = box
@@ -139,7 +142,7 @@ cdef inline int choose_strips(
         while thickness < THICKEST * square / 100 and cut < end:
             cut = <int32_t>min(<double>end, start + max(1.0, thickness))
             count = fewest[start] + pack_strip(packing, start, cut)
-            if count < fewest[cut]:
+            if count < fewest[cut] and count <= packing.most:
                 fewest[cut], previous[cut] = <int32_t>count, start
             thickness += max(1.0, square / (4 * beam))
         # The next group must not pass over the thinnest of these strips.
@@ -148,12 +151,12 @@ cdef inline int choose_strips(
 
 
 cdef inline int64_t pack_strips(
-    Packing* packing, const int32_t* cuts, Py_ssize_t strips, int64_t most
+    Packing* packing, const int32_t* cuts, Py_ssize_t strips
 ) except -1 nogil:
-    """Count the boxes of all strips, but stop once there are more than `most`."""
+    """Count the boxes of all strips, but stop once there are too many."""
     cdef int64_t count = 0
     cdef Py_ssize_t strip
     for strip in range(strips):
-        if count <= most:
+        if count <= packing.most:
             count += pack_strip(packing, cuts[strip], cuts[strip + 1])
     return count
