@@ -134,6 +134,8 @@ def region_calls():
     yield "rebalance", "one region more", partial(rebalance, weights(), 257)
     yield "rebalance", "a mask that fell apart", partial(rebalance, weights(), mask=islands)
     yield "find_bridges", "1,000 islands", partial(gridfast.find_bridges, islands)
+    for name, options in {"outside": {"outside": 1}, "aligned": {"aligned": True}}.items():
+        yield "box_cut", name, partial(gridfast.box_cut, weights(), 10_000, mask=islands, **options)
     seeds = np.transpose(
         np.divmod(np.random.default_rng(0).choice(CELLS, 1000, replace=False), SIDE)
     )
@@ -149,6 +151,7 @@ def inspection_calls():
         yield "measure", name, partial(measure_all, labels)
         yield "plot", name, partial(gridfast.io.write_grid, io.BytesIO(), labels, format="png")
     yield "halos", "256 labels, 3 wide", partial(gridfast.halos, zones(), 3)
+    yield "halos", "noise", partial(gridfast.halos, weights())
 
 
 def file_calls():

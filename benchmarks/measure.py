@@ -1,27 +1,64 @@
-"""`measure` beside scikit-image's labelling alone, and the time to draw a picture."""
+"""`measure` beside scikit-image's labelling alone, `halos` beside `measure`, and pictures."""
 
 import io
 from functools import partial
 
 import numpy as np
 import skimage.measure
-from timing import figure, markdown_table, medians, milliseconds
+from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast import generate
 
+DISTINCT = "10^6 different labels"
+
+
+def distinct_labels(side):
+    return gridfast.assemble(generate.links(side, rng=0))
+
+
+def spread_out(labels):
+    return labels * np.int32((2**31 - 1) // labels.max())
+
+
+def sparse_growth():
+    """The time for a cell at 4 x 10^6 sparse labels, over that at 10^6."""
+    calls = {n: partial(gridfast.measure, spread_out(distinct_labels(n))) for n in (1000, 2000)}
+    small, large = medians(calls, rounds=5).values()
+    return Target("sparse labels: time a cell, 4 x 10^6 over 10^6", large / small / 4, at_most=1.5)
+
+
+def halo_times(labels):
+    halos = partial(gridfast.halos, labels)
+    calls = {
+        "`measure`": partial(gridfast.measure, labels),
+        "its `neighbours` too": lambda: gridfast.measure(labels).neighbours,
+        "`halos`": halos,
+        "`halos` as a `dict`": lambda: dict(halos().items()),
+        "`width=2`": partial(halos, 2),
+        "`corners=True`": partial(halos, corners=True),
+    }
+    times = medians(calls)
+    ratio = times["`halos`"] / times["`measure`"]
+    table = markdown_table(
+        ["labels", *times], [["1,000 parts", *map(milliseconds, times.values())]]
+    )
+    return Target("`halos` of 1,000 parts over `measure`", ratio, at_most=3), table
+
 
 def report():
-    random = np.random.default_rng(0)
+    random, weights = np.random.default_rng(0), generate.weights(1000, rng=0)
     grids = {
-        "`snake_cut`, 256 parts": gridfast.snake_cut(generate.weights(1000, rng=0), 256),
-        "`partition`, 256 parts": gridfast.partition(generate.weights(1000, rng=0), 256),
+        "`snake_cut`, 256 parts": gridfast.snake_cut(weights, 256),
+        "`partition`, 256 parts": gridfast.partition(weights, 256),
+        "100 x 100 x 100 in 64 parts": gridfast.partition(weights.reshape(100, 100, 100), 64),
         "`fill_triangle`, n = 1000": gridfast.fill_triangle(generate.diagonal(1000, rng=0)),
         "noise of 0 and 1": random.integers(2, size=(1000, 1000), dtype=np.int32),
         "noise of 1 to 5": random.integers(1, 6, size=(1000, 1000), dtype=np.int32),
-        "10^6 different labels": gridfast.assemble(generate.links(1000, rng=0)),
+        DISTINCT: distinct_labels(1000),
+        "the same, spread up to 2^31": spread_out(distinct_labels(1000)),
     }
-    rows = []
+    rows, slowdowns = [], {}
     for name, labels in grids.items():
         label = partial(skimage.measure.label, labels, connectivity=1)
         assert gridfast.measure(labels).pieces.sum() == label().max()
@@ -32,7 +69,12 @@ def report():
             lambda grid: gridfast.io.write_grid(io.BytesIO(), grid, format="png"), labels
         )
         (drawn,) = medians({"png": draw}, rounds=3).values()
+        slowdowns[name] = ours / theirs
         rows.append(
             [name, *map(milliseconds, (ours, theirs)), figure(theirs / ours), milliseconds(drawn)]
         )
-    return markdown_table(["labels", "`measure`", "`label`", "times faster", "a PNG"], rows)
+    halo_target, halo_table = halo_times(gridfast.partition(weights, 1000))
+    distinct = Target(f"{DISTINCT}: time over `label`'s", slowdowns[DISTINCT], at_most=2)
+    print(targets_table(distinct, sparse_growth(), halo_target))
+    table = markdown_table(["labels", "`measure`", "`label`", "times faster", "a PNG"], rows)
+    return f"{table}\n\n{halo_table}"

@@ -27,6 +27,7 @@ SECTIONS = [
     "memory",
     "partition",
     "rebalance",
+    "boxes",
     "grow",
     "locate",
     "measure",
