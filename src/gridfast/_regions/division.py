@@ -6,6 +6,8 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.attempts import Attempt, best_attempt
+from gridfast._regions.roughness import Roughness
+from gridfast._regions.rounding import rounded
 from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
 
@@ -21,6 +23,7 @@ class Effort:
     tolerance: float
     workers: int
     retries: bool = True
+    rounding: Roughness | None = None
 
 
 def divide(
@@ -58,4 +61,5 @@ def divide(
         )
         return Attempt(labels, loads, goal.miss(loads), work)
 
-    return best_attempt(_attempt, at_least=_FEWEST_ATTEMPTS) if effort.retries else _attempt(0)
+    best = best_attempt(_attempt, at_least=_FEWEST_ATTEMPTS) if effort.retries else _attempt(0)
+    return best if effort.rounding is None else rounded(space, units, goal, best, effort.rounding)

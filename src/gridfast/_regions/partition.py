@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from gridfast._core.errors import BalanceWarning, GridError
 from gridfast._core.scalars import as_fraction
-from gridfast._core.types import Array, Grid, Integer
+from gridfast._core.types import Array, Grid, Integer, Rng
 from gridfast._core.workers import as_workers
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.division import Effort, divide
 from gridfast._regions.islands import Islands, in_pieces_error
+from gridfast._regions.rounding import Style, as_rounding
 from gridfast._regions.space import Bridges, Space, Wrap, admit_weights
 from gridfast._regions.targets import Goal, Units, as_count_or_shares
 
@@ -31,6 +32,9 @@ def partition(
     wrap: Wrap = False,
     islands: IslandChoice = "error",
     bridges: Bridges = None,
+    style: Style = "short",
+    roughness: float = 0.0,
+    rng: Rng = None,
     workers: int = 1,
 ) -> Grid:
     """Divide a raster into connected parts of equal weight with short boundaries.
@@ -57,6 +61,13 @@ def partition(
         near it. "split" does that with the light ones, and divides each heavy one by itself.
     bridges : array_like of int, shape (m, 2, ndim), or "auto", optional
         Pairs of inside cells that count as adjacent. "auto" stands for `find_bridges`.
+    style : {"short", "round"}
+        "short" seeks the fewest cut cell edges, which looks like brickwork and suits processors.
+        "round" gathers each part round its centre, as people expect of zones on a map.
+    roughness : float
+        From 0 for smooth borders to 1 for ragged ones. Above 0, it implies "round".
+    rng : optional
+        Whatever `numpy.random.default_rng` takes. It has no effect at roughness 0.
     workers : int
         The number of threads, or -1 for every core. The result is the same for any number.
 
@@ -87,7 +98,8 @@ def partition(
     array([[1, 1, 1, 1, 2, 2],
            [1, 1, 1, 1, 3, 3]], dtype=int32)
     """
-    effort = Effort(as_fraction(tolerance, "tolerance"), as_workers(workers))
+    rounding = as_rounding(style, roughness, rng)
+    effort = Effort(as_fraction(tolerance, "tolerance"), as_workers(workers), rounding=rounding)
     _check_choice(islands)
     array, inside = admit_weights(weights, mask)
     space = Space.of(inside, wrap, bridges)

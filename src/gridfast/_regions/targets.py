@@ -22,10 +22,10 @@ _OUTLIERS_PER_PART = 4
 _LEVELLING_STEPS = 100
 
 
-def as_shares(value: Any, name: str = "parts") -> Array:
+def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
     """Positive shares, which may be fractions, scaled exactly so that no sum of them overflows."""
     form = arrays.Form(
-        name, 1, "a list of shares", place=lambda index: f"the share of part {index[0] + 1}"
+        name, 1, "a list of shares", place=lambda index: f"the share of {noun} {index[0] + 1}"
     )
     given = arrays.admit(value, form)
     if given.dtype.kind not in "iufO" or any(
@@ -145,6 +145,10 @@ class Goal:
             targets = np.full(count, units.total / count)
         else:
             targets = shares * units.total / math.fsum(shares)
+        return cls.around(targets, units, tolerance)
+
+    @classmethod
+    def around(cls, targets: Array, units: Units, tolerance: float) -> "Goal":
         slacks = targets * tolerance
         # Aim so far in that rounding cannot put a part out.
         if units.rounded or units.total > 2**52:
@@ -163,13 +167,13 @@ class Goal:
         """0 if every part is within what is allowed."""
         return max(float(self.misses(loads).max()) - 1, 0)
 
-    def complaint(self, loads: Array, worth: float) -> str:
+    def complaint(self, loads: Array, worth: float, noun: str = "part") -> str:
         misses = self.misses(loads)
         part = int(misses.argmax())
         load, target = float(loads[part]), float(self.targets[part])
         return (
             f"the balance is missed in {np.count_nonzero(misses > 1):,} of "
-            f"{counted(len(loads), 'part')}: part {part + 1} weighs {load * worth:,.10g}, which is "
-            f"{abs(load / target - 1):.2%} {'above' if load > target else 'below'} its target of "
-            f"{target * worth:,.10g}"
+            f"{counted(len(loads), noun)}: {noun} {part + 1} weighs {load * worth:,.10g}, which "
+            f"is {abs(load / target - 1):.2%} {'above' if load > target else 'below'} its target "
+            f"of {target * worth:,.10g}"
         )

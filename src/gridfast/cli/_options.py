@@ -44,6 +44,14 @@ def number(text: str) -> int | float:
     raise ArgumentTypeError(f"expected a number or nan, not {text!r}")
 
 
+def amount(text: str) -> int | float:
+    """An int if it is whole."""
+    value = number(text)
+    if not 0 < value < float("inf"):
+        raise ArgumentTypeError(f"expected a positive number, not {text!r}")
+    return int(value) if value == int(value) else value
+
+
 def _count_or_shares(text: str) -> int | list[int]:
     return list(map(positive, text.split(","))) if "," in text else positive(text)
 
@@ -89,6 +97,12 @@ def add_base(command: ArgumentParser) -> None:
 def add_seed(command: ArgumentParser) -> None:
     text = "for the random numbers; the same seed gives the same result (default 0)"
     command.add_argument("--seed", type=natural, default=0, metavar="N", help=text)
+
+
+def add_roughness(command: ArgumentParser) -> None:
+    text = "of the borders, from 0 (smooth) to 1 (ragged)"
+    command.add_argument("--roughness", type=fraction, default=0.0, metavar="R", help=text)
+    add_seed(command)
 
 
 def add_labels(command: ArgumentParser) -> None:

@@ -29,6 +29,9 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     choices = "error", "drop", "attach", "split"
     add("--islands", choices=choices, default="error", help="for a mask in several pieces")
+    text = "short boundaries, which suit processors, or round parts, which suit maps"
+    add("--style", choices=("short", "round"), default="short", help=text)
+    _options.add_roughness(command)
     add(
         "--workers",
         type=int,
@@ -49,6 +52,9 @@ def run(options: Namespace) -> None:
             wrap=rasters.wrap,
             islands=options.islands,
             bridges=rasters.bridges,
+            style=options.style,
+            roughness=options.roughness,
+            rng=options.seed,
             workers=options.workers,
         )
         rasters.summarise(labels, options.parts)

@@ -36,25 +36,30 @@ cdef inline int coarsen(
     Pyramid* pyramid, Py_ssize_t enough, int64_t total, int64_t light
 ) except -1 nogil:
     """Add levels until one has `enough` nodes or fewer. Nodes up to `light` are never too heavy."""
-    cdef Graph* fine = &pyramid.level[pyramid.top]
-    cdef Py_ssize_t children
-    cdef double limit
-    cdef int shift
-    while fine.count > enough and pyramid.top + 1 < MAX_LEVELS:
-        children = 1 << (AXES - fine.grid.first_axis) if pyramid.top else cells_in_block(fine.grid)
-        limit = <double>total / fine.count * HEAVY_NODE * children
-        limit = min(max(limit, <double>light), <double>total)
-        pyramid.top += 1
-        fine[1].grid = fine.grid
-        if pyramid.top == 1:
-            merge_cells(fine, fine + 1, <int64_t>limit)
-        else:
-            shift = 0 if pyramid.follows_edges else pyramid.top - 1 + BLOCK_SHIFT
-            merge_nodes(fine, fine + 1, <int64_t>limit, shift)
-        fine += 1
-        fine.outline = usual_outline(fine)
-        if pyramid.follows_edges and 8 * fine.count > 7 * (fine - 1).count:
+    cdef const Graph* top = &pyramid.level[pyramid.top]
+    while top.count > enough and pyramid.top + 1 < MAX_LEVELS:
+        coarsen_once(pyramid, total, light)
+        top += 1
+        if pyramid.follows_edges and 8 * top.count > 7 * (top - 1).count:
             break  # the rest are too heavy, or apart
+    return 0
+
+
+cdef inline int coarsen_once(Pyramid* pyramid, int64_t total, int64_t light) except -1 nogil:
+    cdef Graph* fine = &pyramid.level[pyramid.top]
+    cdef Py_ssize_t children = 1 << (AXES - fine.grid.first_axis)
+    cdef int shift = 0 if pyramid.follows_edges else pyramid.top + BLOCK_SHIFT
+    if not pyramid.top:
+        children = cells_in_block(fine.grid)
+    cdef double limit = <double>total / fine.count * HEAVY_NODE * children
+    limit = min(max(limit, <double>light), <double>total)
+    pyramid.top += 1
+    fine[1].grid = fine.grid
+    if pyramid.top == 1:
+        merge_cells(fine, fine + 1, <int64_t>limit)
+    else:
+        merge_nodes(fine, fine + 1, <int64_t>limit, shift)
+    fine[1].outline = usual_outline(fine + 1)
     return 0
 
 

@@ -1,248 +1,324 @@
-"""Partition of exact sizes around seeds: flood, then resize from the top of a pyramid down.
+"""Regions of given loads round seeds, near to them by walking distance.
 
-The cost of a cell to a region is its distance from the seed, plus that region's own noise. Cells
-change hands in order of the cost saved, so regions tend to the cells of a weighted Voronoi diagram.
+The least walking for given loads is a transport problem, whose answer is a Voronoi diagram with a
+price for each seed. Streams draft it on the top level of a pyramid, which settles who passes whom.
+The draft is made connected, and then its borders relax on each level down to the grid.
 """
 
-from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
 
-from gridfast._core.containers cimport List, append
+from gridfast._core.containers cimport zeros
 from gridfast._regions.engine.balancing cimport balance
 from gridfast._regions.engine.borders cimport update_borders
-from gridfast._regions.engine.coarsening cimport coarsen, top_node_of
+from gridfast._regions.engine.coarsening cimport drop_top, top_node_of
 from gridfast._regions.engine.diffusion cimport diffuse
-from gridfast._regions.engine.graph cimport Graph, centre_of, neighbours
+from gridfast._regions.engine.distances cimport Bearing, Distances, inherit_bearings, measure_walks
+from gridfast._regions.engine.flooding cimport cut_back, flood_on
+from gridfast._regions.engine.grading cimport (
+    Grading, coarsen_graded, make_way, open_grading, separate_seeds
+)
+from gridfast._regions.engine.graph cimport Graph
 from gridfast._regions.engine.lanes cimport lay_lanes
-from gridfast._regions.engine.levels cimport descend, start_at_top
-from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport FREE, Partition, Region, set_window, total_excess
-from gridfast._regions.engine.topology cimport Neighbours, Point, neighbour
+from gridfast._regions.engine.levels cimport descend, start_at_top, switch_to_top
+from gridfast._regions.engine.relaxation cimport Market, close_market, relax, set_prices
+from gridfast._regions.engine.scratch cimport Scratch, close_scratch
+from gridfast._regions.engine.state cimport FREE, Partition, Region, close_partition, set_window
+from gridfast._regions.engine.streams cimport draft_regions
+from gridfast._regions.engine.terrain cimport (
+    Terrain, average_costs, close_terrain, costs_on_top, sqrtf
+)
+from gridfast._regions.engine.topology cimport Point, point_of
 from gridfast._regions.engine.tuning cimport (
-    DIFFUSION_PROGRESS, FEWEST_TOP_NODES, GRID_ROUNDS, GROW_BASE_WORK, GROW_PATIENCE,
-    LAST_GROW_BASE_WORK, LONG_PATIENCE, MIDDLE_ROUNDS, MOST_GROW_WORK, NODES_PER_SEED, STARVED,
-    TOP_ROUNDS, WORK_PER_SEED
+    BAD_JAM, BASE_OFFERS, CELLS_PER_OFFER, CHEAP_DRAFT, COARSE_SLACK, DEEPENINGS, DIFFUSIONS,
+    FEWEST_TOP_ROUNDS, GRID_ROUNDS, GROW_BASE_WORK, GROW_PATIENCE, LAST_GROW_BASE_WORK, LIGHT_NODES,
+    LONG_PATIENCE, MIDDLE_ROUNDS, MOST_GROW_WORK, MOST_TOP_ROUNDS, OUTBREAKS, REDRAFTS,
+    ROUNDS_PER_MARCH, TOP_WAVES, TRESPASS_LAG, WALLED_IN, WAVES, WORK_PER_SEED
 )
 
 
-cdef struct Seed:
-    int32_t row, col, size
-    int32_t cap  # where its first flood stops
-    int32_t shift_down, shift_across  # of its view of the noise
+cdef struct Demand:
+    int64_t cell  # the seed
+    int64_t target, slack, low, high
+    int64_t fills  # whether the seeds of its component are to claim all of it, or nearly
+    int64_t spare  # its share of what they are then to leave
 
 
 cdef struct GrowJob:
     Partition state
     Scratch scratch
-    const Seed* seed  # seed[j - 1] is region j's
-    Py_ssize_t seeds
-    const double* noise  # a square tile whose side is a power of two
-    Py_ssize_t side
+    Market market
+    Terrain terrain
+    Grading grading
+    const Demand* demand  # demand[j - 1] is region j's
+    Point* seed  # seed[j] is region j's
+    int levels
+    double clock
+    int64_t total  # weight
+    bint open  # whether every walk is straight
+    bint trims  # whether a region that stays too heavy is cut back
+    # For each node of the top level:
+    float* traffic
+    float* worth
+    int32_t* draft
 
 
-cdef inline double cost(
-    const GrowJob* job, int32_t region, int64_t row, int64_t col
-) noexcept nogil:
-    if region == FREE:
-        return 0
-    cdef const Seed* seed = &job.seed[region - 1]
-    cdef double down = row - seed.row, across = col - seed.col
-    row, col = (row + seed.shift_down) & job.side - 1, (col + seed.shift_across) & job.side - 1
-    return sqrt(down * down + across * across) + job.noise[row * job.side + col]
+cdef inline void close_grow_job(GrowJob* job) noexcept nogil:
+    close_market(&job.market)
+    close_terrain(&job.terrain)
+    close_scratch(&job.scratch)
+    close_partition(&job.state)
+    free(job.grading.ceiling)
+    free(job.seed)
+    free(job.traffic)
 
 
-cdef inline double distance_saved(
-    const void* job, const Graph* graph, int32_t node, int32_t giver, int32_t taker
-) noexcept nogil:
-    cdef Point centre = centre_of(graph, node)
-    cdef int32_t row = centre.at[1], col = centre.at[2]
-    return cost(<const GrowJob*>job, giver, row, col) - cost(<const GrowJob*>job, taker, row, col)
-
-
-cdef inline int32_t seed_cell(const GrowJob* job, Py_ssize_t region) noexcept nogil:
-    cdef const Seed* seed = &job.seed[region - 1]
-    return <int32_t>(seed.row * job.state.graph.grid.stride[1] + seed.col)
-
-
-cdef inline int flood(GrowJob* job) except -1 nogil:
-    """Spread breadth-first from the cells in `candidates`, until each region has `high` cells."""
+cdef inline int grow_regions(GrowJob* job) except -1 nogil:
     cdef Partition* state = &job.state
     cdef Scratch* scratch = &job.scratch
-    cdef const Graph* grid = &state.pyramid.level[0]
-    cdef int32_t* label = grid.label
-    cdef Region* region
-    cdef Neighbours around
-    cdef Py_ssize_t at
-    cdef int32_t cell, other
-    cdef int i
-    while scratch.candidates.count:
-        scratch.queue.count = 0
-        for at in range(scratch.candidates.count):
-            cell = scratch.candidates.item[at]
-            region = &state.region[label[cell]]
-            around = neighbours(grid, cell)
-            for i in range(around.count):
-                other = neighbour(around, i)
-                if label[other] == FREE and region.load < region.high:
-                    label[other] = label[cell]
-                    region.load += 1
-                    append(&scratch.queue, other)
-        count_work(scratch, scratch.candidates.count // 2 + 1)
-        scratch.candidates, scratch.queue = scratch.queue, scratch.candidates
+    cdef Py_ssize_t index
+    cdef float jam
+    job.seed = <Point*>zeros(state.count, sizeof(Point))
+    for index in range(1, state.count):
+        job.seed[index] = point_of(state.graph.grid, <int32_t>job.demand[index - 1].cell)
+        state.region[index].parts = 1
+    open_grading(&job.grading, state.graph.grid)
+    separate_seeds(&job.grading, job.seed + 1, state.count - 1, job.levels)
+    draft_on_new_pyramid(job)
+    for _ in range(REDRAFTS if job.levels else 0):
+        jam = make_way(&job.grading, state.graph, job.traffic)
+        if jam <= (0 if state.graph.count < CHEAP_DRAFT else BAD_JAM):
+            break
+        draft_on_new_pyramid(job)
+    connect_draft(job)
+    leave_some_free(job)
+    start_at_top(state, scratch)
+    settle_top(job)
+    while state.pyramid.top:
+        inherit_bearings(&job.market.distances, &state.pyramid)
+        descend(state, scratch)
+        settle_level(job)
+    if not meet_demands(job) and job.trims:
+        trim(job)
     return 0
 
 
-cdef inline int sow(GrowJob* job) except -1 nogil:
+cdef inline int draft_on_new_pyramid(GrowJob* job) except -1 nogil:
     cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
+    cdef int64_t light = 0
     cdef Py_ssize_t index
-    cdef int32_t cell
-    for index in range(1, job.seeds + 1):
-        cell = seed_cell(job, index)
-        state.pyramid.level[0].label[cell] = <int32_t>index
-        state.region[index].load = state.region[index].parts = 1
-        state.region[index].high = job.seed[index - 1].cap
-        append(&scratch.candidates, cell)
-    return flood(job)
+    if state.pyramid.top:
+        while state.pyramid.top:
+            drop_top(&state.pyramid)
+        memset(state.pyramid.level[0].label, 0, state.pyramid.level[0].count * sizeof(int32_t))
+    for index in range(state.count - 1):
+        light += job.demand[index].target
+    light //= (state.count - 1) * LIGHT_NODES
+    coarsen_graded(state, &job.scratch, &job.grading, job.levels, job.total, light)
+    average_costs(&job.terrain, &state.pyramid, &job.scratch)
+    switch_to_top(state, &job.scratch, NULL)
+    free(job.traffic)
+    job.traffic = NULL
+    job.traffic = <float*>zeros(4 * state.graph.count, sizeof(float))
+    job.worth = job.traffic + state.graph.count
+    job.draft = <int32_t*>(job.worth + state.graph.count)
+    pin_seeds(job)
+    cap_floods(job)
+    for index in range(1, state.count):
+        state.label[state.region[index].pin] = <int32_t>index
+    flood_on(state, &job.scratch, NULL, 0)
+    for _ in range(OUTBREAKS):
+        if not is_walled_in(job):
+            break
+        make_draft(job)
+        flood_on(state, &job.scratch, NULL, 0)
+    return make_draft(job)
 
 
-cdef inline bint is_crowded(const GrowJob* job) noexcept nogil:
-    """Whether the first flood left many regions with a small fraction of their size."""
-    cdef Py_ssize_t index, starved = 0
-    for index in range(1, job.seeds + 1):
-        starved += STARVED * job.state.region[index].load < job.seed[index - 1].size
-    return STARVED * starved >= job.seeds
-
-
-cdef inline int untangle(GrowJob* job, Py_ssize_t clearance) except -1 nogil:
-    """Find where the regions belong by growing them loose, and then join them to their seeds."""
-    cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
-    cdef Py_ssize_t index
-    state.loose = True
-    resize_on_all_levels(job)
-    state.loose = False
-    lay_lanes(state, scratch, clearance)
-    # A region may now lie where another was meant to, so the distance from its seed is no guide.
-    state.saving = NULL
-    for index in range(1, job.seeds + 1):
-        state.region[index].high = job.seed[index - 1].cap
-    return flood_on(job)
-
-
-cdef inline int flood_on(GrowJob* job) except -1 nogil:
-    """Let each region that is below `high` spread from all of its cells."""
-    cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
-    cdef const Graph* grid = &state.pyramid.level[0]
-    cdef Py_ssize_t cell
-    cdef int32_t index
-    scratch.candidates.count = 0
-    for cell in range(grid.count):
-        index = grid.label[cell]
-        if index != FREE and state.region[index].load < state.region[index].high:
-            append(&scratch.candidates, <int32_t>cell)
-    return flood(job)
+cdef inline int make_draft(GrowJob* job) except -1 nogil:
+    cdef const float* cost = costs_on_top(&job.terrain, &job.state.pyramid)
+    cdef int deepenings = 0 if job.open else DEEPENINGS
+    return draft_regions(&job.state, &job.scratch, cost, deepenings, job.traffic, job.worth)
 
 
 cdef inline void pin_seeds(GrowJob* job) noexcept nogil:
     cdef Py_ssize_t index
-    for index in range(1, job.seeds + 1):
-        job.state.region[index].pin = top_node_of(&job.state.pyramid, seed_cell(job, index))
+    for index in range(1, job.state.count):
+        job.state.region[index].pin = top_node_of(
+            &job.state.pyramid, <int32_t>job.demand[index - 1].cell
+        )
 
 
-cdef inline void set_size_windows(GrowJob* job) noexcept nogil:
-    """Exact sizes on the grid. Above it, windows wide enough for that level's nodes."""
+cdef inline void cap_floods(GrowJob* job) noexcept nogil:
+    """Where a component is to be filled, floods need not stop, which leaves no pockets."""
+    cdef Py_ssize_t index
+    cdef const Demand* demand
+    for index in range(1, job.state.count):
+        demand = &job.demand[index - 1]
+        job.state.region[index].target = demand.target
+        job.state.region[index].high = INT64_MAX if demand.fills else demand.target
+
+
+cdef inline int connect_draft(GrowJob* job) except -1 nogil:
+    """Lead a lane from each seed to the far end of its stream, and flood the rest from those."""
+    cdef Partition* state = &job.state
+    cdef int32_t* bodies = job.draft + state.graph.count
+    lay_lanes(state, &job.scratch, job.worth, job.draft, bodies)
+    flood_on(state, &job.scratch, bodies, 0)
+    flood_on(state, &job.scratch, job.draft, TRESPASS_LAG)
+    return flood_on(state, &job.scratch, NULL, 0)
+
+
+cdef inline int leave_some_free(GrowJob* job) except -1 nogil:
+    """A component that is nearly to be filled was drafted full. Free the far ends of its regions.
+
+    Each gives up its share of what is to stay free, and at least a node, so that it touches FREE.
+    """
+    cdef Region* region
+    cdef Py_ssize_t index
+    for index in range(1, job.state.count):
+        region = &job.state.region[index]
+        if job.demand[index - 1].spare:
+            cut_back(
+                &job.state, &job.scratch, <int32_t>index, region.load - job.demand[index - 1].spare
+            )
+    return 0
+
+
+cdef inline bint is_walled_in(const GrowJob* job) noexcept nogil:
+    """Whether the floods that stop at their targets have left out much of those."""
+    cdef const Region* region
+    cdef int64_t wanted = 0, missing = 0
+    cdef Py_ssize_t index
+    for index in range(1, job.state.count):
+        region = &job.state.region[index]
+        if not job.demand[index - 1].fills:
+            wanted += region.target
+            missing += max(region.target - region.load, 0)
+    return missing > wanted // WALLED_IN
+
+
+cdef inline double in_turn(
+    const void* clock, const Graph* graph, int32_t node, int32_t giver, int32_t taker
+) noexcept nogil:
+    """A saving by which a border moves a whole layer at a time."""
+    (<double*>clock)[0] -= 1.0 / 1024
+    return (<double*>clock)[0]
+
+
+cdef inline int enter_level(GrowJob* job) except -1 nogil:
+    """Set the pins, and windows that are wide enough for this level's nodes."""
     cdef Partition* state = &job.state
     cdef Region* region
     cdef Py_ssize_t index
-    set_window(&state.region[FREE], state.region[FREE].load, 1LL << 32)
-    for index in range(1, job.seeds + 1):
-        region = &state.region[index]
-        set_window(region, job.seed[index - 1].size, region.heaviest if state.pyramid.top else 0)
-
-
-cdef inline int resize(GrowJob* job, int rounds) except -1 nogil:
-    """Get as near to the sizes as this level allows. True if each is within its window."""
-    cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
-    cdef int64_t nodes = state.graph.count, best, now
-    cdef int64_t budget = min(<int64_t>WORK_PER_SEED * job.seeds, MOST_GROW_WORK * nodes)
-    cdef int stalls = 0
-    budget += nodes // 2
     pin_seeds(job)
-    update_borders(state, scratch)
-    set_size_windows(job)
-    best = total_excess(state)
-    for _ in range(rounds):
-        diffuse(state, scratch)
-        now = total_excess(state)
-        stalls = 0 if now < best - best // DIFFUSION_PROGRESS else stalls + 1
-        best = min(best, now)
-        if stalls >= GROW_PATIENCE:
-            break
-    if state.pyramid.top or state.loose:
-        return balance(state, scratch, GROW_PATIENCE, budget + GROW_BASE_WORK)
-    return balance(state, scratch, LONG_PATIENCE, budget + LAST_GROW_BASE_WORK)
+    update_borders(state, &job.scratch)
+    set_window(&state.region[FREE], state.region[FREE].load, job.total)
+    for index in range(1, state.count):
+        region = &state.region[index]
+        set_window(
+            region, job.demand[index - 1].target,
+            max(region.heaviest, job.demand[index - 1].slack, region.target // COARSE_SLACK),
+        )
+    return 0
+
+
+cdef inline int64_t budget_of(const GrowJob* job) noexcept nogil:
+    cdef int64_t nodes = job.state.graph.count
+    return min(<int64_t>WORK_PER_SEED * job.state.count, MOST_GROW_WORK * nodes) + nodes // 2
+
+
+cdef inline int even_out(GrowJob* job) except -1 nogil:
+    """Get the loads near enough to their targets for prices to do the rest."""
+    update_borders(&job.state, &job.scratch)
+    return balance(&job.state, &job.scratch, GROW_PATIENCE, budget_of(job) + GROW_BASE_WORK)
+
+
+cdef inline int renew_bearings(GrowJob* job) except -1 nogil:
+    cdef Distances* distances = &job.market.distances
+    cdef Py_ssize_t index
+    if not job.open:
+        return measure_walks(
+            distances, &job.state, &job.scratch, costs_on_top(&job.terrain, &job.state.pyramid),
+            job.seed,
+        )
+    if distances.bearing == NULL:
+        distances.bearing = <Bearing*>zeros(job.state.count, sizeof(Bearing))
+        for index in range(1, job.state.count):
+            distances.bearing[index].origin, distances.bearing[index].cost = job.seed[index], 1
+            distances.bearing[index].region = <int32_t>index
+    return 0
+
+
+cdef inline int rounds_for(const GrowJob* job, int fewest, int most) noexcept nogil:
+    """Long boundaries get fewer rounds: they belong to small regions, which settle sooner."""
+    cdef int64_t budget = job.state.pyramid.level[0].count // CELLS_PER_OFFER + BASE_OFFERS
+    cdef int64_t boundary = 1
+    cdef Py_ssize_t index
+    for index in range(job.state.count):
+        boundary += job.state.region[index].boundary.count
+    return <int>min(max(budget // boundary, fewest), most)
+
+
+cdef inline int settle_top(GrowJob* job) except -1 nogil:
+    cdef Partition* state = &job.state
+    cdef Py_ssize_t index
+    cdef int turn
+    enter_level(job)
+    state.saving, state.context = in_turn, &job.clock
+    for _ in range(DIFFUSIONS):
+        diffuse(state, &job.scratch)
+    even_out(job)
+    state.saving = NULL
+    # Distance counts for more in a small region, or a large one would squeeze it to a line.
+    for index in range(1, state.count):
+        job.market.bidder[index].slope = 1 / sqrtf(sqrtf(state.region[index].cells))
+    for turn in range(rounds_for(job, FEWEST_TOP_ROUNDS, MOST_TOP_ROUNDS)):
+        if turn % ROUNDS_PER_MARCH == 0:
+            renew_bearings(job)
+        set_prices(&job.market, turn == 0)
+        relax(&job.market, TOP_WAVES)
+    return even_out(job)
+
+
+cdef inline int settle_level(GrowJob* job) except -1 nogil:
+    cdef bint is_last = job.state.pyramid.top == 0
+    enter_level(job)
+    if not is_last:
+        renew_bearings(job)
+    for _ in range(rounds_for(job, 1, GRID_ROUNDS if is_last else MIDDLE_ROUNDS)):
+        set_prices(&job.market, False)
+        relax(&job.market, WAVES)
+    return 0 if is_last else even_out(job)
+
+
+cdef inline int meet_demands(GrowJob* job) except -1 nogil:
+    """Try for the tolerance first, also where a heavy cell allows more. True if all are met."""
+    cdef Partition* state = &job.state
+    cdef Py_ssize_t index
+    cdef const Demand* demand
+    cdef bint lenient = False
+    update_borders(state, &job.scratch)
+    for index in range(1, state.count):
+        demand = &job.demand[index - 1]
+        set_window(&state.region[index], demand.target, demand.slack)
+        lenient |= demand.high - demand.low > 4 * demand.slack
+    if lenient:
+        even_out(job)
+    for index in range(1, state.count):
+        state.region[index].low = job.demand[index - 1].low
+        state.region[index].high = job.demand[index - 1].high
+    return balance(state, &job.scratch, LONG_PATIENCE, budget_of(job) + LAST_GROW_BASE_WORK)
 
 
 cdef inline int trim(GrowJob* job) except -1 nogil:
-    """Cut back the regions that are too large, and let those that are short take what is freed."""
-    cdef Partition* state = &job.state
+    """Cut back the regions that are too heavy, and let those that are short take what is freed."""
+    cdef Region* region
     cdef Py_ssize_t index
-    for index in range(1, job.seeds + 1):
-        if state.region[index].load > state.region[index].high:
-            keep_nearest(job, <int32_t>index)
-    return flood_on(job)
-
-
-cdef inline int keep_nearest(GrowJob* job, int32_t index) except -1 nogil:
-    """Free all of a region but the `high` cells that a search from its seed reaches first."""
-    cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
-    cdef Region* region = &state.region[index]
-    cdef List* queue = &scratch.queue
-    cdef Py_ssize_t done = 0
-    cdef Neighbours around
-    cdef int i
-    queue.count, state.label[region.pin] = 0, FREE
-    append(queue, region.pin)
-    while done < queue.count:
-        around = neighbours(state.graph, queue.item[done])
-        done += 1
-        for i in range(around.count):
-            if state.label[neighbour(around, i)] == index:
-                state.label[neighbour(around, i)] = FREE
-                append(queue, neighbour(around, i))
-        count_work(scratch, 1)
-    for done in range(region.high):
-        state.label[queue.item[done]] = index
-    region.load = region.high
-    return 0
-
-
-cdef inline int resize_on_all_levels(GrowJob* job) except -1 nogil:
-    """Resize the regions that are on the grid, level by level. True if all are then exact."""
-    cdef Partition* state = &job.state
-    cdef Scratch* scratch = &job.scratch
-    cdef int64_t cells = state.pyramid.level[0].count
-    cdef int rounds = TOP_ROUNDS
-    cdef Py_ssize_t nodes = max(job.seeds * NODES_PER_SEED, <Py_ssize_t>FEWEST_TOP_NODES)
-    coarsen(&state.pyramid, nodes, cells, cells)
-    start_at_top(state, scratch)
-    while state.pyramid.top:
-        resize(job, rounds)
-        descend(state, scratch)
-        rounds = MIDDLE_ROUNDS if state.pyramid.top else GRID_ROUNDS
-    return resize(job, rounds)
-
-
-cdef inline int grow_regions(GrowJob* job, bint contrary, Py_ssize_t clearance) except -1 nogil:
-    """Crowded seeds are untangled first, and others are not. `contrary` takes the other way."""
-    job.state.saving, job.state.context = distance_saved, job
-    sow(job)
-    if is_crowded(job) != contrary:
-        untangle(job, clearance)
-    if not resize_on_all_levels(job):
-        trim(job)
-    return 0
+    for index in range(1, job.state.count):
+        region = &job.state.region[index]
+        if region.load > region.high:
+            cut_back(&job.state, &job.scratch, <int32_t>index, region.high)
+        region.high = region.target
+    return flood_on(&job.state, &job.scratch, NULL, 0)

@@ -41,13 +41,29 @@ class Engine:
     ) -> int: ...
     def grow(
         self,
-        seeds: Array,
-        noise: Array,
+        weights: Array | None,
+        cost: Array | None,
+        demands: Array,
+        noise: Array | None,
+        shifts: Array | None,
+        total: int,
+        levels: int,
+        is_open: bool,
+        trims: bool,
         seed: int,
-        contrary: bool,
-        clearance: int,
         labels: Array,
-        sizes: Array,
+        loads: Array,
+    ) -> int: ...
+    def round(
+        self,
+        weights: Array | None,
+        low: Array,
+        high: Array,
+        noise: Array | None,
+        shifts: Array | None,
+        levels: int,
+        labels: Array,
+        loads: Array,
     ) -> int: ...
     def mend(self, weights: Array | None, regions: int, inside: int, labels: Array) -> None: ...
     def rebalance(

@@ -8,19 +8,23 @@ from gridfast._core.common cimport require
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.anchoring cimport find_anchors, spread_anchors
 from gridfast._regions.engine.bridging cimport find_bridges
+from gridfast._regions.engine.coarsening cimport MAX_LEVELS
 from gridfast._regions.engine.components cimport (
     LineRuns, close_line_runs, find_components, paint_components
 )
-from gridfast._regions.engine.grow cimport GrowJob, Seed, grow_regions
+from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
 from gridfast._regions.engine.mending cimport mend
 from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.quotas cimport sum_quotas
 from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
+from gridfast._regions.engine.relaxation cimport Market, close_market, open_market
+from gridfast._regions.engine.rounding cimport RoundJob, round_parts
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch, open_scratch
 from gridfast._regions.engine.splitting cimport close_groups, open_groups
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
 from gridfast._regions.engine.topology cimport AXES, Topology, close_topology, open_topology
+from gridfast._regions.engine.tuning cimport GROW_TENSION, ROUGH_TENSION, ROUND_TENSION
 from gridfast._regions.engine.weighing cimport Weighing, find_range, make_whole
 
 
@@ -208,32 +212,84 @@ cdef class Engine:
             close_scratch(&job.scratch)
             close_partition(&job.state)
 
+    cdef int set_market(
+        self, Market* market, Partition* state, Scratch* scratch, const float[:, ::1] noise,
+        const int32_t[:, ::1] shifts,
+    ) except -1:
+        if noise is None:
+            return open_market(market, state, scratch, NULL)
+        market.noise, market.noise_side = &noise[0, 0], noise.shape[0]
+        require(noise.shape[1] == noise.shape[0] > 0 and noise.shape[0] & (noise.shape[0] - 1) == 0)
+        require(shifts.shape[0] == state.count - 1 and shifts.shape[1] == 2)
+        return open_market(market, state, scratch, &shifts[0, 0])
+
     def grow(
         self,
-        const int32_t[:, ::1] seeds not None,
-        const double[:, ::1] noise not None,
+        const int64_t[::1] weights,
+        const float[::1] cost,
+        const int64_t[:, ::1] demands not None,
+        const float[:, ::1] noise,
+        const int32_t[:, ::1] shifts,
+        int64_t total,
+        int levels,
+        bint is_open,
+        bint trims,
         uint64_t seed,
-        bint contrary,
-        Py_ssize_t clearance,
         int32_t[::1] labels not None,
-        int64_t[::1] sizes not None,
+        int64_t[::1] loads not None,
     ):
-        """Fill `labels`, which is all zero, and `sizes`. Each row of `seeds` is a `Seed`."""
-        cdef Py_ssize_t side = noise.shape[0], index
+        """Fill `labels`, which is all zero, and `loads`. Each row of `demands` is a `Demand`."""
+        cdef Py_ssize_t count = loads.shape[0], index
         cdef GrowJob job
-        require(seeds.shape[0] == sizes.shape[0] > 0 and seeds.shape[1] * 4 == sizeof(Seed))
-        require(noise.shape[1] == side > 0 and side & (side - 1) == 0)
+        require(demands.shape[0] == count > 0 and demands.shape[1] * 8 == sizeof(Demand))
+        require(0 <= levels < MAX_LEVELS and (cost is None or cost.shape[0] == self.grid.cells))
         memset(&job, 0, sizeof(job))
-        job.seed, job.seeds = <const Seed*>&seeds[0, 0], seeds.shape[0]
-        job.noise, job.side = &noise[0, 0], side
+        job.demand, job.total, job.levels = <const Demand*>&demands[0, 0], total, levels
+        job.open, job.trims = is_open, trims
+        job.market.tension = (GROW_TENSION if noise is None else ROUGH_TENSION) / 100.0
+        job.market.is_gentle = noise is None
+        if cost is not None:
+            job.terrain.cost = &cost[0]
         try:
-            self.open(&job.state, &job.scratch, None, labels, job.seeds, seed)
+            self.open(&job.state, &job.scratch, weights, labels, count, seed)
+            self.set_market(&job.market, &job.state, &job.scratch, noise, shifts)
             with nogil:
-                grow_regions(&job, contrary, clearance)
-            for index in range(job.seeds):
-                sizes[index] = job.state.region[index + 1].load
+                grow_regions(&job)
+            for index in range(count):
+                loads[index] = job.state.region[index + 1].load
             return job.scratch.work
         finally:
+            close_grow_job(&job)
+
+    def round(
+        self,
+        const int64_t[::1] weights,
+        const int64_t[::1] low not None,
+        const int64_t[::1] high not None,
+        const float[:, ::1] noise,
+        const int32_t[:, ::1] shifts,
+        int levels,
+        int32_t[::1] labels not None,
+        int64_t[::1] loads not None,
+    ):
+        """Gather the connected parts in `labels` round their centres, and fill in `loads`."""
+        cdef Py_ssize_t parts = loads.shape[0], part
+        cdef RoundJob job
+        require(low.shape[0] == high.shape[0] == parts > 0 and 0 <= levels < MAX_LEVELS)
+        memset(&job, 0, sizeof(job))
+        job.low, job.high, job.levels = &low[0], &high[0], levels
+        job.market.squared = True
+        job.market.tension = (ROUND_TENSION if noise is None else ROUGH_TENSION) / 100.0
+        try:
+            self.open(&job.state, &job.scratch, weights, labels, parts, 0)
+            self.set_market(&job.market, &job.state, &job.scratch, noise, shifts)
+            with nogil:
+                round_parts(&job)
+            for part in range(parts):
+                loads[part] = job.state.region[part + 1].load
+            return job.scratch.work
+        finally:
+            close_market(&job.market)
             close_scratch(&job.scratch)
             close_partition(&job.state)
 

@@ -1,14 +1,14 @@
-"""Joins crowded seeds to regions that were grown loose, without regard to staying connected.
+"""Lanes from the pins to the far ends of a draft, whose regions need not be connected.
 
-Each region keeps only its core: its interior's largest component, away from all seeds. Lanes then
-lead from the seeds to the cores. They share no cell, so they are a flow with room for one in each
-cell, and a new lane is an augmenting path: it may take over the rest of an older one, which then
-goes on another way. So a seed can end up with another's core, but it goes without one only if
-there is no room for one more lane, however the others are laid.
+Lanes share no node, so they are a flow with room for one in each node, and a new lane is an
+augmenting path: it may take over the rest of an older one, which then goes on another way. So a pin
+can end up at another region's far end, but it goes without one only if there is no room for one
+more lane, however the others are laid.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
 
 from gridfast._core.containers cimport (
     Entry, List, append, clear, oldest_first, pop, push, rank_of, zeros
@@ -18,160 +18,144 @@ from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport FREE, Partition, is_on_boundary
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
 from gridfast._regions.engine.tuning cimport (
-    CLEARED_SHARE, FOREIGN_CORE_TOLL, LANE_BASE_WORK, LANE_WORK, TRESPASS_TOLL
+    FOREIGN_END_TOLL, LANE_BASE_WORK, LANE_WORK, TAKEOVER_TOLL, TRESPASS_TOLL
 )
 
 
-# What a cell is.
 cdef enum:
-    UNKNOWN, OPEN, INTERIOR, CORE, LANE
+    OPEN, LANE, END
 
 
-cdef struct LaneCell:
-    int32_t before, after  # its neighbours on its lane; a seed comes before itself
+cdef struct Spot:
+    int32_t before, after  # its neighbours on its lane; a pin comes before itself
     int32_t parent  # where the search came from
     uint8_t kind, seen
 
 
-cdef struct Core:
-    int32_t first, cells
-    int32_t feeder  # the last cell of the lane that leads to it, or -1
+cdef struct FarEnd:
+    double worth  # of the body that it lies in
+    int32_t node
+    int32_t feeder  # the last node of the lane that leads to it, or -1
     int32_t owner
 
 
 cdef struct Lanes:
     Partition* state
     Scratch* scratch
-    LaneCell* spot
-    Core* core  # for each region
+    Spot* spot
+    FarEnd* end  # for each region
 
 
-cdef inline int lay_lanes(Partition* state, Scratch* scratch, Py_ssize_t clearance) except -1 nogil:
-    """Relabel the grid so that each region is its pin, a lane and a core, and the rest is FREE.
+cdef inline int lay_lanes(
+    Partition* state, Scratch* scratch, const float* worth, int32_t* draft, int32_t* bodies
+) except -1 nogil:
+    """Move the labels to `draft`, and leave each region only its pin and its lane.
 
-    Cores stay `clearance` steps from the pins.
+    `bodies` gets the draft without its boundaries. Both take the labels of the lanes that reach
+    their far ends.
     """
     cdef Lanes lanes = Lanes(state, scratch, NULL, NULL)
     cdef int64_t deadline = scratch.work + LANE_WORK * state.graph.count + LANE_BASE_WORK
     cdef Py_ssize_t index
+    cdef int32_t pin
     try:
-        lanes.spot = <LaneCell*>zeros(state.graph.count, sizeof(LaneCell))
-        lanes.core = <Core*>zeros(state.count, sizeof(Core))
-        clear_around_pins(&lanes, clearance)
-        find_cores(&lanes)
+        lanes.spot = <Spot*>zeros(state.graph.count, sizeof(Spot))
+        lanes.end = <FarEnd*>zeros(state.count, sizeof(FarEnd))
         for index in range(1, state.count):
-            if lanes.core[index].cells and scratch.work < deadline:
-                add_lane(&lanes, <int32_t>index)
-        label_lanes(&lanes)
+            pin = state.region[index].pin
+            lanes.spot[pin] = Spot(pin, pin, 0, LANE, False)
+        find_far_ends(&lanes, worth, bodies)
+        for index in range(1, state.count):
+            if lanes.end[index].worth:
+                add_lane(&lanes, <int32_t>index, deadline)
+        label_lanes(&lanes, draft, bodies)
     finally:
         free(lanes.spot)
-        free(lanes.core)
+        free(lanes.end)
     return 0
 
 
-cdef inline int clear_around_pins(Lanes* lanes, Py_ssize_t clearance) except -1 nogil:
-    """Start the lanes, and open the cells near them."""
+cdef inline int find_far_ends(Lanes* lanes, const float* worth, int32_t* bodies) except -1 nogil:
+    """A region's far end is the best node of its best body: a component of its interior."""
     cdef Partition* state = lanes.state
-    cdef Scratch* scratch = lanes.scratch
-    cdef List* queue = &scratch.queue
-    cdef Py_ssize_t done = 0, claimed = 0, shell, index
-    cdef int32_t pin
+    cdef List* queue = &lanes.scratch.queue
+    cdef Py_ssize_t node, at
+    cdef FarEnd found
+    cdef float best
+    for node in range(state.graph.count):
+        bodies[node] = FREE
+        if state.label[node] != FREE and not is_on_boundary(state, <int32_t>node):
+            bodies[node] = -state.label[node]
+        count_work(lanes.scratch, 1)
+    for node in range(state.graph.count):
+        if state.label[node] == FREE or bodies[node] > 0:
+            continue
+        list_body(lanes, <int32_t>node, bodies)
+        found, best = FarEnd(0, -1, -1, FREE), 0
+        for at in range(queue.count):
+            found.worth += worth[queue.item[at]]
+            if worth[queue.item[at]] > best and lanes.spot[queue.item[at]].kind == OPEN:
+                best, found.node = worth[queue.item[at]], queue.item[at]
+        if best and found.worth > lanes.end[state.label[node]].worth:
+            lanes.end[state.label[node]] = found
+    for at in range(1, state.count):
+        if lanes.end[at].worth:
+            lanes.spot[lanes.end[at].node].kind = END
+    return 0
+
+
+cdef inline int list_body(Lanes* lanes, int32_t first, int32_t* bodies) except -1 nogil:
+    """Fill `queue`, and turn the body's negative labels positive. A boundary node stands alone."""
+    cdef List* queue = &lanes.scratch.queue
+    cdef Py_ssize_t done = 0, i
     cdef Neighbours around
-    cdef int i
-    queue.count = 0
-    for index in range(1, state.count):
-        pin = state.region[index].pin
-        lanes.spot[pin] = LaneCell(pin, pin, 0, LANE, False)
-        claimed += state.region[index].load
-        append(queue, pin)
-    while clearance and done < queue.count < claimed // CLEARED_SHARE:
-        shell = queue.count - done
-        for index in range(done, done + shell):
-            around = neighbours(state.graph, queue.item[index])
-            for i in range(around.count):
-                if lanes.spot[neighbour(around, i)].kind == UNKNOWN:
-                    lanes.spot[neighbour(around, i)].kind = OPEN
-                    append(queue, neighbour(around, i))
-        count_work(scratch, shell)
-        done += shell
-        clearance -= 1
-    return 0
-
-
-cdef inline int find_cores(Lanes* lanes) except -1 nogil:
-    cdef Partition* state = lanes.state
-    cdef Py_ssize_t cell, cells, index
-    cdef Core* core
-    for cell in range(state.graph.count):
-        if lanes.spot[cell].kind == UNKNOWN and state.label[cell] != FREE:
-            cells = mark_interior(lanes, <int32_t>cell, UNKNOWN, INTERIOR)
-            core = &lanes.core[state.label[cell]]
-            if cells > core.cells:
-                core[0] = Core(<int32_t>cell, <int32_t>cells, -1, FREE)
-    for index in range(1, state.count):
-        if lanes.core[index].cells:
-            mark_interior(lanes, lanes.core[index].first, INTERIOR, CORE)
-    return 0
-
-
-cdef inline Py_ssize_t mark_interior(
-    Lanes* lanes, int32_t first, uint8_t old, uint8_t new
-) except -1 nogil:
-    """Change the kind of a component of some region's interior, and return its size."""
-    cdef Partition* state = lanes.state
-    cdef Scratch* scratch = lanes.scratch
-    cdef List* queue = &scratch.queue
-    cdef Py_ssize_t done = 0
-    cdef int32_t cell
-    cdef Neighbours around
-    cdef int i
-    if is_on_boundary(state, first):
-        return 0
-    queue.count, lanes.spot[first].kind = 0, new
+    queue.count, bodies[first] = 0, -bodies[first]
     append(queue, first)
-    while done < queue.count:
-        around = neighbours(state.graph, queue.item[done])
+    while bodies[first] and done < queue.count:
+        around = neighbours(lanes.state.graph, queue.item[done])
         done += 1
         for i in range(around.count):
-            cell = neighbour(around, i)
-            if lanes.spot[cell].kind == old and not is_on_boundary(state, cell):
-                lanes.spot[cell].kind = new
-                append(queue, cell)
-        count_work(scratch, 1)
-    return done
+            if bodies[neighbour(around, i)] < 0:
+                bodies[neighbour(around, i)] = bodies[first]
+                append(queue, neighbour(around, i))
+        count_work(lanes.scratch, 1)
+    return 0
 
 
-cdef inline int64_t toll(const Lanes* lanes, int32_t cell, int32_t region) noexcept nogil:
+cdef inline int64_t toll(const Lanes* lanes, int32_t node, int32_t region) noexcept nogil:
     """The cost of a step. A lane keeps to its own region, and apart from others, where it can."""
-    cdef Neighbours around
-    cdef int64_t total = 1 if lanes.state.label[cell] == region else TRESPASS_TOLL
-    cdef int i
-    around = neighbours(lanes.state.graph, cell)
+    cdef Neighbours around = neighbours(lanes.state.graph, node)
+    cdef int64_t total = 1 if lanes.state.label[node] == region else TRESPASS_TOLL
+    cdef Py_ssize_t i
     for i in range(around.count):
-        total += lanes.spot[neighbour(around, i)].kind == LANE
+        total += lanes.state.label[neighbour(around, i)] != region
     return total
 
 
-cdef inline int add_lane(Lanes* lanes, int32_t region) except -1 nogil:
-    """Search for the nearest free core, over the cells from which some lane must go on."""
+cdef inline int add_lane(Lanes* lanes, int32_t region, int64_t deadline) except -1 nogil:
+    """Search for a free end, over the nodes from which some lane must go on.
+
+    After the deadline, the search keeps to the region's own draft.
+    """
     cdef Partition* state = lanes.state
     cdef Scratch* scratch = lanes.scratch
-    cdef int32_t seed = state.region[region].pin
+    cdef int32_t pin = state.region[region].pin
     cdef Neighbours around
     cdef Entry entry
     cdef Py_ssize_t at
-    cdef int i
     clear(&scratch.heap[0])
     scratch.queue.count = 0
-    visit_cell(lanes, seed, seed, 0)
+    visit_node(lanes, pin, pin, 0)
     while scratch.heap[0].count:
         entry = pop(&scratch.heap[0])
-        if lanes.spot[entry.node].kind == CORE:
-            reroute(lanes, seed, entry.node)
+        if lanes.spot[entry.node].kind == END:
+            reroute(lanes, pin, entry.node)
             break
+        if scratch.work > deadline and state.label[entry.node] != region:
+            continue
         around = neighbours(state.graph, entry.node)
-        for i in range(around.count):
-            enter(lanes, entry.node, neighbour(around, i), region, -rank_of(entry.key))
+        for at in range(around.count):
+            enter(lanes, entry.node, neighbour(around, at), region, -rank_of(entry.key))
         if lanes.spot[entry.node].kind == LANE:
             enter(lanes, entry.node, entry.node, region, -rank_of(entry.key))
         count_work(scratch, 4)
@@ -181,63 +165,62 @@ cdef inline int add_lane(Lanes* lanes, int32_t region) except -1 nogil:
 
 
 cdef inline int enter(
-    Lanes* lanes, int32_t here, int32_t cell, int32_t region, int64_t spent
+    Lanes* lanes, int32_t here, int32_t node, int32_t region, int64_t spent
 ) except -1 nogil:
-    """Step into a cell. If a lane has it, then the cell before it on that lane must go on."""
-    cdef const LaneCell* spot = &lanes.spot[cell]
-    cdef int32_t onward = cell
+    """Step into a node. If a lane has it, then the node before it on that lane must go on."""
+    cdef const Spot* spot = &lanes.spot[node]
+    cdef int32_t onward = node
     if spot.kind == LANE:
-        onward = spot.before if spot.before != cell else -1
-    elif spot.kind == CORE and lanes.core[lanes.state.label[cell]].feeder >= 0:
-        onward = lanes.core[lanes.state.label[cell]].feeder
-    if onward >= 0 and not lanes.spot[onward].seen:
-        if spot.kind == CORE and lanes.state.label[cell] != region:
-            spent += FOREIGN_CORE_TOLL
-        visit_cell(lanes, here, onward, spent + toll(lanes, cell, region))
-    return 0
+        onward = spot.before if spot.before != node else -1
+    elif spot.kind == END and lanes.end[lanes.state.label[node]].feeder >= 0:
+        onward = lanes.end[lanes.state.label[node]].feeder
+    if onward < 0 or lanes.spot[onward].seen:
+        return 0
+    if onward != node:
+        spent += TAKEOVER_TOLL
+    elif spot.kind == END and lanes.state.label[node] != region:
+        spent += FOREIGN_END_TOLL
+    return visit_node(lanes, here, onward, min(spent + toll(lanes, node, region), INT32_MAX))
 
 
-cdef inline int visit_cell(
-    Lanes* lanes, int32_t parent, int32_t cell, int64_t spent
+cdef inline int visit_node(
+    Lanes* lanes, int32_t parent, int32_t node, int64_t spent
 ) except -1 nogil:
-    lanes.spot[cell].seen, lanes.spot[cell].parent = True, parent
-    append(&lanes.scratch.queue, cell)
-    return push(&lanes.scratch.heap[0], oldest_first(&lanes.scratch.heap[0], -spent), cell)
+    lanes.spot[node].seen, lanes.spot[node].parent = True, parent
+    append(&lanes.scratch.queue, node)
+    return push(&lanes.scratch.heap[0], oldest_first(&lanes.scratch.heap[0], -spent), node)
 
 
-cdef inline void reroute(Lanes* lanes, int32_t seed, int32_t end) noexcept nogil:
-    """Lay the path that the search found, from its end back to the seed."""
-    cdef LaneCell* spot = lanes.spot
-    cdef int32_t cell = end, entered = end, parent, given_up
-    while cell != seed:
-        parent = spot[cell].parent
+cdef inline void reroute(Lanes* lanes, int32_t pin, int32_t end) noexcept nogil:
+    """Lay the path that the search found, from its end back to the pin."""
+    cdef Spot* spot = lanes.spot
+    cdef int32_t node = end, entered = end, parent, given_up
+    while node != pin:
+        parent = spot[node].parent
         given_up = spot[parent].after if spot[parent].kind == LANE else parent
-        if spot[entered].kind == CORE:
-            lanes.core[lanes.state.label[entered]].feeder = parent
+        if spot[entered].kind == END:
+            lanes.end[lanes.state.label[entered]].feeder = parent
         else:
             spot[entered].kind = OPEN if entered == parent else LANE
             spot[entered].before = parent
         spot[parent].after = entered
-        cell, entered = parent, given_up
+        node, entered = parent, given_up
 
 
-cdef inline void label_lanes(Lanes* lanes) noexcept nogil:
+cdef inline void label_lanes(Lanes* lanes, int32_t* draft, int32_t* bodies) noexcept nogil:
     cdef Partition* state = lanes.state
-    cdef const LaneCell* spot = lanes.spot
-    cdef int32_t* label = state.label
-    cdef Py_ssize_t index, cell
-    for cell in range(state.graph.count):
-        label[cell] = label[cell] if spot[cell].kind == CORE else FREE
+    cdef const Spot* spot = lanes.spot
+    cdef Py_ssize_t index, node
+    memcpy(draft, state.label, state.graph.count * sizeof(int32_t))
+    memset(state.label, 0, state.graph.count * sizeof(int32_t))
     for index in range(1, state.count):
-        cell = state.region[index].pin
-        while spot[cell].kind == LANE and not label[cell]:
-            label[cell] = <int32_t>index
-            cell = spot[cell].after
-        if spot[cell].kind == CORE:
-            lanes.core[label[cell]].owner = <int32_t>index
-    for index in range(state.count):
-        state.region[index].load = 0
-    for cell in range(state.graph.count):
-        if spot[cell].kind == CORE:
-            label[cell] = lanes.core[label[cell]].owner
-        state.region[label[cell]].load += 1
+        node = state.region[index].pin
+        while spot[node].kind == LANE and not state.label[node]:
+            state.label[node] = <int32_t>index
+            node = spot[node].after
+        if spot[node].kind == END:
+            lanes.end[draft[node]].owner = state.label[node] = <int32_t>index
+    for node in range(state.graph.count):
+        if lanes.end[draft[node]].owner:
+            draft[node] = lanes.end[draft[node]].owner
+            bodies[node] = draft[node] if bodies[node] else FREE

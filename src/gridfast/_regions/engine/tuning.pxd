@@ -96,18 +96,62 @@ cdef enum:
     SQUEEZE_FACTOR = 4  # each step narrows the widened windows this much
 
 
-# grow
+# grow and the round style
 cdef enum:
-    # The top level is fine enough to show each region's shape.
-    NODES_PER_SEED = 256
-    FEWEST_TOP_NODES = 4000
-    # Rounds of diffusion. The top level moves the bulk, and the others only tidy up.
-    TOP_ROUNDS = 40
-    MIDDLE_ROUNDS = 3
-    GRID_ROUNDS = 1
-    DIFFUSION_PROGRESS = 16  # a round that removes less than one part in this many has stalled
-    GROW_PATIENCE = 2  # stalled rounds of diffusion, or of balancing above the grid
-    STARVED = 8  # seeds are crowded if one in this many floods less than this part of its size
+    # Networks
+    MOST_CYCLES = 40
+    OVERCORRECTION_PERCENT = 170  # a level that does not smooth corrects too little
+    WEAK_WIRE = 4  # a wire this many times below a terminal's strongest makes no pair
+    # The draft
+    LIGHT_NODES = 32  # a node up to this share of a region is never too heavy
+    STREAM_GAIN = 1_000_000  # the fall in the squared residual that is enough
+    TRICKLE_DIVISOR = 50  # of the mean weight, which every cell drains beyond its own
+    MOST_STREAMS = 12  # through one node
+    FAINT_STREAM = 100  # a stream this many times below its wire's current is dropped
+    DEEPENINGS = 3
+    SHALLOWEST_PERCENT = 10
+    JAM_PERCENT = 60  # of a region's current; where more passes a node unseen, nodes get smaller
+    NODES_PER_LANE = 2
+    REDRAFTS = 2
+    CHEAP_DRAFT = 30_000  # nodes; a larger draft is made again only for a bad jam
+    BAD_JAM = 2  # regions
+    WALLED_IN = 8  # floods that lack this share of their targets must break out
+    OUTBREAKS = 2
+    TRESPASS_LAG = 2  # waves by which a flood is slower in another region's draft
+    DIFFUSIONS = 3
+    # Walking distance
+    MARGIN = 2  # nodes round a region that its march crosses too
+    STRAIGHT_ENOUGH = 1000  # a walk within this share of the straight line counts as that
+    ROUNDS_PER_MARCH = 4
+    # Relaxation. Tensions are in percent of the pull of a node's width of distance.
+    GROW_TENSION = 100
+    ROUND_TENSION = 50
+    ROUGH_TENSION = 10
+    PUSH_PERCENT = 40  # of the tension: just enough to move a straight border
+    HOLD_PERCENT = 20
+    FEW_NODES = 8  # a smaller region grows without that restraint
+    NARROWEST = 3  # cells that a region keeps behind its border
+    SMALLEST_PINCHED = 64  # cells; a smaller region has no room for that
+    SMALL_BRANCH = 3
+    DESERT_DIVISOR = 50  # of a region's mean weight, which its empty cells conduct
+    PRICE_GAIN = 1000
+    PRICE_STEP_PERCENT = 80
+    STIFFNESS_PERCENT = 50
+    TURNS = 4
+    STRETCH = 8192
+    CELLS_PER_OFFER = 8  # the budget of a level, and a base for small inputs
+    BASE_OFFERS = 50_000
+    FEWEST_TOP_ROUNDS = 6
+    MOST_TOP_ROUNDS = 24
+    MIDDLE_ROUNDS = 4
+    GRID_ROUNDS = 3
+    TOP_WAVES = 3
+    WAVES = 2
+    CENTRING_ROUNDS = 30
+    MOMENTUM_PERCENT = 70  # by which a centre overshoots
+    # Balancing
+    COARSE_SLACK = 500  # this share of a target is near enough above the grid
+    GROW_PATIENCE = 2  # stalled rounds of balancing above the grid
     # The budget for balancing grows with the seeds, up to a limit for each node.
     WORK_PER_SEED = 1000
     MOST_GROW_WORK = 8
@@ -115,10 +159,10 @@ cdef enum:
     LAST_GROW_BASE_WORK = 500_000
     # Lanes from crowded seeds. A plain step costs 1.
     TRESPASS_TOLL = 4  # a step through another region
-    FOREIGN_CORE_TOLL = 50  # ending in another region's core
-    CLEARED_SHARE = 4  # at most one claimed cell in this many is opened for lanes
-    LANE_WORK = 16
-    LANE_BASE_WORK = 1_000_000
+    FOREIGN_END_TOLL = 50  # ending at another region's far end
+    TAKEOVER_TOLL = 10  # making an older lane go another way
+    LANE_WORK = 64
+    LANE_BASE_WORK = 8_000_000
 
 
 # rebalance

@@ -1,0 +1,227 @@
+"""What each of `grow`'s regions is to hold, and how to say that it does not."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gridfast._core import arrays
+from gridfast._core.errors import GridError, counted
+from gridfast._core.scalars import as_whole
+from gridfast._core.types import Array
+from gridfast._regions.space import Space
+from gridfast._regions.targets import Goal, Units, as_shares
+
+_SIZES = arrays.Form(
+    "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
+)
+_DETAILED_REGIONS = 10
+_ROUNDING = 1e-9  # sizes this near to all the weight are meant to be all of it
+_NEARLY_FULL = 0.9  # from here on, a draft that fills the component is the better start
+
+
+@dataclass(frozen=True)
+class Homes:
+    """The components of a space, and which of them each seed is in."""
+
+    of_seed: Array
+    cells: Array
+    room: Array  # in units of weight
+
+    @classmethod
+    def of(cls, space: Space, units: Units, seeds: Array) -> "Homes":
+        found = space.components
+        if found is None:
+            cells = np.array([np.count_nonzero(space.inside)])
+            room = cells if units.grid is None else np.array([units.grid[space.inside].sum()])
+            return cls(space.inside.ravel()[seeds].astype(np.intp), np.r_[0, cells], np.r_[0, room])
+        room = found.sizes
+        if units.grid is not None:
+            room = _sums(found.grid.ravel(), units.grid.ravel(), len(room))
+        return cls(found.grid.ravel()[seeds], found.sizes, room)
+
+    def sums(self, values: Array) -> Array:
+        """For each component, the sum of a value of its seeds."""
+        return _sums(self.of_seed, values, len(self.room))
+
+
+@dataclass(frozen=True)
+class Demands:
+    goal: Goal
+    aims: Array  # whole targets that fit
+    is_exact: bool
+
+    @classmethod
+    def of_sizes(cls, sizes: Any, homes: Homes, units: Units, tolerance: float | None) -> "Demands":
+        """A `tolerance` of None is for sizes that count cells."""
+        count = len(homes.of_seed)
+        if tolerance is None:
+            wanted = _admit_cells(sizes, count)
+            _check_fit(wanted, homes, 0, None)
+            return cls._exact(wanted)
+        with np.errstate(over="ignore"):
+            targets = _admit_weights(sizes, count) / units.worth
+            _check_fit(targets, homes, tolerance, units.worth)
+        demand, room = homes.sums(targets)[homes.of_seed], homes.room[homes.of_seed]
+        aims = np.rint(targets * np.minimum(room / demand, 1)).astype(np.int64)
+        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+
+    @classmethod
+    def of_shares(
+        cls, shares: Any, homes: Homes, units: Units, tolerance: float | None
+    ) -> "Demands":
+        count = len(homes.of_seed)
+        parts = np.ones(count) if shares is None else as_shares(shares, "shares", "seed")
+        _check_count(parts, "shares", count)
+        targets = parts * homes.room[homes.of_seed] / homes.sums(parts)[homes.of_seed]
+        if tolerance is None:
+            return cls._exact(_whole_cells(targets, homes))
+        aims = np.rint(targets).astype(np.int64)
+        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+
+    @classmethod
+    def _exact(cls, sizes: Array) -> "Demands":
+        goal = Goal(sizes.astype(float), np.zeros(len(sizes)), np.ones(len(sizes)), sizes, sizes)
+        return cls(goal, sizes, is_exact=True)
+
+    def within_reach(self, reach: Array, homes: Homes, *, shares_all: bool) -> "Demands":
+        """Demands that ask no seed for more than it can reach. Others may make up for that."""
+        aims = np.minimum(self.aims, reach)
+        lost, others = homes.sums(self.aims - aims)[homes.of_seed], aims * (aims == self.aims)
+        if shares_all:
+            total = np.maximum(homes.sums(others)[homes.of_seed], 1)
+            aims = np.minimum(aims + np.ceil(others / total * lost).astype(np.int64), reach)
+        change, goal = aims - self.aims, self.goal
+        goal = replace(goal, low=goal.low + change, high=goal.high + change)
+        return replace(self, goal=goal, aims=aims)
+
+    def table(self, seeds: Array, homes: Homes, *, shares_all: bool) -> Array:
+        """As the kernel takes them."""
+        goal, room = self.goal, np.maximum(homes.room, 1)
+        cover = (homes.sums(self.aims if self.is_exact else goal.targets) / room)[homes.of_seed]
+        if shares_all:
+            cover[:] = 1
+        fills = cover >= _NEARLY_FULL
+        leaves = fills & (cover < 1 - (0 if self.is_exact else _ROUNDING))
+        spare = np.ceil(self.aims * (1 / np.maximum(cover, _NEARLY_FULL) - 1)) * leaves
+        columns = seeds, self.aims, goal.slacks, goal.low, goal.high, fills, spare
+        return np.column_stack([column.astype(np.int64) for column in columns])
+
+    def miss(self, loads: Array) -> float:
+        """The load that lies outside the windows."""
+        beyond = np.maximum(np.maximum(self.goal.low - loads, loads - self.goal.high), 0)
+        return math.fsum(beyond[beyond > 0])
+
+    def complaint(self, loads: Array, worth: float) -> str | None:
+        if not self.is_exact:
+            if not self.goal.miss(loads):
+                return None
+            return (
+                f"{self.goal.complaint(loads, worth, 'region')}; regions may box each other in, or "
+                "be too many for a narrow way: move seeds, add bridges or raise the tolerance"
+            )
+        short = np.flatnonzero(loads < self.aims)
+        if not len(short):
+            return None
+        first, rest = short[:_DETAILED_REGIONS], short[_DETAILED_REGIONS:]
+        named = ", ".join(
+            f"region {j + 1} has {loads[j]:,} of {self.aims[j]:,} cells" for j in first
+        )
+        if len(rest):
+            named += f"; also {', '.join(map(str, rest + 1))}"
+        return f"{counted(len(short), 'region')} fell short, boxed in by other regions: {named}"
+
+
+def reach_of(space: Space, units: Units, seeds: Array) -> Array:
+    """The weight that each seed can reach without crossing another."""
+    free = space.inside.copy()
+    free.ravel()[seeds] = False
+    owners, beside = _neighbours(space, seeds)
+    around = Homes.of(space.within(free), units, beside)
+    around.room[0] = 0
+    owners, pieces = np.divmod(np.unique(owners << 32 | around.of_seed), 1 << 32)
+    own = 1 if units.grid is None else units.grid.ravel()[seeds]
+    reach: Array = own + _sums(owners, around.room[pieces], len(seeds))
+    return reach
+
+
+def _neighbours(space: Space, seeds: Array) -> tuple[Array, Array]:
+    """Pairs of a seed's number and a cell next to it. A step off the grid stays on the seed."""
+    shape, ndim = space.inside.shape, space.inside.ndim
+    steps = np.concatenate([np.eye(ndim, dtype=int), -np.eye(ndim, dtype=int)])
+    points = np.array(np.unravel_index(seeds, shape))[:, :, None] + steps.T[:, None]
+    modes: Any = tuple("wrap" if wraps else "clip" for wraps in space.wrap)
+    beside = np.ravel_multi_index(tuple(points), shape, modes).ravel()
+    ends = np.concatenate([space.bridges, space.bridges[:, ::-1]])
+    ends, order = ends[np.isin(ends[:, 0], seeds)], np.argsort(seeds)
+    bridged = order[np.searchsorted(seeds[order], ends[:, 0])]
+    owners = np.concatenate([np.arange(len(seeds), dtype=np.int64).repeat(2 * ndim), bridged])
+    return owners, np.concatenate([beside, ends[:, 1]])
+
+
+def _sums(groups: Array, values: Array, count: int) -> Array:
+    """Exact for integers, which `np.bincount` is not."""
+    sums = np.zeros(count, values.dtype)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def _whole_cells(targets: Array, homes: Homes) -> Array:
+    """Round to sizes of 1 or more that fill each component: the largest remainders go up."""
+    home, raised = homes.of_seed, np.zeros(len(targets), bool)
+    while (targets < 1 - _ROUNDING).any():
+        raised |= targets < 1
+        rest = (homes.room - homes.sums(raised.astype(np.int64)))[home]
+        total = np.maximum(homes.sums(targets * ~raised)[home], _ROUNDING)
+        targets = np.where(raised, 1, targets * rest / total)
+    sizes = np.maximum(targets.astype(np.int64), 1)
+    order = np.lexsort((sizes - targets, home))
+    ranks = np.arange(len(order)) - np.searchsorted(home[order], home[order])
+    sizes[order] += ranks < (homes.room - homes.sums(sizes))[home[order]]
+    return sizes
+
+
+def _is_one_number(sizes: Any) -> bool:
+    return not hasattr(sizes, "__len__") or getattr(sizes, "ndim", 1) == 0
+
+
+def _check_count(values: Array, name: str, count: int) -> None:
+    if len(values) != count:
+        raise GridError(f"{name} has {counted(len(values), 'number')} for {counted(count, 'seed')}")
+
+
+def _admit_cells(sizes: Any, count: int) -> Array:
+    if _is_one_number(sizes):
+        sizes = [as_whole(sizes, "sizes")] * count
+    wanted = arrays.integers(arrays.admit(sizes, _SIZES), _SIZES).astype(np.int64)
+    _check_count(wanted, "sizes", count)
+    if wanted.min() < 1:
+        index = arrays.first_index(wanted < 1)
+        raise _SIZES.error(index, f"is {wanted[index]}, but a region holds at least its seed")
+    return wanted
+
+
+def _admit_weights(sizes: Any, count: int) -> Array:
+    given = arrays.admit([sizes] * count if _is_one_number(sizes) else sizes, _SIZES)
+    wanted = arrays.weights(given, _SIZES).astype(np.float64)
+    _check_count(wanted, "sizes", count)
+    if not wanted.all():
+        raise _SIZES.error(arrays.first_index(wanted == 0), "is 0, but a size is positive")
+    return wanted
+
+
+def _check_fit(wanted: Array, homes: Homes, tolerance: float, worth: float | None) -> None:
+    demand = homes.sums(wanted)
+    room = homes.room if worth is None else homes.room * (1 + tolerance + _ROUNDING)
+    if not (crowded := (demand > room)[homes.of_seed]).any():
+        return
+    seed = int(crowded.argmax())
+    home = homes.of_seed[seed]
+    where = "the space" if len(room) == 2 else f"the piece of the mask with seed {seed + 1}"
+    if worth is None:
+        amounts = f"has {counted(int(room[home]), 'cell')}, but {demand[home]:,} are"
+    else:
+        amounts = f"weighs {homes.room[home] * worth:,.10g}, but {demand[home] * worth:,.10g} is"
+    sharers = counted(int(np.count_nonzero(homes.of_seed == home)), "seed")
+    raise GridError(f"the sizes do not fit: {where} {amounts} wanted for its {sharers}")
