@@ -4,7 +4,9 @@ GRIDFAST_SANITIZE=address adds bounds checks, AddressSanitizer and UBSan. GRIDFA
 adds Clang's coverage counters to those.
 """
 
+import inspect
 import os
+import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -53,12 +55,26 @@ def extension(source: Path) -> Extension:
 
 
 def without_inspect(module: Extension) -> Extension:
-    """Cython's start-up imports `inspect` for seven constants, which slows every command."""
-    slow = b'int result;\n    inspect = PyImport_ImportModule("inspect");'
+    """Write in the CO_* flags that Cython would ask `inspect` for as each module loads.
+
+    That import is a quarter of a small command's time. The flags only describe functions to
+    introspection. C that is not in the expected form is left alone, and merely starts slower.
+    """
+
+    def constants(found: re.Match[bytes]) -> bytes:
+        flags = re.findall(r"&(CO_\w+)", found[0].decode())
+        lines = (f"#ifndef {f}\n    {f} = {getattr(inspect, f)};\n#endif\n" for f in flags)
+        return found[1] + "".join(lines).encode() + b"    return 0;\n}"
+
     source = Path(module.sources[0])
-    if slow in (code := source.read_bytes()):
-        quick = slow.replace(b'"inspect"', b'"gridfast._core.code_flags"')
-        source.write_bytes(code.replace(slow, quick))
+    code, patched = re.subn(
+        rb"static int __Pyx_init_co_variable\([^}]*}\s*"
+        rb"(static int __Pyx_init_co_variables\(void\) {\s*?\n)[^{}]*}",
+        constants,
+        source.read_bytes(),
+    )
+    if patched:
+        source.write_bytes(code)
     return module
 
 
