@@ -252,15 +252,20 @@ def test_text_commands_do_not_import_numpy(command, text):
     assert "numpy" not in done.stderr
 
 
+@pytest.mark.parametrize("line", ["fill", "generate cut 1000", "--help"])
+def test_a_closed_pipe_ends_quietly(line):
+    reader, writer = os.pipe()
+    os.close(reader)
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run(
+        [*COMMAND, *line.split()], input=b"1", stdout=writer, stderr=subprocess.PIPE, env=buffered
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes and terminals")
 class TestStreams:
-    def test_a_closed_pipe_ends_quietly(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        done = subprocess.run([*COMMAND, "fill"], input=b"1", stdout=writer, stderr=subprocess.PIPE)
-        os.close(writer)
-        assert (done.returncode, done.stderr) == (0, b"")
-
     @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
     def test_a_full_disk_is_reported(self):
         with open("/dev/full", "wb") as full:

@@ -224,6 +224,8 @@ def test_a_doubtful_line_is_warned_of(read, text, line, message):
         (read_weights, "1,2,3\n4,,6\n", (2, 3), "empty"),
         (read_weights, "1;2;3\n4;1.000;6\n", (2, 3), "thousands or a fraction"),
         (read_weights, "Cities\nCD\n", (1, 2), "no title or header"),
+        (read_weights, "Counts\n1,2\n3,4\n", (1, 1), "not a row of numbers; a grid has no title"),
+        (read_weights, '1,"1,200.25"\n3,4\n', (1, 3), "thousands separator"),
         (read_weights, ",4,9\n7,5,5\n", (1, 1), "--header and --index"),
         (read_weights, "1 2 3\n4 5\u200b 6\n", (2, 3), "Zero Width Space"),
         (read_weights, "#N/A,2,3\n4,5,6\n", (1, 1), "#N/A is a spreadsheet's error"),

@@ -69,12 +69,13 @@ class Columns:
         listed = ", ".join(f"{title!r:.40}" for title in skipped[:5])
         listed += f" and {len(skipped) - 5:,} more" * (len(skipped) > 5)
         listed += f"; the known ones are {', '.join(self.known)}"
+        noun = "columns" if len(skipped) > 1 else "column"
         # Without an id column, another could be the ids, unless it only counts the rows.
         if "id" in self.known and "id" not in names:
             if skipped:
-                raise GridError(f"unknown column {listed}")
+                raise GridError(f"unknown {noun} {listed}")
             names[0] = names[0] or ROW_COUNTER
-        return names, f"skipping the column {listed}" if skipped else ""
+        return names, f"skipping the {noun} {listed}" if skipped else ""
 
 
 def is_unnamed(title: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import sys
 from argparse import Namespace
 
@@ -16,14 +17,15 @@ __all__ = ["main"]
 def main(argv: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        _run(parse(sys.argv[1:] if argv is None else argv))
-        if sys.stdout:
-            sys.stdout.flush()
-    except BrokenPipeError:  # the reader has all that it wants, as with `| head`
-        _abandon_output()
-        return 0
+        try:
+            _run(parse(sys.argv[1:] if argv is None else argv))
+        finally:  # after --help too, which leaves by SystemExit
+            if sys.stdout:
+                sys.stdout.flush()
     except OSError as error:
         _abandon_output()
+        if _is_closed_pipe(error):  # the reader has all that it wants, as with `| head`
+            return 0
         name = error.filename if isinstance(error.filename, str) else "standard output"
         return _fail(f"{name or 'an empty file name'}: {error.strerror or error}")
     except MemoryError as error:
@@ -48,6 +50,12 @@ def _run(options: Namespace) -> None:
 def _fail(message: str) -> int:
     tell(f"gridfast: error: {message}")
     return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows reports one as EINVAL, which for a named file means a bad name.
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _abandon_output() -> None:

@@ -68,7 +68,7 @@ def warn_of_labels(grid: Values, first: Line, header: bool | None, index: bool |
         flags = found.values()
         grid.document.warn(
             first.start,
-            f"the first {' and '.join(found)} may hold labels, but is read as data; if so, pass "
+            f"the first {' and '.join(found)} may hold labels, read here as data; if so, pass "
             f"--{' and --'.join(flags)} or save with {'=False, '.join(flags)}=False; "
             f"if not, pass --no-{' and --no-'.join(flags)}",
         )

@@ -3,6 +3,8 @@
 import codecs
 import json
 
+_END_MARK = b"\x1a"  # which Windows' `copy` appends
+
 
 def as_utf8(data: memoryview) -> memoryview:
     encoding = json.detect_encoding(bytes(data[:4]))
@@ -10,9 +12,7 @@ def as_utf8(data: memoryview) -> memoryview:
         data = data[len(codecs.BOM_UTF8) :]
     elif encoding != "utf-8":
         data = memoryview(str(data, encoding, "replace").encode())
-    return (
-        data[:-1] if bytes(data[-1:]) == b"\x1a" else data
-    )  # the mark that Windows' `copy` appends
+    return data[:-1] if bytes(data[-1:]) == _END_MARK else data
 
 
 def as_str(data: memoryview | bytes) -> str:

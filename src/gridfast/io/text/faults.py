@@ -32,7 +32,7 @@ _WANTED = {
     "B": "C (a city) or D (empty)",
 }
 _REMEDIES = {
-    r"-?\d{1,3}([,.'\s]\d{3})+": (
+    r"-?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?": (
         "; write it with no thousands separator, and use one separator between cells"
     ),
     r"-?\d+,\d+": "; write a decimal point, and use one separator between cells",

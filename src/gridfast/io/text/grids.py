@@ -95,9 +95,10 @@ class _Grid:
             )
         if letters := _holds_letters(body[0]) and not self.index:
             titled = any(map(str.isalpha, set(body[0].text.upper()) - {"C", "D"}))
-            found = Scanner(document, body[0].start, " ", "c", not_a_letter=_LABELS * titled).read(
-                "B"
-            )
+            if titled and any(line.is_numeric for line in body):
+                raise document.error(body[0].start, f"this line is not a row of numbers{_LABELS}")
+            scanner = Scanner(document, body[0].start, " ", "c", not_a_letter=_LABELS * titled)
+            found = scanner.read("B")
         else:
             if size[1:] != (1,) and not _is_csv(document, body[0]):
                 ambiguities.refuse_digit_rows(document, body)
