@@ -78,9 +78,9 @@ def write(path: str, grid: Array, where: Georeference | None, weights: Array | N
             coordinates = {name: c for name, c in coordinates.items() if set(c.dims) <= set(dims)}
     elif where:
         dims, coordinates, mapping = _coordinates(where, grid.shape)
-    labels = xarray.Variable(
-        ("layer", *dims)[-grid.ndim :], grid, {"long_name": "region"}, {"_FillValue": 0}
-    )
+    # As an attribute: given as an encoding, the fill value makes xarray copy the grid.
+    attrs = {"long_name": "region", "_FillValue": np.int32(0)}
+    labels = xarray.Variable(("layer", *dims)[-grid.ndim :], grid, attrs)
     dataset = xarray.Dataset({"labels": labels}, coordinates, {"Conventions": "CF-1.8"})
     if mapping is not None:
         dataset["crs"] = xarray.Variable((), np.int32(0), mapping)
