@@ -191,7 +191,7 @@ def test_boxes_keep_their_own_mask_and_survive_pickling():
 
 @pytest.mark.parametrize(
     ("options", "checksum"),
-    [({}, 203976824), ({"outside": 60}, 1048091516), ({"aligned": True}, 3256869212)],
+    [({}, 3578993203), ({"outside": 60}, 1900139066), ({"aligned": True}, 3256869212)],
 )
 def test_every_platform_gives_the_same_boxes(options, checksum):
     rows, cols = np.indices((150, 200))

@@ -34,7 +34,7 @@ def aligned_boxes(problem: Problem) -> Grid:
     free = int(np.argmax(problem.sides))
     whole = [np.array(ends, np.int32) for ends in zip(*tables.bounds, strict=True)]
     starts = _all_cuts(whole, free) if problem.is_tiny else _equal_strips(problem, whole, free)
-    deadline = math.inf if problem.is_tiny else tables.work + problem.budget
+    deadline = math.inf if problem.is_tiny else tables.work + problem.budget(in_strips=True)
     best = None
     for start in starts:
         cap = math.inf if best is None else best.heaviest * _PROMISING

@@ -27,10 +27,10 @@ class Tuning:
     most_boundary: float
     optimism: float  # the share of its estimated boundary that is set aside for a box not yet cut
     unevenness: float  # the cost of an uneven cut, where doubling the boxes' surface costs 1
-    window: int = 3  # a cut leaves half of the parts on each side, give or take this many
+    window: int = 2  # a cut leaves half of the parts on each side, give or take this many
     short_axis: float = 0.4  # an axis shorter than this share of the longest is not cut
-    step: float = 0.04  # each cap is lower than the last by this share of the excess
-    patience: float = 1000  # a box of k parts gives up after this many sums times k^1.5
+    step: float = 0.06  # each cap is lower than the last by this share of the excess
+    patience: float = 100  # a box of k parts gives up after this many sums times k^1.5
     sliver: float = SLIVER
 
 
@@ -40,11 +40,12 @@ def guillotine_boxes(problem: Problem) -> Grid:
         return tables.search_all(parts)
     plain, boundary = tables.bisect(problem.shape, parts)
     best = tables.split_heaviest(plain, parts)
+    budget = problem.budget(in_strips=bool(problem.outside))
     if not problem.outside:
-        return _searched(problem, best, boundary * _MOST_BOUNDARY, problem.budget)
+        return _searched(problem, best, boundary * _MOST_BOUNDARY, budget)
     start = tables.work
-    best = _packed(problem, best, int(problem.budget * _STRIPS_SHARE))
-    rest = start + problem.budget - tables.work
+    best = _packed(problem, best, int(budget * _STRIPS_SHARE))
+    rest = start + budget - tables.work
     return _searched(problem, best, boundary * _MOST_BOUNDARY_ROUND_OUTSIDE, rest)
 
 

@@ -13,8 +13,10 @@ TINY_CELLS = 48
 # No cut of the search makes a box more than this many times as long as it is thick.
 SLIVER = 4.0
 
-# The search may take this many sums, of about 20 ns each: less time than `partition` needs.
-_WORK, _WORK_PER_PART = 200_000, 1_200
+# The search may take this many sums, of about 25 ns each: less time than `partition` needs.
+_WORK, _WORK_PER_PART = 70_000, 170
+# Shrinking boxes to a coast takes sums of its own. Strips and lattices take the most to settle.
+_EFFORT_WITH_MASK, _EFFORT_IN_STRIPS = 2, 6
 _TOTAL_BITS = 61
 # An outside cell that outweighs all the inside ones together need weigh no more.
 _HEAVIEST_OUTSIDE_BITS = 62
@@ -58,9 +60,10 @@ class Problem:
     def is_tiny(self) -> bool:
         return math.prod(self.sides) <= TINY_CELLS
 
-    @property
-    def budget(self) -> int:
-        return _WORK + _WORK_PER_PART * self.parts
+    def budget(self, *, in_strips: bool) -> int:
+        masked = self.tables.totals[1] < math.prod(self.sides)
+        effort = _EFFORT_IN_STRIPS if in_strips else _EFFORT_WITH_MASK if masked else 1
+        return effort * (_WORK + _WORK_PER_PART * self.parts)
 
     def cube_side(self, cells: float) -> float:
         """The side of `parts` cubes that share `cells`, flattened where an axis is too short."""

@@ -4,15 +4,19 @@ The tree stays between caps. A lower cap reopens only the subtrees that break it
 on to its next cut in order of merit, so no cut of a node is tried twice.
 """
 
-from libc.math cimport INFINITY, floor, sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.math cimport INFINITY, sqrt
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from gridfast._regions.boxes.plain cimport Boxes
 from gridfast._regions.boxes.shapes cimport forces_slivers, half_surface, least_boundary
 from gridfast._regions.boxes.sums cimport (
-    Box, Sums, after, before, cut_size, inside_of, load_of, longest_axis, shrink, side, charge,
-    volume, weight_of
+    Box, Sums, after, before, charge, cut_size, face, inside_of, load_of, longest_axis, shrink,
+    side, volume, weight_of
 )
+
+
+cdef enum:
+    JUDGING_WORK = 8  # in sums that take as long
 
 
 cdef struct Cut:
@@ -30,6 +34,7 @@ cdef struct Node:
     double heaviest  # infinite until the subtree is complete
     double boundary  # within the box, with an estimate for each node that has no cut yet
     Cut cut
+    uint64_t spent  # a bit for each of its first 64 crossings that has no cut left to offer
 
 
 cdef struct Tuning:
@@ -50,10 +55,18 @@ cdef struct Search:
 cdef struct Choice:
     # One look through a node's cuts.
     const Node* node
-    double surface  # half that of the boxes that the node would make at best
-    double allowance  # the most boundary that the rest of the tree leaves it
+    bint ragged  # whether it holds outside cells
+    double per_weight  # its parts over its weight, or 0
+    double surface  # half that of the boxes that it would make at best; 0 until a cut is judged
+    double least_demerit  # about the least that the shapes of a cut can cost
     bint shapely  # whether it can avoid slivers at all
     Cut best
+
+
+cdef struct Crossing:
+    # Two cuts with the weight before each, or the inside cells in a node of no weight.
+    int32_t low, high
+    int64_t below, above
 
 
 cdef struct Half:
@@ -68,7 +81,7 @@ cdef inline void open_node(Search* search, Node* node, Box box, int32_t parts) n
     node.weight = weight_of(sums, &box)
     node.heaviest = INFINITY if parts > 1 else load_of(sums, &box)
     node.boundary = search.tuning.optimism * least_boundary(&box, parts, node.inside)
-    node.cut = Cut(-INFINITY, 0, 0, 0, 0)
+    node.cut, node.spent = Cut(-INFINITY, 0, 0, 0, 0), 0
 
 
 cdef inline bint precedes(const Cut* one, const Cut* other) noexcept nogil:
@@ -87,8 +100,19 @@ cdef inline double expected_load(const Sums* sums, const Half* half) noexcept no
     return load / half.parts
 
 
-cdef inline void judge(Search* search, Choice* choice, Half* halves, Cut cut) noexcept nogil:
-    """Keep the cut if it is the best so far of those that come after the node's present one."""
+cdef inline void size_up(Search* search, Choice* choice) noexcept nogil:
+    cdef const Node* node = choice.node
+    cdef const Box* grid = &search.sums.grid
+    cdef double boundary = least_boundary(&node.box, node.parts, node.inside)
+    choice.surface = boundary + half_surface(&node.box, grid)
+    choice.least_demerit = boundary / choice.surface * (0.9 if choice.ragged else 1)
+    choice.shapely = not forces_slivers(
+        &node.box, &node.box, node.parts, search.tuning.sliver, grid
+    )
+
+
+cdef inline bint judge(Search* search, Choice* choice, Half* halves, Cut* cut) noexcept nogil:
+    """Set a cut's size and demerit, and return whether it is allowed."""
     cdef Sums* sums = search.sums
     cdef const Tuning* tuning = &search.tuning
     cdef const Node* node = choice.node
@@ -96,107 +120,139 @@ cdef inline void judge(Search* search, Choice* choice, Half* halves, Cut cut) no
     cdef bint slivers = False
     cdef Half* half
     cdef int i
+    sums.work += JUDGING_WORK
+    if not choice.surface:
+        size_up(search, choice)
     for i in range(2):
         half = halves + i
-        if node.inside < volume(&node.box):
+        if choice.ragged:
             shrink(sums, &half.shrunk)
         slivers |= choice.shapely and forces_slivers(
             &half.box, &half.shrunk, half.parts, tuning.sliver, &sums.grid
         )
         load = expected_load(sums, half)
         if search.cap < INFINITY and (slivers or load > search.cap):
-            return
+            return False
         most, total = max(most, load), total + load * half.parts
-    sums.work += 4
     for i in range(2):
         boundary += least_boundary(&halves[i].shrunk, halves[i].parts, halves[i].inside)
     cut.size = <int32_t>(
-        cut_size(sums, &node.box, cut.axis, cut.at) if node.inside < volume(&node.box)
-        else node.inside // side(&node.box, cut.axis)
+        cut_size(sums, &node.box, cut.axis, cut.at) if choice.ragged
+        else face(&node.box, cut.axis)
     )
-    if search.cap < INFINITY and cut.size + tuning.optimism * boundary > choice.allowance:
-        return
     cut.demerit = (cut.size + boundary) / choice.surface + 1e9 * slivers
     if total:
         cut.demerit += tuning.unevenness * (most * node.parts / (node.weight or total) - 1)
-    if precedes(&node.cut, &cut) and precedes(&cut, &choice.best):
-        choice.best = cut
+    boundary = search.boundary - node.boundary + cut.size + tuning.optimism * boundary
+    return boundary <= tuning.most_boundary or search.cap == INFINITY
 
 
-cdef inline void consider(
-    Search* search, Choice* choice, int axis, int32_t at, double parts
+cdef inline bint consider(
+    Search* search, Choice* choice, int axis, int64_t at, int64_t weight, int32_t parts
 ) noexcept nogil:
-    """Share the node's parts between the two sides of a cut, and judge it if they may fit."""
+    """Keep a cut if it is the best of those after the node's present one. False if it is spent.
+
+    `weight` lies before the cut, or is -1 if that is not known. Most cuts fall on weight alone.
+    """
+    cdef Sums* sums = search.sums
     cdef const Node* node = choice.node
     cdef Half halves[2]
-    cdef Half* first = halves
-    cdef Half* second = halves + 1
-    cdef int64_t weight
-    first.box = first.shrunk = before(&node.box, axis, at)
-    second.box = second.shrunk = after(&node.box, axis, at)
-    first.inside = (
-        inside_of(search.sums, &first.box) if node.inside < volume(&node.box)
-        else volume(&first.box)
-    )
-    second.inside = node.inside - first.inside
-    weight = weight_of(search.sums, &first.box)
-    first.weight, second.weight = <double>weight, <double>(node.weight - weight)
-    if node.weight and not (search.sums.outside and node.inside < volume(&node.box)):
-        parts = floor(node.parts * first.weight / node.weight)
-        parts += first.weight * (node.parts - parts - 1) > second.weight * parts
-    first.parts = max(1.0, node.parts - second.inside, min(parts, node.parts - 1.0, first.inside))
-    second.parts = node.parts - first.parts
-    if first.weight <= search.cap * first.parts and second.weight <= search.cap * second.parts:
-        judge(search, choice, halves, Cut(0, axis, at, <int32_t>first.parts, 0))
-
-
-cdef inline int32_t crossing(Sums* sums, const Node* node, int axis, double share) noexcept nogil:
-    """The first cut with this share of the weight before it, or else the last cut."""
-    cdef int64_t low = node.box.start[axis] + 1, high = node.box.stop[axis] - 1, step = 1
-    cdef int64_t at = low + <int64_t>(share * side(&node.box, axis)) - 1
     cdef Box part
-    while low < high:  # gallops from where an even weight would put it, and then bisects
-        at = max(low, min(at, high - 1))
+    cdef Cut cut
+    cdef int32_t inside, others
+    cdef double first, second
+    if not node.box.start[axis] < at < node.box.stop[axis]:
+        return False
+    if weight < 0:
         part = before(&node.box, axis, <int32_t>at)
-        if (
-            weight_of(sums, &part) >= share * node.weight if node.weight
-            else inside_of(sums, &part) >= share * node.inside
-        ):
-            high = at
-            at -= min(step, (high - low + 1) // 2)
+        weight = weight_of(sums, &part)
+    first, second = <double>weight, <double>(node.weight - weight)
+    if node.weight and not (sums.outside and choice.ragged):
+        parts = <int32_t>(first * choice.per_weight)
+        parts += first * (node.parts - parts - 1) > second * parts
+    parts = max(1, min(parts, node.parts - 1))
+    if first > search.cap * parts or second > search.cap * (node.parts - parts):
+        return False
+    if choice.best.demerit < choice.least_demerit + search.tuning.unevenness * (
+        max(first / parts, second / (node.parts - parts)) * choice.per_weight - 1
+    ):
+        return True
+    part = before(&node.box, axis, <int32_t>at)
+    inside = <int32_t>(inside_of(sums, &part) if choice.ragged else volume(&part))
+    others = node.inside - inside
+    parts = max(node.parts - others, min(parts, inside))
+    halves[0] = Half(part, part, parts, inside, first)
+    part = after(&node.box, axis, <int32_t>at)
+    halves[1] = Half(part, part, node.parts - parts, others, second)
+    cut = Cut(0, axis, <int32_t>at, parts, 0)
+    if not judge(search, choice, halves, &cut) or not precedes(&node.cut, &cut):
+        return False
+    if precedes(&cut, &choice.best):
+        choice.best = cut
+    return True
+
+
+cdef inline void close_in(
+    Sums* sums, const Node* node, int axis, int32_t parts, Crossing* crossing
+) noexcept nogil:
+    """Move on to the two adjacent cuts between which the share of so many parts is reached."""
+    cdef int64_t total = node.weight or node.inside, amount, steps = 0
+    cdef int64_t share = max(1, min(total, <int64_t>(<double>total * parts / node.parts + 0.5)))
+    cdef Box part = node.box
+    cdef int32_t gap, at
+    if crossing.above < share:
+        crossing[0] = Crossing(crossing.high, node.box.stop[axis], crossing.above, total)
+    while crossing.high - crossing.low > 1:
+        gap, steps = crossing.high - crossing.low, steps + 1
+        # Each look may miss the cache, so interpolate, and bisect only where that is slow.
+        at = gap // 2 if steps > 4 and steps & 1 else <int32_t>(
+            <double>(share - crossing.below) * gap / (crossing.above - crossing.below) + 0.5
+        )
+        part.stop[axis] = at = crossing.low + max(1, min(at, gap - 1))
+        amount = weight_of(sums, &part) if node.weight else inside_of(sums, &part)
+        if amount < share:
+            crossing.low, crossing.below = at, amount
         else:
-            low = at + 1
-            at += min(step, (high - low + 2) // 2)
-        step = min(2 * step, high)
-    return <int32_t>low
+            crossing.high, crossing.above = at, amount
+
+
+cdef inline bint consider_crossing(
+    Search* search, Choice* choice, int axis, const Crossing* near, int32_t parts
+) noexcept nogil:
+    cdef const Node* node = choice.node
+    cdef int64_t away = 1
+    cdef bint left = consider(search, choice, axis, near.low, node.weight and near.below, parts)
+    left |= consider(search, choice, axis, near.high, node.weight and near.above, parts)
+    # Where outside cells weigh, the weight alone does not tell where the balance lies.
+    while search.sums.outside and choice.ragged and away <= side(&node.box, axis) // 3:
+        left |= consider(search, choice, axis, near.low - away, -1, parts)
+        left |= consider(search, choice, axis, near.high + away, -1, parts)
+        away += 1 + away // 2
+    return left
 
 
 cdef inline bint next_cut(Search* search, Node* node) noexcept nogil:
     """Move a node on to its next cut, and return whether it has one."""
-    cdef Sums* sums = search.sums
-    cdef const Tuning* tuning = &search.tuning
     cdef const Box* box = &node.box
     cdef Choice choice
-    cdef int32_t fewest = max(1, node.parts // 2 - tuning.window), parts, at
-    cdef int64_t away, furthest
+    cdef Crossing crossing
+    cdef int32_t fewest = max(1, node.parts // 2 - search.tuning.window), parts
+    cdef double shortest = max(2.0, search.tuning.short_axis * side(box, longest_axis(box)))
+    cdef uint64_t bit = 1
     cdef int axis
-    choice.node, choice.best = node, Cut(INFINITY, 0, 0, 0, 0)
-    choice.surface = least_boundary(box, node.parts, node.inside) + half_surface(box, &sums.grid)
-    choice.allowance = node.boundary + tuning.most_boundary - search.boundary
-    choice.shapely = not forces_slivers(box, box, node.parts, tuning.sliver, &sums.grid)
+    choice.node, choice.ragged, choice.best.parts = node, node.inside < volume(box), 0
+    choice.per_weight = <double>node.parts / node.weight if node.weight else 0
+    choice.best.demerit, choice.surface, choice.least_demerit = INFINITY, 0, 0
     for axis in range(3):
-        if side(box, axis) < max(2.0, tuning.short_axis * side(box, longest_axis(box))):
+        if side(box, axis) < shortest:
             continue
-        # Where outside cells weigh, the weight alone does not tell where the balance lies.
-        furthest = side(box, axis) // 3 if sums.outside and node.inside < volume(box) else 0
+        crossing = Crossing(box.start[axis], box.start[axis], 0, 0)
         for parts in range(fewest, node.parts - fewest + 1):
-            at, away = crossing(sums, node, axis, <double>parts / node.parts), 0
-            while away <= furthest:
-                if at + away < box.stop[axis]:
-                    consider(search, &choice, axis, <int32_t>(at + away), parts)
-                if at - away - 1 > box.start[axis]:
-                    consider(search, &choice, axis, <int32_t>(at - away - 1), parts)
-                away += 1 + away // 2
+            if not node.spent & bit:
+                close_in(search.sums, node, axis, parts, &crossing)
+                if not consider_crossing(search, &choice, axis, &crossing, parts):
+                    node.spent |= bit
+            bit <<= 1
     if choice.best.parts:
         node.cut = choice.best
     return choice.best.parts > 0

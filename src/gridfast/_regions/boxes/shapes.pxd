@@ -1,13 +1,13 @@
 """How much boundary a box needs for a number of parts, were its weight spread evenly."""
 
-from libc.math cimport floor, sqrt
+from libc.math cimport sqrt
 
-from gridfast._regions.boxes.sums cimport Box, side, volume
+from gridfast._regions.boxes.sums cimport Box, face, side, volume
 
 
 cdef inline double in_rows(double narrow, double wide, double parts) noexcept nogil:
     """The boundary in a rectangle with the best whole number of rows."""
-    cdef double rows = max(1.0, floor(sqrt(parts * narrow / wide)))
+    cdef double rows = max(1, <int>sqrt(parts * narrow / wide))
     cdef double length = (rows - 1) * wide + (parts / rows - 1) * narrow
     if rows + 1 > min(narrow, parts):
         return length
@@ -37,7 +37,7 @@ cdef inline double half_surface(const Box* box, const Box* grid) noexcept nogil:
     cdef int axis
     for axis in range(3):
         if side(grid, axis) > 1:
-            area += volume(box) // side(box, axis)
+            area += face(box, axis)
     return area
 
 
@@ -53,7 +53,7 @@ cdef inline bint forces_slivers(
     for axis in range(3):
         if side(box, axis) < side(grid, axis):
             length = most * side(box, axis)
-            one, other = side(shrunk, (axis + 1) % 3), side(shrunk, (axis + 2) % 3)
+            one, other = side(shrunk, axis == 0), side(shrunk, 2 - (axis == 2))
             if max(one, length) * max(other, length) > parts * length * length:
                 return True
     return False

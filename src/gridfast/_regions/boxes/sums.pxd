@@ -97,6 +97,10 @@ cdef inline int64_t volume(const Box* box) noexcept nogil:
     return <int64_t>side(box, 0) * side(box, 1) * side(box, 2)
 
 
+cdef inline int64_t face(const Box* box, int axis) noexcept nogil:
+    return <int64_t>side(box, axis == 0) * side(box, 2 - (axis == 2))
+
+
 cdef inline int longest_axis(const Box* box) noexcept nogil:
     cdef int axis = 0 if side(box, 0) >= side(box, 1) else 1
     return axis if side(box, axis) >= side(box, 2) else 2
