@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     Failure = TypeVar("Failure")
+    Result = TypeVar("Result")
 
 CHUNK_CELLS = 1 << 19
 """Enough work to hide the cost of a call, and little enough to answer Ctrl-C at once."""
@@ -41,6 +42,17 @@ def items_per_chunk(cells: int) -> int:
 def chunks(count: int, size: int = CHUNK_CELLS) -> list[slice]:
     """Slices of 0..count, for a NumPy call that would otherwise keep Ctrl-C waiting."""
     return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def map_chunks(task: Callable[[slice], Result], count: int, workers: int) -> list[Result]:
+    """The results of `task` on each slice of 0..count, in no fixed order."""
+    if count <= CHUNK_CELLS:
+        return [task(slice(None))]
+    results: list[Result] = []
+    run_chunks(
+        lambda first, last: results.append(task(slice(first, last))), count, CHUNK_CELLS, workers
+    )
+    return results
 
 
 def run_chunks(

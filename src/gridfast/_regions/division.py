@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridfast._core.types import Array, Grid
+from gridfast._core.workers import map_chunks
 from gridfast._regions.attempts import Attempt, best_attempt
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.rounding import rounded
@@ -21,9 +22,15 @@ class Effort:
     """How to divide, whatever is divided."""
 
     tolerance: float
-    workers: int
     retries: bool = True
     rounding: Roughness | None = None
+
+
+def _first_labels(start: Array, workers: int) -> Grid:
+    labels = np.empty(start.shape, np.int32)
+    source, target = start.ravel(), labels.ravel()
+    map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, workers)
+    return labels
 
 
 def divide(
@@ -43,7 +50,7 @@ def divide(
     is_uneven = weights is not None and units.heaviest * space.cells > _UNEVEN * units.total
 
     def _attempt(number: int) -> Attempt:
-        labels = (space.inside if start is None else start).astype(np.int32)
+        labels = _first_labels(space.inside if start is None else start, space.workers)
         loads = np.empty(len(goal.low), np.int64)
         work = space.engine.partition(
             weights,

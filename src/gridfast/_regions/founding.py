@@ -9,7 +9,7 @@ from gridfast._regions.division import Effort, divide
 from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
 
-_ROUGHLY = Effort(tolerance=0.05, workers=1, retries=False)  # rebalancing follows
+_ROUGHLY = Effort(tolerance=0.05, retries=False)  # rebalancing follows
 
 
 def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: Array) -> Grid:

@@ -99,10 +99,10 @@ def partition(
            [1, 1, 1, 1, 3, 3]], dtype=int32)
     """
     rounding = as_rounding(style, roughness, rng)
-    effort = Effort(as_fraction(tolerance, "tolerance"), as_workers(workers), rounding=rounding)
+    effort = Effort(as_fraction(tolerance, "tolerance"), rounding=rounding)
     _check_choice(islands)
     array, inside = admit_weights(weights, mask)
-    space = Space.of(inside, wrap, bridges)
+    space = Space.of(inside, wrap, bridges, as_workers(workers))
     cells, pieces = space.cells, None
     if cells < inside.size and (components := space.components) is not None:
         if islands == "error":
@@ -114,7 +114,7 @@ def partition(
         cells = cells if islands == "split" else int(components.sizes.max())
     count, shares = as_count_or_shares(parts, cells)
 
-    units = Units.of(array, space.inside)
+    units = Units.of(array, space.inside, space.workers)
     goal = Goal.of(units, count, shares, effort.tolerance)
     best = best_division(space, pieces, units, goal, shares, effort)
     if best.miss:

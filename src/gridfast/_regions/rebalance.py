@@ -84,7 +84,7 @@ def rebalance(
     >>> rebalance([[1, 1, 1, 1, 2, 2, 2, 2]], [[2, 2, 2, 2, 1, 1, 0, 0]])
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
-    effort = Effort(as_fraction(tolerance, "tolerance"), workers=1)
+    effort = Effort(as_fraction(tolerance, "tolerance"))
     home = as_labels(frames.aligned(labels, "labels", weights, "weights")).copy()
     array, inside = admit_weights(weights, mask)
     arrays.check_same_shape(home, "labels", array, "weights")

@@ -45,18 +45,27 @@ class Components(NamedTuple):
 
 class Space:
     def __init__(
-        self, inside: Mask, wrap: tuple[bool, ...], bridges: Grid, *, connected: bool = False
+        self,
+        inside: Mask,
+        wrap: tuple[bool, ...],
+        bridges: Grid,
+        workers: int = 1,
+        *,
+        connected: bool = False,
     ) -> None:
         self.inside = inside  # private, so no other thread can change it
         self.wrap = wrap
         self.bridges = bridges  # m x 2 flat indices
+        self.workers = workers  # for every job on it
         self._cells = 0
         self._engine: Engine | None = None
         self._components: Components | None = None
         self._is_labelled = connected
 
     @classmethod
-    def of(cls, inside: Mask, wrap: Wrap = False, bridges: Bridges = None) -> "Space":
+    def of(
+        cls, inside: Mask, wrap: Wrap = False, bridges: Bridges = None, workers: int = 1
+    ) -> "Space":
         flags = (False,) * inside.ndim
         if wrap is not False:
             # Along an axis of one or two cells, a seam joins nothing new.
@@ -64,13 +73,13 @@ class Space:
             flags = tuple(flag and side > 2 for flag, side in given)
         if not isinstance(bridges, str):
             ends = _NO_BRIDGES if bridges is None else _as_bridges(bridges, inside)
-            return cls(inside, flags, ends)
+            return cls(inside, flags, ends, workers)
         if bridges != "auto":
             message = f'bridges must be an array of pairs of cells, or "auto", not {bridges!r:.40}'
             raise GridError(message, argument="bridges")
-        space = cls(inside, flags, _NO_BRIDGES)
+        space = cls(inside, flags, _NO_BRIDGES, workers)
         ends = space.crossings()
-        return cls(inside, flags, ends, connected=True) if len(ends) else space
+        return cls(inside, flags, ends, workers, connected=True) if len(ends) else space
 
     @property
     def cells(self) -> int:
@@ -93,7 +102,9 @@ class Space:
                 starts, ends = self.bridges.T.astype(np.int64)
                 both_ways = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
             inside = self.inside.ravel().view(np.uint8)
-            self._engine = Engine(inside, self.shape3, self.wrap3, both_ways, _CHECKED)
+            self._engine = Engine(
+                inside, self.shape3, self.wrap3, both_ways, self.workers, _CHECKED
+            )
         return self._engine
 
     @property
@@ -115,7 +126,8 @@ class Space:
 
     def within(self, inside: Mask) -> "Space":
         """Some of its cells, with the bridges among them."""
-        return Space(inside, self.wrap, self.bridges[inside.ravel()[self.bridges].all(axis=1)])
+        bridges = self.bridges[inside.ravel()[self.bridges].all(axis=1)]
+        return Space(inside, self.wrap, bridges, self.workers)
 
 
 def admit_mask(mask: ArrayLike, form: arrays.Form = MASK) -> Mask:

@@ -10,6 +10,7 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Mask
+from gridfast._core.workers import map_chunks
 from gridfast._regions.engine.kernel import weight_range, whole_weights
 from gridfast._regions.space import WEIGHTS
 
@@ -85,10 +86,13 @@ class Units:
     rounded: bool = False
 
     @classmethod
-    def of(cls, array: Array, inside: Mask) -> "Units":
+    def of(cls, array: Array, inside: Mask, workers: int = 1) -> "Units":
         values = _readable(array, inside)
         kind, flags = values.dtype, inside.ravel().view(np.uint8)
-        least, most = weight_range(values.view(np.uint8), flags)
+        ranges = map_chunks(
+            lambda at: weight_range(values[at].view(np.uint8), flags[at]), flags.size, workers
+        )
+        least, most = min(ranges)[0], max(high for _, high in ranges)
         heaviest = np.array(most, f"u{kind.itemsize}").view(kind).item() if most else 0
         if not 0 < heaviest * values.size < _SAFE_TOTAL and most:
             # This names a bad weight. What passes it is only very large, or minus zero.
@@ -104,9 +108,12 @@ class Units:
             scales = 2.0 ** (shift // 2), 2.0 ** (shift - shift // 2)
             heaviest = int(math.ldexp(heaviest, shift) + 0.5)
         grid = np.empty(inside.shape, np.int64)
-        total = whole_weights(
-            values.view(np.uint8), flags, kind.kind == "f", *scales, heaviest, grid.ravel()
-        )
+        whole, scaling = grid.ravel(), (kind.kind == "f", *scales, heaviest)
+
+        def convert(at: slice) -> int:
+            return whole_weights(values[at].view(np.uint8), flags[at], *scaling, whole[at])
+
+        total = sum(map_chunks(convert, flags.size, workers))
         return cls(grid, total, int(heaviest), math.ldexp(1, -shift), rounded)
 
     def without_outliers(self, goal: "Goal") -> "Units | None":

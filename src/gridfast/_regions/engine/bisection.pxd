@@ -11,9 +11,11 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport (
-    Heap, List, append, clear, enlarged, newest_first, oldest_first, pop, push, zeros
+    Heap, List, append, clear, enlarged, newest_first, oldest_first, pop, push
 )
-from gridfast._regions.engine.graph cimport Graph, cells_of, centre_of, neighbours, weight_of
+from gridfast._regions.engine.graph cimport (
+    Graph, cells_of, centre_of, is_grid, neighbours, weight_of
+)
 from gridfast._regions.engine.moves cimport list_node, move, relabel, undo
 from gridfast._regions.engine.quotas cimport Quota, quota_of
 from gridfast._regions.engine.refinement cimport fm_pass
@@ -60,7 +62,6 @@ cdef struct Cut:
 
 
 cdef inline void close_bisector(Bisector* bisector) noexcept nogil:
-    free(bisector.place)
     free(bisector.members.item)
     free(bisector.order.item)
     free(bisector.best.item)
@@ -113,8 +114,6 @@ cdef inline int bisect(Bisector* bisector, int32_t label, int tries, int first_t
     bisector.component = <Component*>enlarged(
         bisector.component, &bisector.component_room, members.count, sizeof(Component)
     )
-    if bisector.place == NULL:
-        bisector.place = <int32_t*>zeros(state.graph.grid.cells, sizeof(int32_t))
     scratch.journal.count = 0
     for turn in range(first_try, first_try + tries):
         if turn < 2 * axes:
@@ -141,7 +140,7 @@ cdef inline int bisect(Bisector* bisector, int32_t label, int tries, int first_t
     region.parts = best_other - label
     state.region[best_other].parts = group.parts - region.parts
     region.boundary.count = 0
-    for at in range(members.count):
+    for at in range(0 if is_grid(state.graph) else members.count):
         list_node(state, members.item[at])
     return 0
 

@@ -1,23 +1,18 @@
-"""The first level of a pyramid, made straight from the cells of each small block.
+"""The nodes of a pyramid's first level, made straight from the cells of each small block.
 
 A block's cells are bits of one word, in reading order; a spot is the number of one.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 
 from gridfast._core.common cimport count_bits, lowest_bit, poll_signals
-from gridfast._core.containers cimport enlarged, zeros
+from gridfast._regions.engine.building cimport add_node
 from gridfast._regions.engine.graph cimport Graph, Node, weight_of
-from gridfast._regions.engine.topology cimport (
-    ALL_FACES, AXES, INSIDE, JUNCTION, Edge, Neighbours, Point, Topology, cell_at, cell_neighbours,
-    neighbour
-)
+from gridfast._regions.engine.topology cimport AXES, INSIDE, JUNCTION, Point, Topology, cell_at
 from gridfast._regions.engine.tuning cimport BLOCK, BLOCK_SHIFT
 
 
-# Until a node's edges are found, `first_edge` says where to look for them.
+# Until a node's edges are found, `degree` says where to look for them.
 cdef enum:
     AT_FACES  # of its block: it touches no other node inside that, and has no junction
     ANYWHERE
@@ -47,68 +42,30 @@ cdef inline Block block_around(const Topology* grid, Point point) noexcept nogil
     return block
 
 
-cdef inline int32_t add_node(Graph* graph, int32_t label) except -1 nogil:
-    cdef Py_ssize_t room = graph.node_room, node = graph.count
-    if node == room:
-        graph.label = <int32_t*>enlarged(graph.label, &room, node + 1, sizeof(int32_t))
-        graph.nodes = <Node*>enlarged(graph.nodes, &graph.node_room, node + 1, sizeof(Node))
-    graph.label[node] = label
-    memset(&graph.nodes[node], 0, sizeof(Node))
-    graph.count += 1
-    return <int32_t>node
+cdef inline Py_ssize_t blocks_along(const Topology* grid, int axis) noexcept nogil:
+    return (grid.shape[axis] + BLOCK - 1) // BLOCK
 
 
-cdef inline int reserve(Graph* graph, Py_ssize_t nodes) except -1 nogil:
-    """Start a level with its node 0, and with room for about `nodes` more."""
-    cdef Py_ssize_t room = 0, degree = 2 * (AXES - graph.grid.first_axis)
-    graph.label = <int32_t*>enlarged(NULL, &room, nodes + 16, sizeof(int32_t))
-    graph.nodes = <Node*>enlarged(NULL, &graph.node_room, nodes + 16, sizeof(Node))
-    graph.edges = <Edge*>enlarged(NULL, &graph.edge_room, degree * nodes, sizeof(Edge))
-    return add_node(graph, 0)
-
-
-cdef inline int add_edge(
-    Graph* graph, Node* node, int32_t to, int32_t length, int32_t* slot
-) except -1 nogil:
-    """Add to the last node's edges. `slot` has a hint for each node, which is checked."""
-    cdef Py_ssize_t at = node.first_edge + slot[to]
-    if at < graph.edge_count and graph.edges[at].to == to:
-        graph.edges[at].length += length
-        return 0
-    at = graph.edge_count
-    if at == graph.edge_room:
-        graph.edges = <Edge*>enlarged(graph.edges, &graph.edge_room, at + 1, sizeof(Edge))
-    graph.edges[at], slot[to] = Edge(to, length), node.degree
-    graph.edge_count += 1
-    node.degree += 1
-    return 0
-
-
-cdef inline int merge_cells(Graph* fine, Graph* coarse, int64_t limit) except -1 nogil:
-    cdef const Topology* grid = fine.grid
-    cdef Py_ssize_t layer, row, col, node, blocks = 0
-    cdef int32_t* slot = NULL
+cdef inline Block first_block(const Topology* grid, Py_ssize_t line) noexcept nogil:
+    """Of a line of blocks."""
     cdef Point point
-    cdef Block block
-    reserve(coarse, fine.count // cells_in_block(grid) * 9 // 8)
-    for layer in range((grid.shape[0] + BLOCK - 1) // BLOCK):
-        for row in range((grid.shape[1] + BLOCK - 1) // BLOCK):
-            for col in range((grid.shape[2] + BLOCK - 1) // BLOCK):
-                point.at[0], point.at[1] = <int32_t>(layer * BLOCK), <int32_t>(row * BLOCK)
-                point.at[2] = <int32_t>(col * BLOCK)
-                block = block_around(grid, point)
-                merge_block(fine, coarse, &block, limit)
-                blocks += 1
-                if blocks & 0xFFFF == 0:
-                    poll_signals()
-    try:
-        slot = <int32_t*>zeros(coarse.count, sizeof(int32_t))
-        for node in range(1, coarse.count):
-            join_block(fine, coarse, <int32_t>node, slot)
-            if node & 0xFFFF == 0:
-                poll_signals()
-    finally:
-        free(slot)
+    point.at[0] = <int32_t>(line // blocks_along(grid, 1) * BLOCK if not grid.first_axis else 0)
+    point.at[1] = <int32_t>(line * BLOCK - point.at[0] * blocks_along(grid, 1))
+    point.at[2] = 0
+    return block_around(grid, point)
+
+
+cdef inline int merge_line(
+    Graph* fine, Graph* coarse, Py_ssize_t line, int64_t limit
+) except -1 nogil:
+    cdef Block block = first_block(fine.grid, line)
+    cdef Py_ssize_t col, cols = fine.grid.shape[2], first = block.first
+    for col in range(blocks_along(fine.grid, 2)):
+        block.corner.at[2], block.first = <int32_t>(col * BLOCK), first + col * BLOCK
+        block.side[2] = min(<Py_ssize_t>BLOCK, cols - col * BLOCK)
+        merge_block(fine, coarse, &block, limit)
+        if col & 0xFFFF == 0xFFFF:
+            poll_signals()
     return 0
 
 
@@ -186,38 +143,51 @@ cdef inline int merge_component(
     cdef int32_t cells = count_bits(spots)
     cdef int64_t weight = cells if fine.weight == NULL else 0
     cdef uint64_t left = spots
-    cdef Py_ssize_t cell, col, width
+    cdef Py_ssize_t cell, col
+    cdef int32_t row
     while left:
-        cell = take_spots(grid, block, &left, &width)
-        if width == BLOCK:
-            for col in range(BLOCK):
-                differs |= label[cell + col] ^ own
-        differs |= label[cell] ^ own
-        for col in range(width if fine.weight != NULL else 0):
-            weight += fine.weight[cell + col]
+        row = take_row(grid, block, &left, &cell)
+        if block.side[2] == BLOCK:
+            differs |= differences(label + cell, own, row, BLOCK)
+        else:
+            differs |= differences(label + cell, own, row, block.side[2])
+        for col in range(block.side[2] if fine.weight != NULL else 0):
+            weight += fine.weight[cell + col] & -<int64_t>(row >> col & 1)
     if differs or weight > limit and cells > 1:
         return False
     index, left = add_node(coarse, own), spots
     while left:
-        cell = take_spots(grid, block, &left, &width)
-        label[cell] = index
-        if width == BLOCK:
+        row = take_row(grid, block, &left, &cell)
+        if row == 15:
             for col in range(BLOCK):
                 label[cell + col] = index
+            continue
+        for col in range(block.side[2]):
+            label[cell + col] ^= (index ^ own) & -(row >> col & 1)
     describe_node(&coarse.nodes[index], grid, block, spots, weight)
-    coarse.nodes[index].first_edge = ANYWHERE if junctions else AT_FACES
+    coarse.nodes[index].degree = ANYWHERE if junctions else AT_FACES
     return True
 
 
-cdef inline Py_ssize_t take_spots(
-    const Topology* grid, const Block* block, uint64_t* spots, Py_ssize_t* width
+cdef inline int32_t take_row(
+    const Topology* grid, const Block* block, uint64_t* spots, Py_ssize_t* cell
 ) noexcept nogil:
-    """Take the first spot, or its whole row if that is there, and return the cell."""
-    cdef int spot = lowest_bit(spots[0])
-    cdef bint is_row = spot % BLOCK == 0 and spots[0] >> spot & 15 == 15
-    width[0] = BLOCK if is_row else 1
-    spots[0] ^= <uint64_t>(15 if is_row else 1) << spot
-    return cell_of_spot(grid, block, spot)
+    """Take the first row that has spots, as four bits, and find where it starts."""
+    cdef int start = lowest_bit(spots[0]) & -BLOCK
+    cdef uint64_t row = spots[0] >> start & 15
+    spots[0] ^= row << start
+    cell[0] = cell_of_spot(grid, block, start)
+    return <int32_t>row
+
+
+cdef inline int32_t differences(
+    const int32_t* label, int32_t own, int32_t row, Py_ssize_t width
+) noexcept nogil:
+    cdef int32_t differs = 0
+    cdef Py_ssize_t col
+    for col in range(width):
+        differs |= (label[col] ^ own) & -(row >> col & 1)
+    return differs
 
 
 cdef inline void describe_node(
@@ -290,75 +260,5 @@ cdef inline int merge_parts(
             for axis in range(AXES):
                 offered |= (spots_ahead(ring, axis) | spots_behind(ring, axis)) & waiting
         describe_node(&coarse.nodes[index], grid, block, spots, weight)
-        coarse.nodes[index].first_edge = ANYWHERE
-    return 0
-
-
-cdef inline int join_block(
-    const Graph* fine, Graph* coarse, int32_t index, int32_t* slot
-) except -1 nogil:
-    """Find the edges and the coast of a node."""
-    cdef const Topology* grid = fine.grid
-    cdef Node* node = &coarse.nodes[index]
-    cdef Block block = block_around(grid, node.centre)
-    cdef Py_ssize_t layer, row, col, cell, i
-    cdef Neighbours around
-    cdef int32_t other
-    cdef int axis, faces
-    cdef bint at_faces = node.first_edge == AT_FACES
-    node.first_edge = coarse.edge_count
-    if at_faces:
-        for axis in range(grid.first_axis, AXES):
-            if block.corner.at[axis]:
-                join_face(fine, coarse, index, &block, axis, -1, slot)
-        for axis in range(AXES - 1, grid.first_axis - 1, -1):
-            if block.corner.at[axis] < grid.shape[axis] - BLOCK:
-                join_face(fine, coarse, index, &block, axis, 1, slot)
-        return 0
-    node.coast = 0
-    for layer in range(block.side[0]):
-        for row in range(block.side[1]):
-            faces = faces_within(grid, &block, 0, layer) + faces_within(grid, &block, 1, row)
-            for col in range(block.side[2]):
-                cell = block.first + layer * grid.stride[0] + row * grid.stride[1] + col
-                if fine.label[cell] != index:
-                    continue
-                node.coast += faces + faces_within(grid, &block, 2, col)
-                node.coast -= grid.degree[grid.links[cell] & ALL_FACES]
-                around = cell_neighbours(grid, <int32_t>cell)
-                for i in range(around.count):
-                    other = fine.label[neighbour(around, i)]
-                    if other != index:
-                        add_edge(coarse, node, other, around.edge[i].length, slot)
-    return 0
-
-
-cdef inline int faces_within(
-    const Topology* grid, const Block* block, int axis, Py_ssize_t offset
-) noexcept nogil:
-    """How many of a cell's two faces across an axis are not the grid's own edge."""
-    offset += block.corner.at[axis]
-    return <int>(offset > 0) + <int>(offset + 1 < grid.shape[axis])
-
-
-cdef inline int join_face(
-    const Graph* fine, Graph* coarse, int32_t index, const Block* block, int axis, int sign,
-    int32_t* slot,
-) except -1 nogil:
-    """Add a node's edges through its block's first (-1) or last (1) face across an axis."""
-    cdef const Topology* grid = fine.grid
-    cdef Py_ssize_t step = sign * grid.stride[axis], i, j, cell
-    cdef const int32_t* parent = fine.label + block.first + (BLOCK - 1) * max(step, 0)
-    cdef Node* node = &coarse.nodes[index]
-    cdef int outer = axis == 0, inner = 2 - (axis == 2)
-    cdef int32_t other = parent[step]
-    if node.cells == cells_in_block(grid) == coarse.nodes[other].cells:
-        return add_edge(coarse, node, other, <int32_t>(block.side[outer] * BLOCK), slot)
-    for i in range(block.side[outer]):
-        for j in range(block.side[inner]):
-            cell = i * grid.stride[outer] + j * grid.stride[inner]
-            if parent[cell] == index:
-                node.coast += parent[cell + step] == 0
-                if parent[cell + step]:
-                    add_edge(coarse, node, parent[cell + step], 1, slot)
+        coarse.nodes[index].degree = ANYWHERE
     return 0

@@ -1,23 +1,42 @@
 """Which regions touch, and where."""
 
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from gridfast._core.containers cimport List, append, enlarged
 from gridfast._regions.engine.graph cimport neighbours, weight_of
 from gridfast._regions.engine.invariants cimport check_invariants
-from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport LISTED, MARKED, Border, Contact, Partition, Region
+from gridfast._regions.engine.scratch cimport Scratch, count_work, join_scratch, scratch_of_slice
+from gridfast._regions.engine.state cimport (
+    LISTED, MARKED, Border, Contact, Partition, Region, Shared
+)
+from gridfast._regions.engine.team cimport Team, count_slices, run_slices
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
+from gridfast._regions.engine.tuning cimport NODE_COST
 
 
 cdef inline int update_borders(Partition* state, Scratch* scratch) except -1 nogil:
     """Bring every region's borders up to date."""
+    cdef const Team* team = &state.graph.grid.team
+    cdef Shared step = Shared(state, scratch)
     cdef Py_ssize_t index
-    for index in range(state.count):
-        if state.region[index].changed:
-            update_region(state, scratch, <int32_t>index)
+    cdef int64_t nodes = 0
+    for index in range(state.count if team.workers > 1 else 0):
+        nodes += state.region[index].boundary.count if state.region[index].changed else 0
+    run_slices(team, update_regions, &step, state.count, count_slices(team, NODE_COST * nodes))
+    join_scratch(scratch)
     count_work(scratch, state.count)
     return check_invariants(state, scratch, "update_borders")
+
+
+cdef inline int update_regions(
+    void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
+) except -1 nogil:
+    cdef Shared* step = <Shared*>job
+    cdef Py_ssize_t index
+    for index in range(first, stop):
+        if step.state.region[index].changed:
+            update_region(step.state, scratch_of_slice(step.scratch, turn), <int32_t>index)
+    return 0
 
 
 cdef inline int update_region(Partition* state, Scratch* scratch, int32_t index) except -1 nogil:

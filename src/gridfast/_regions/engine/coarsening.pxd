@@ -9,14 +9,15 @@ Only the top level holds labels. Below it, `label` holds each node's parent.
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
 
 from gridfast._core.common cimport poll_signals
 from gridfast._core.containers cimport zeros
-from gridfast._regions.engine.blocks cimport (
-    add_edge, add_node, cells_in_block, merge_cells, reserve
+from gridfast._regions.engine.blocks cimport cells_in_block
+from gridfast._regions.engine.building cimport (
+    Edges, add_edge, add_node, free_level, join_level, start_level
 )
 from gridfast._regions.engine.clustering cimport cluster_nodes
+from gridfast._regions.engine.first_level cimport merge_cells
 from gridfast._regions.engine.graph cimport Graph, Node, neighbours
 from gridfast._regions.engine.topology cimport AXES, Neighbours, Point, neighbour
 from gridfast._regions.engine.tuning cimport BLOCK_SHIFT, HEAVY_NODE
@@ -56,28 +57,14 @@ cdef inline int coarsen_once(Pyramid* pyramid, int64_t total, int64_t light) exc
     pyramid.top += 1
     fine[1].grid = fine.grid
     if pyramid.top == 1:
-        merge_cells(fine, fine + 1, <int64_t>limit)
+        merge_cells(fine, <int64_t>limit)
     else:
         merge_nodes(fine, fine + 1, <int64_t>limit, shift)
-    fine[1].outline = usual_outline(fine + 1)
     return 0
 
 
-cdef inline int64_t usual_outline(const Graph* graph) noexcept nogil:
-    """The mean length of a node's edges together, and at least a cell's."""
-    cdef int64_t total = 0
-    cdef Py_ssize_t at
-    for at in range(graph.edge_count):
-        total += graph.edges[at].length
-    return max(total // graph.count, (graph - 1).outline)
-
-
 cdef inline void drop_top(Pyramid* pyramid) noexcept nogil:
-    cdef Graph* graph = &pyramid.level[pyramid.top]
-    free(graph.label)
-    free(graph.nodes)
-    free(graph.edges)
-    memset(graph, 0, sizeof(Graph))
+    free_level(&pyramid.level[pyramid.top])
     pyramid.top -= 1
 
 
@@ -94,7 +81,7 @@ cdef inline int merge_nodes(Graph* fine, Graph* coarse, int64_t limit, int shift
     cdef int32_t* parent = members + fine.count
     cdef Py_ssize_t node
     try:
-        reserve(coarse, fine.count // 3)
+        start_level(coarse, fine.count // 3)
         if shift:
             flood_blocks(fine, limit, shift, parent, members)
         else:
@@ -102,7 +89,7 @@ cdef inline int merge_nodes(Graph* fine, Graph* coarse, int64_t limit, int shift
         sum_nodes(fine, coarse, parent, members)
         for node in range(fine.count):
             fine.label[node] = parent[node]
-        join_nodes(fine, coarse, members, parent)
+        join_level(fine, join_members, members)
     finally:
         free(members)
     return 0
@@ -159,6 +146,7 @@ cdef inline int sum_nodes(
     while at < fine.count - 1:
         index = add_node(coarse, fine.label[members[at]])
         node = &coarse.nodes[index]
+        node.degree = <int32_t>at
         moment[0] = moment[1] = moment[2] = coast = 0
         while at < fine.count - 1 and parent[members[at]] == index:
             child = &fine.nodes[members[at]]
@@ -174,20 +162,19 @@ cdef inline int sum_nodes(
     return 0
 
 
-cdef inline int join_nodes(
-    const Graph* fine, Graph* coarse, const int32_t* members, int32_t* slot
+cdef inline int join_members(
+    const Graph* fine, Node* node, const void* job, Edges* edges
 ) except -1 nogil:
-    """Find a level's edges. `members` lists the finer nodes in the order of their parents."""
-    cdef Py_ssize_t i, j
-    cdef int32_t index, other, last = 0
+    """`job` lists the finer nodes in the order of their parents, this one's from `degree` on."""
+    cdef const int32_t* member = <const int32_t*>job + node.degree
+    cdef int32_t index = fine.label[member[0]], other
     cdef Neighbours around
-    for i in range(fine.count - 1):
-        index = fine.label[members[i]]
-        if index != last:
-            coarse.nodes[index].first_edge, last = coarse.edge_count, index
-        around = neighbours(fine, members[i])
-        for j in range(around.count):
-            other = fine.label[neighbour(around, j)]
+    cdef Py_ssize_t i
+    while fine.label[member[0]] == index:  # the list ends in node 0
+        around = neighbours(fine, member[0])
+        for i in range(around.count):
+            other = fine.label[neighbour(around, i)]
             if other != index:
-                add_edge(coarse, &coarse.nodes[index], other, around.edge[j].length, slot)
+                add_edge(edges, other, around.edge[i].length)
+        member += 1
     return 0

@@ -5,11 +5,12 @@ from libc.stdint cimport int32_t, int64_t
 from gridfast._regions.engine.topology cimport (
     Edge, Neighbours, Point, Topology, cell_neighbours, edge_list, point_of
 )
+from gridfast._regions.engine.tuning cimport MOST_SLICES
 
 
 cdef struct Node:
     int64_t weight
-    Py_ssize_t first_edge
+    const Edge* edges
     int32_t degree, cells
     Point centre
     int32_t coast  # faces towards outside cells
@@ -23,8 +24,8 @@ cdef struct Graph:
     const int64_t* weight  # of each cell; NULL if all weigh 1
     # NULL on the grid. Above it, node 0 stands for all the outside cells.
     Node* nodes
-    Edge* edges
-    Py_ssize_t node_room, edge_count, edge_room
+    Py_ssize_t node_room
+    Edge* edges[MOST_SLICES]  # of each slice of the nodes
 
 
 cdef inline bint is_grid(const Graph* graph) noexcept nogil:
@@ -38,7 +39,7 @@ cdef inline bint is_inside(const Graph* graph, Py_ssize_t node) noexcept nogil:
 cdef inline Neighbours neighbours(const Graph* graph, Py_ssize_t node) noexcept nogil:
     if is_grid(graph):
         return cell_neighbours(graph.grid, <int32_t>node)
-    return edge_list(graph.edges + graph.nodes[node].first_edge, graph.nodes[node].degree, 0)
+    return edge_list(graph.nodes[node].edges, graph.nodes[node].degree, 0)
 
 
 cdef inline int64_t weight_of(const Graph* graph, Py_ssize_t node) noexcept nogil:

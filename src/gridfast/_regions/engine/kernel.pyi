@@ -18,6 +18,7 @@ class Engine:
         shape: Index,
         wrap: tuple[bool, ...],
         bridges: Array | None,
+        workers: int,
         checked: bool,
     ) -> None: ...
     def components(self, labels: Array) -> bytes | None: ...

@@ -1,6 +1,6 @@
 """The engine's entry points. Rasters come flat, and every array is private to the facade."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -20,12 +20,17 @@ from gridfast._regions.engine.quotas cimport sum_quotas
 from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
 from gridfast._regions.engine.relaxation cimport Market, close_market, open_market
 from gridfast._regions.engine.rounding cimport RoundJob, round_parts
-from gridfast._regions.engine.scratch cimport Scratch, close_scratch, open_scratch
+from gridfast._regions.engine.scratch cimport Scratch, close_scratch, fork_scratch, open_scratch
 from gridfast._regions.engine.splitting cimport close_groups, open_groups
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
+from gridfast._regions.engine.team cimport Task, run_slice
 from gridfast._regions.engine.topology cimport AXES, Topology, close_topology, open_topology
-from gridfast._regions.engine.tuning cimport GROW_TENSION, ROUGH_TENSION, ROUND_TENSION
+from gridfast._regions.engine.tuning cimport (
+    GROW_TENSION, MOST_WORKERS, ROUGH_TENSION, ROUND_TENSION
+)
 from gridfast._regions.engine.weighing cimport Weighing, find_range, make_whole
+
+from gridfast._core.workers import run_chunks
 
 
 def weight_range(const uint8_t[::1] values not None, const uint8_t[::1] inside not None):
@@ -61,6 +66,27 @@ cdef Weighing weighing_of(const uint8_t[::1] values, const uint8_t[::1] inside) 
     return weighing
 
 
+cdef class Slices:
+    """A step of the engine, as `run_chunks` calls it."""
+
+    cdef Task task
+    cdef void* job
+    cdef Py_ssize_t count, slices
+
+    def __call__(self, Py_ssize_t turn, Py_ssize_t stop):
+        with nogil:
+            run_slice(self.task, self.job, self.count, self.slices, turn)
+
+
+cdef int on_threads(
+    Task task, void* job, Py_ssize_t count, Py_ssize_t slices, Py_ssize_t workers
+) except -1 with gil:
+    cdef Slices step = Slices()
+    step.task, step.job, step.count, step.slices = task, job, count, slices
+    run_chunks(step, slices, 1, min(workers, MOST_WORKERS))
+    return 0
+
+
 cdef class Engine:
     """The jobs on one space. Each returns the work that it did."""
 
@@ -70,7 +96,7 @@ cdef class Engine:
 
     def __cinit__(
         self, const uint8_t[::1] inside not None, tuple shape, tuple wrap,
-        const int64_t[::1] bridges, bint checked,
+        const int64_t[::1] bridges, Py_ssize_t workers, bint checked,
     ):
         cdef Py_ssize_t count = 0 if bridges is None else bridges.shape[0]
         cdef const int64_t* bridge = NULL
@@ -79,6 +105,8 @@ cdef class Engine:
         require(inside.shape[0] == shape[0] * shape[1] * shape[2] > 0)
         for axis in range(AXES):
             self.grid.shape[axis], self.grid.wrap[axis] = shape[axis], wrap[axis]
+        require(workers > 0)
+        self.grid.team.workers, self.grid.team.on_threads = workers, on_threads
         self.inside, self.checked = inside, checked
         if count:
             bridge = &bridges[0]
@@ -162,7 +190,8 @@ cdef class Engine:
         if weights is not None:
             weight = &weights[0]
         open_partition(state, &self.grid, weight, &labels[0], regions)
-        return open_scratch(scratch, self.grid.cells, regions, seed)
+        open_scratch(scratch, self.grid.cells, regions, seed)
+        return fork_scratch(scratch, &self.grid.team, regions)
 
     def partition(
         self,
@@ -195,7 +224,7 @@ cdef class Engine:
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, seed)
             job.groups.quotas = sum_quotas(&targets[0], &slacks[0], &low[0], &high[0], parts)
-            open_groups(&job.groups, &job.state)
+            open_groups(&job.groups, &job.state, &job.scratch)
             part = 1
             for group in range(groups.shape[0]):
                 require(0 < groups[group] <= parts + 1 - part)
@@ -206,7 +235,7 @@ cdef class Engine:
                 divide(&job)
             for part in range(parts):
                 loads[part] = job.state.region[part + 1].load
-            return job.scratch.work + job.groups.splitter.scratch.work
+            return job.scratch.work
         finally:
             close_groups(&job.groups)
             close_scratch(&job.scratch)

@@ -17,15 +17,15 @@ from gridfast._regions.engine.recutting cimport recut
 from gridfast._regions.engine.refinement cimport refine
 from gridfast._regions.engine.scratch cimport Scratch
 from gridfast._regions.engine.splitting cimport (
-    Groups, is_coastal, split_coastal_groups, split_on_grid
+    Groups, count_groups, is_coastal, nodes_for_sweeps, split_coastal_groups, split_on_grid
 )
 from gridfast._regions.engine.state cimport Partition, Region, set_window, total_excess
 from gridfast._regions.engine.topology cimport Topology
 from gridfast._regions.engine.tuning cimport (
     COARSE_BASE_WORK, COARSE_PASSES, COARSE_WORK, GRID_BASE_WORK, GRID_PASSES, GRID_WORK,
     LARGE_PART, LONG_PATIENCE, MANY_GROUPS, MOST_RECUT_WORK, NODES_PER_PART, PARTITION_PATIENCE,
-    POROUS_PERCENT, PROGRESS_PERCENT, RECUT_BASE_WORK, RECUT_WORK, SQUEEZE_BASE_WORK,
-    SQUEEZE_FACTOR, SQUEEZE_WORK, TOP_NODES
+    POROUS_PERCENT, PROGRESS_PERCENT, RECUT_BASE_WORK, RECUT_WORK, SMALLEST_COARSENED,
+    SQUEEZE_BASE_WORK, SQUEEZE_FACTOR, SQUEEZE_WORK
 )
 
 
@@ -108,14 +108,6 @@ cdef inline int squeeze(PartitionJob* job) except -1 nogil:
     return 0
 
 
-cdef inline Py_ssize_t count_groups(const PartitionJob* job) noexcept nogil:
-    cdef Py_ssize_t label = 1, count = 0
-    while label <= job.parts:
-        label += job.state.region[label].parts
-        count += 1
-    return count
-
-
 cdef inline int adjust_borders(PartitionJob* job) except -1 nogil:
     """Balance and refine the groups that there are on this level."""
     cdef Partition* state = &job.state
@@ -125,7 +117,7 @@ cdef inline int adjust_borders(PartitionJob* job) except -1 nogil:
         budget = GRID_WORK * state.graph.count + GRID_BASE_WORK
     update_borders(state, scratch)
     set_part_windows(job)
-    if count_groups(job) >= MANY_GROUPS or job.diffuses:
+    if count_groups(&job.groups) >= MANY_GROUPS or job.diffuses:
         diffuse(state, scratch)
     balance(state, scratch, PARTITION_PATIENCE, budget)
     return refine(state, scratch, COARSE_PASSES if state.pyramid.top else GRID_PASSES)
@@ -151,10 +143,12 @@ cdef inline int divide(PartitionJob* job) except -1 nogil:
     cdef Scratch* scratch = &job.scratch
     cdef const Topology* grid = state.graph.grid
     cdef int64_t total = <int64_t>job.groups.quotas[job.parts].target
+    # One more level would be too coarse for the first bisection.
+    cdef Py_ssize_t top_nodes = max(4 * nodes_for_sweeps(grid, 1), <Py_ssize_t>SMALLEST_COARSENED)
     state.pyramid.follows_edges = 100 * grid.coast > POROUS_PERCENT * grid.inside
     job.groups.is_uneven &= grid.inside > LARGE_PART * job.parts
     if job.groups.is_uneven or is_coastal(grid, grid.coast, grid.inside, job.parts):
-        coarsen(&state.pyramid, TOP_NODES, total, total // (NODES_PER_PART * job.parts))
+        coarsen(&state.pyramid, top_nodes, total, total // (NODES_PER_PART * job.parts))
     cdef bint has_levels = state.pyramid.top > 0
     if has_levels:
         start_at_top(state, scratch)

@@ -12,10 +12,15 @@ from gridfast._regions.engine.connectivity cimport find_branch
 from gridfast._regions.engine.graph cimport neighbours
 from gridfast._regions.engine.invariants cimport check_invariants
 from gridfast._regions.engine.moves cimport list_moved, move, undo
-from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport MARKED, Partition, Region, appraise, excess
+from gridfast._regions.engine.scratch cimport (
+    Scratch, Visit, count_work, join_scratch, scratch_of_slice
+)
+from gridfast._regions.engine.state cimport MARKED, Partition, Region, Shared, appraise, excess
+from gridfast._regions.engine.team cimport run_slices, start_of_slice
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
-from gridfast._regions.engine.tuning cimport EDGE_GAIN, FM_LOSS_PERCENT, FM_PATIENCE, FM_REACH
+from gridfast._regions.engine.tuning cimport (
+    CELLS_PER_SLICE, EDGE_GAIN, FM_LOSS_PERCENT, FM_PATIENCE, FM_REACH, FM_SLICES, NODE_COST
+)
 
 
 cdef struct Standing:
@@ -23,33 +28,65 @@ cdef struct Standing:
 
 
 cdef inline int refine(Partition* state, Scratch* scratch, int passes) except -1 nogil:
-    """An FM pass across every border, and then again around the regions that changed."""
-    cdef Region* region
-    cdef Py_ssize_t a, at
-    cdef int32_t b
-    cdef int64_t saved
-    cdef int turn
+    """An FM pass across every border, and then again around the regions that changed.
+
+    A pass touches only its own two regions, so the borders within each slice of the labels go
+    first, side by side. The slices depend on the input alone, as the result must.
+    """
+    cdef int64_t nodes = 0
+    cdef Py_ssize_t a, turn
     for a in range(state.count):
         scratch.visit[a].stamp = scratch.stamp
+        nodes += state.region[a].boundary.count
+    cdef Shared step = Shared(state, scratch)
+    cdef Py_ssize_t slices = FM_SLICES if NODE_COST * nodes > CELLS_PER_SLICE else 1
     for turn in range(passes):
         if turn:
             update_borders(state, scratch)
         scratch.stamp += 1
-        for a in range(1, state.count):
-            region = &state.region[a]
-            for at in range(region.borders):
-                b = region.border[at].to
-                if b < a or max(scratch.visit[a].stamp, scratch.visit[b].stamp) < scratch.stamp - 1:
-                    continue
-                if region.settled and state.region[b].settled:
-                    continue
-                recall_candidates(state, scratch, <int32_t>a, &region.border[at])
-                scratch.journal.count = saved = 0
-                fm_pass(state, scratch, <int32_t>a, b, &saved)
-                list_moved(state, scratch, 0)
-                if saved > 0:
-                    scratch.visit[a].stamp = scratch.visit[b].stamp = scratch.stamp
+        run_slices(&state.graph.grid.team, refine_within, &step, state.count, slices)
+        join_scratch(scratch)
+        for a in range(slices - 1):
+            refine_borders(
+                &step, scratch, start_of_slice(state.count, slices, a),
+                start_of_slice(state.count, slices, a + 1), False,
+            )
+    scratch.journal.count = 0
     return check_invariants(state, scratch, "refine")
+
+
+cdef inline int refine_within(
+    void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
+) except -1 nogil:
+    cdef Shared* step = <Shared*>job
+    return refine_borders(step, scratch_of_slice(step.scratch, turn), first, stop, True)
+
+
+cdef inline int refine_borders(
+    const Shared* step, Scratch* scratch, Py_ssize_t first, Py_ssize_t stop, bint within
+) except -1 nogil:
+    """Those within a slice of the labels, or else those from it to later ones."""
+    cdef Partition* state = step.state
+    cdef Visit* visit = step.scratch.visit
+    cdef int64_t stamp = step.scratch.stamp, saved
+    cdef Region* region
+    cdef Py_ssize_t a, at
+    cdef int32_t b
+    for a in range(max(first, 1), stop):
+        region = &state.region[a]
+        for at in range(region.borders):
+            b = region.border[at].to
+            if b < a or (b < stop) != within or max(visit[a].stamp, visit[b].stamp) < stamp - 1:
+                continue
+            if region.settled and state.region[b].settled:
+                continue
+            recall_candidates(state, scratch, <int32_t>a, &region.border[at])
+            scratch.journal.count = saved = 0
+            fm_pass(state, scratch, <int32_t>a, b, &saved)
+            list_moved(state, scratch, 0)
+            if saved > 0:
+                visit[a].stamp = visit[b].stamp = stamp
+    return 0
 
 
 cdef inline int64_t tilt(const Region* a, const Region* b) noexcept nogil:

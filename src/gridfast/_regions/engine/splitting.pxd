@@ -5,10 +5,11 @@ nodes, since the best cuts run through its straits. Any other waits for the grid
 planes.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.stdlib cimport free
 
-from gridfast._core.containers cimport List, zeros
+from gridfast._core.common cimport allocate
+from gridfast._core.containers cimport List, append, zeros
 from gridfast._regions.engine.bisection cimport Bisector, bisect, close_bisector, gather
 from gridfast._regions.engine.graph cimport Graph, Node
 from gridfast._regions.engine.planes cimport Cutter, Plane, close_cutter, find_plane, misses_window
@@ -17,58 +18,69 @@ from gridfast._regions.engine.quotas cimport Quota
 from gridfast._regions.engine.runs cimport (
     Run, RunList, add_run, end_of_run, find_runs, reserve_runs
 )
-from gridfast._regions.engine.scratch cimport Scratch, close_scratch, count_work, open_scratch
+from gridfast._regions.engine.scratch cimport Scratch, count_work, join_scratch, scratch_of_slice
 from gridfast._regions.engine.state cimport Partition, Region
+from gridfast._regions.engine.team cimport Task, Team, count_slices, most_slices, run_slices
 from gridfast._regions.engine.topology cimport AXES, Topology, side_of
 from gridfast._regions.engine.tuning cimport (
-    COAST_PERCENT, FEWEST_NODES, FEWEST_TRIES, MOST_NODES, MOST_SWEPT_CELLS, MOST_TRIES,
-    RAGGED_PERCENT, SMALL_PART, UNEVEN_PERCENT
+    CELLS_PER_TOP_NODE, CELLS_PER_TRY, COAST_PERCENT, FEWEST_NODES, FEWEST_TRIES, MOST_NODES,
+    MOST_SWEPT_CELLS, MOST_TRIES, RAGGED_PERCENT, SMALL_PART, SWEEP_COST, UNEVEN_PERCENT
 )
 
 
 cdef struct Splitter:
-    # One for each thread.
-    Scratch scratch
+    # One for each slice.
     Bisector bisector
     Cutter cutter
 
 
 cdef struct Groups:
     Partition* state
+    Scratch* scratch
     Py_ssize_t parts
     Quota* quotas
     Splitter* splitter
+    Py_ssize_t splitters
+    int32_t* place  # for the bisectors, each of which uses it for its own group's nodes
     bint is_uneven  # whether the weights may differ enough for sweeps to beat planes
     uint64_t seed
     int first_sweep  # which of the orders each bisection tries first
+    List due  # the labels of the groups to split now
+    int32_t most_parts  # that a group may be left with
     # By label:
     RunList* runs
     int32_t* member  # one of its nodes
     uint8_t* waits  # for the grid
 
 
-cdef inline int open_groups(Groups* groups, Partition* state) except -1 nogil:
+cdef inline int open_groups(Groups* groups, Partition* state, Scratch* scratch) except -1 nogil:
     """Complete a struct that has its parts, quotas and seed."""
-    cdef Splitter* splitter
-    groups.state = state
+    cdef Py_ssize_t turn, count = most_slices(&state.graph.grid.team)
+    cdef Bisector* bisector
+    groups.state, groups.scratch = state, scratch
     groups.runs = <RunList*>zeros(groups.parts + 1, sizeof(RunList) + sizeof(int32_t) + 1)
     groups.member = <int32_t*>(groups.runs + groups.parts + 1)
     groups.waits = <uint8_t*>(groups.member + groups.parts + 1)
-    splitter = groups.splitter = <Splitter*>zeros(1, sizeof(Splitter))
-    splitter.bisector.state, splitter.bisector.scratch = state, &splitter.scratch
-    splitter.bisector.quotas = groups.quotas
-    return open_scratch(&splitter.scratch, state.graph.count, 0, 0)
+    groups.place = <int32_t*>allocate(state.graph.count * sizeof(int32_t))
+    groups.splitter = <Splitter*>zeros(count, sizeof(Splitter))
+    groups.splitters = count
+    for turn in range(count):
+        bisector = &groups.splitter[turn].bisector
+        bisector.state, bisector.scratch = state, scratch_of_slice(scratch, turn)
+        bisector.quotas, bisector.place = groups.quotas, groups.place
+    return 0
 
 
 cdef inline void close_groups(Groups* groups) noexcept nogil:
-    cdef Py_ssize_t label
-    for label in range(groups.parts + 1 if groups.runs != NULL else 0):
-        free(groups.runs[label].item)
-    if groups.splitter != NULL:
-        close_scratch(&groups.splitter.scratch)
-        close_bisector(&groups.splitter.bisector)
-        close_cutter(&groups.splitter.cutter)
+    cdef Py_ssize_t at
+    for at in range(groups.parts + 1 if groups.runs != NULL else 0):
+        free(groups.runs[at].item)
+    for at in range(groups.splitters):
+        close_bisector(&groups.splitter[at].bisector)
+        close_cutter(&groups.splitter[at].cutter)
     free(groups.splitter)
+    free(groups.place)
+    free(groups.due.item)
     free(groups.runs)
     free(groups.quotas)
 
@@ -107,49 +119,119 @@ cdef inline bint suits_sweeps(
     )
 
 
+cdef inline Py_ssize_t nodes_for_sweeps(const Topology* grid, double share) noexcept nogil:
+    """For a group with this share of the parts. The first bisections shape all the rest."""
+    cdef double most = min(<double>grid.inside / CELLS_PER_TOP_NODE, <double>MOST_NODES)
+    return max(<Py_ssize_t>(share * most), <Py_ssize_t>FEWEST_NODES)
+
+
 cdef inline int sweep_group(Groups* groups, Splitter* splitter, int32_t label) except -1 nogil:
-    """Bisect the group in `members`. The first bisections shape the rest, and get most tries."""
+    """Bisect the group in `members`, with more tries the more there is at stake."""
     cdef const Region* region = &groups.state.region[label]
     cdef double share = <double>region.parts / groups.parts
-    cdef int tries = FEWEST_TRIES + <int>(share * (MOST_TRIES - FEWEST_TRIES))
-    splitter.scratch.random = groups.seed << 32 ^ <uint64_t>label * region.parts
+    cdef int64_t spare = min(groups.state.graph.grid.inside // CELLS_PER_TRY, MOST_TRIES)
+    cdef int tries = FEWEST_TRIES + <int>(share * max(spare - FEWEST_TRIES, 0))
+    splitter.bisector.scratch.random = groups.seed << 32 ^ <uint64_t>label * region.parts
     return bisect(&splitter.bisector, label, tries, groups.first_sweep)
+
+
+cdef inline int split_groups(Groups* groups, Task task, int64_t cost) except -1 nogil:
+    """Groups are apart, so the order in which they are split does not matter."""
+    cdef const Team* team = &groups.state.graph.grid.team
+    cdef uint64_t random = groups.scratch.random
+    cdef Py_ssize_t label = 1
+    groups.due.count = 0
+    while label <= groups.parts:
+        if groups.state.region[label].parts > groups.most_parts:
+            append(&groups.due, <int32_t>label)
+        label += groups.state.region[label].parts
+    run_slices(team, task, groups, groups.due.count, count_slices(team, cost))
+    join_scratch(groups.scratch)
+    groups.scratch.random, groups.scratch.journal.count = random, 0
+    return 0
 
 
 cdef inline int split_coastal_groups(Groups* groups) except -1 nogil:
     """Split those that have enough nodes on this level, which is above the grid."""
-    cdef Partition* state = groups.state
-    cdef Splitter* splitter = groups.splitter
-    cdef const List* members = &splitter.bisector.members
-    cdef const Region* region
-    cdef Py_ssize_t label = 1, at
-    for at in range(state.graph.count):
-        groups.member[state.label[at]] = <int32_t>at
-    while label <= groups.parts:
-        region = &state.region[label]
-        if region.parts > 1 and not groups.waits[label]:
-            gather(&splitter.bisector, groups.member[label])
-            groups.waits[label] = not suits_sweeps(groups, region, members)
-            if not groups.waits[label] and members.count >= max(
-                <double>FEWEST_NODES, <double>region.parts / groups.parts * MOST_NODES
-            ):
-                sweep_group(groups, splitter, <int32_t>label)
-                for at in range(members.count):
-                    groups.member[state.label[members.item[at]]] = members.item[at]
-                continue
-        label += region.parts
+    cdef const Graph* graph = groups.state.graph
+    cdef Py_ssize_t at
+    for at in range(graph.count):
+        groups.member[graph.label[at]] = <int32_t>at
+    groups.most_parts = 1
+    return split_groups(groups, sweep_groups, SWEEP_COST * min(graph.count, 64 * groups.parts))
+
+
+cdef inline int sweep_groups(
+    void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
+) except -1 nogil:
+    cdef Groups* groups = <Groups*>job
+    cdef Py_ssize_t at, label, end
+    for at in range(first, stop):
+        label = groups.due.item[at]
+        end = label + groups.state.region[label].parts
+        while label < end:
+            if not sweep_if_ready(groups, &groups.splitter[turn], <int32_t>label):
+                label += groups.state.region[label].parts
     return 0
+
+
+cdef inline int sweep_if_ready(Groups* groups, Splitter* splitter, int32_t label) except -1 nogil:
+    cdef const Graph* graph = groups.state.graph
+    cdef const Region* region = &groups.state.region[label]
+    cdef const List* members = &splitter.bisector.members
+    cdef Py_ssize_t at
+    if region.parts == 1 or groups.waits[label]:
+        return False
+    gather(&splitter.bisector, groups.member[label])
+    groups.waits[label] = not suits_sweeps(groups, region, members)
+    if groups.waits[label] or members.count < nodes_for_sweeps(
+        graph.grid, <double>region.parts / groups.parts
+    ):
+        return False
+    sweep_group(groups, splitter, label)
+    for at in range(members.count):
+        groups.member[graph.label[members.item[at]]] = members.item[at]
+    return True
 
 
 cdef inline int split_on_grid(Groups* groups, bint has_loads) except -1 nogil:
     """Split every group down to its parts. The boundary lists are left behind."""
-    cdef Py_ssize_t label = 1
+    cdef const Topology* grid = groups.state.graph.grid
+    cdef Py_ssize_t wanted = count_slices(&grid.team, grid.cells), made = 1
+    if has_loads and count_groups(groups) == groups.parts:
+        return 0
     find_runs(groups.state, groups.runs, not has_loads)
+    # Threads need groups to share out, so the largest go first.
+    while made < wanted:
+        groups.most_parts = <int32_t>max(groups.parts // made // 3 * 2, 1)
+        split_groups(groups, cut_groups, grid.cells)
+        made *= 2
+    groups.most_parts = 1
+    return split_groups(groups, cut_groups, grid.cells)
+
+
+cdef inline Py_ssize_t count_groups(const Groups* groups) noexcept nogil:
+    cdef Py_ssize_t label = 1, count = 0
     while label <= groups.parts:
-        if groups.state.region[label].parts > 1:
-            split_runs(groups, groups.splitter, <int32_t>label)
-        else:
-            label += 1
+        label += groups.state.region[label].parts
+        count += 1
+    return count
+
+
+cdef inline int cut_groups(
+    void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
+) except -1 nogil:
+    cdef Groups* groups = <Groups*>job
+    cdef const Region* region = groups.state.region
+    cdef Py_ssize_t at, label, end
+    for at in range(first, stop):
+        label = groups.due.item[at]
+        end = label + region[label].parts
+        while label < end:
+            if region[label].parts > groups.most_parts:
+                split_runs(groups, &groups.splitter[turn], <int32_t>label)
+            else:
+                label += region[label].parts
     return 0
 
 
@@ -162,7 +244,7 @@ cdef inline int split_runs(Groups* groups, Splitter* splitter, int32_t label) ex
         &splitter.cutter, state.graph, groups.quotas, &groups.runs[label], label, parts
     )
     region.load, region.cells = profile.load, profile.cells
-    count_work(&splitter.scratch, groups.runs[label].count + region.cells // 64)
+    count_work(splitter.bisector.scratch, groups.runs[label].count + region.cells // 64)
     if not plane.parts or needs_sweeps(state.graph.grid, region, &plane):
         sweep_runs(groups, splitter, label)
         other = label + region.parts

@@ -3,12 +3,13 @@
 Steps that work on different regions touch different parts of it, so they can run side by side.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.coarsening cimport Pyramid, drop_top
 from gridfast._regions.engine.graph cimport Graph, cells_of, neighbours, weight_of
+from gridfast._regions.engine.scratch cimport Scratch
 from gridfast._regions.engine.topology cimport AXES, Neighbours, Topology, neighbour
 from gridfast._regions.engine.tuning cimport EDGE_GAIN
 
@@ -67,6 +68,12 @@ cdef struct Partition:
     double weight_toll, cell_toll
     bint loose  # whether regions may fall apart and leave their pins, as a draft
     bint checked  # whether to check the invariants after every step
+
+
+cdef struct Shared:
+    # What the slices of a step share.
+    Partition* state
+    Scratch* scratch
 
 
 cdef inline int open_partition(

@@ -6,11 +6,14 @@ in int32. A junction is a cell on a seam or at the end of a bridge, and has its 
 """
 
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from gridfast._core.common cimport count_bits, lowest_bit, poll_signals
 from gridfast._core.containers cimport enlarged, zeros
+from gridfast._regions.engine.team cimport Team, count_slices, run_slices
+from gridfast._regions.engine.tuning cimport MOST_SLICES
 
 
 # Faces, in the order of the cells behind them. Bit f of a cell's links is for face f.
@@ -23,6 +26,8 @@ cdef enum:
     ALL_FACES = (1 << FACES) - 1
     INSIDE = 64
     JUNCTION = 128
+    STRETCH = 32  # cells whose links are tested at once, as four words
+    LONGEST_STRETCH = 4096  # whose labels stay in the cache from one pass to the next
 
 
 cdef struct Edge:
@@ -46,6 +51,7 @@ cdef struct Topology:
     Py_ssize_t stride[AXES]
     bint wrap[AXES]
     int first_axis  # 1 if the grid is flat
+    Team team
     uint8_t* links
     int64_t inside, coast  # cells, and faces between an inside and an outside one
     int32_t step[FACES]
@@ -58,6 +64,13 @@ cdef struct Topology:
     Py_ssize_t* first_edge
     Edge* edges
     Py_ssize_t edge_count, edge_room
+
+
+cdef struct Linking:
+    const Topology* grid
+    const uint8_t* mask
+    int64_t inside[MOST_SLICES]
+    int64_t coast[MOST_SLICES]
 
 
 cdef inline int axis_of(int face) noexcept nogil:
@@ -150,15 +163,35 @@ cdef inline bint is_simple_in_volume(
     return not unreached
 
 
+cdef inline bint has_inside(const uint8_t* links) noexcept nogil:
+    cdef uint64_t words[4]
+    memcpy(words, links, sizeof(words))
+    return words[0] | words[1] | words[2] | words[3] != 0
+
+
+cdef inline Py_ssize_t next_stretch(
+    const Topology* grid, Py_ssize_t* first, Py_ssize_t stop
+) noexcept nogil:
+    """Move `first` past outside cells, and return the end of the few thousand cells after them."""
+    cdef Py_ssize_t start = first[0], end
+    while start + STRETCH <= stop and not has_inside(grid.links + start):
+        start += STRETCH
+    first[0], end = start, start + STRETCH
+    while end + STRETCH <= min(stop, start + LONGEST_STRETCH) and has_inside(grid.links + end):
+        end += STRETCH
+    return min(end, stop)
+
+
 cdef inline int open_topology(
     Topology* grid, const uint8_t* mask, const int64_t* bridges, Py_ssize_t count
 ) except -1 nogil:
-    """Complete a struct that has only `shape` and `wrap`. `mask` holds zeros and ones.
+    """Complete a struct that has only `shape`, `wrap` and `team`. `mask` holds zeros and ones.
 
     `bridges` has each bridge both ways, as start << 32 | end, in ascending order.
     """
-    cdef Py_ssize_t cols = grid.shape[2], line, at
+    cdef Py_ssize_t cols = grid.shape[2], at
     cdef int faces, face, axis
+    cdef Linking linking
     grid.stride[0], grid.stride[1], grid.stride[2] = grid.shape[1] * cols, cols, 1
     grid.cells, grid.first_axis = grid.shape[0] * grid.stride[0], grid.shape[0] == 1
     for face in range(FACES):
@@ -169,10 +202,12 @@ cdef inline int open_topology(
                 grid.steps[faces][grid.degree[faces]] = Edge(grid.step[face], 1)
                 grid.degree[faces] += 1
     grid.links = <uint8_t*>zeros(grid.cells, 1)
-    for line in range(grid.shape[0] * grid.shape[1]):
-        link_line(grid, mask, line)
-        if line * cols >> 24 != (line + 1) * cols >> 24:
-            poll_signals()
+    linking.grid, linking.mask = grid, mask
+    cdef Py_ssize_t slices = count_slices(&grid.team, grid.cells)
+    run_slices(&grid.team, link_lines, &linking, grid.shape[0] * grid.shape[1], slices)
+    for at in range(slices):
+        grid.inside += linking.inside[at]
+        grid.coast += linking.coast[at]
     if not (count or grid.wrap[0] or grid.wrap[1] or grid.wrap[2]):
         return 0
     grid.junctions = <uint64_t*>zeros(grid.cells // 64, sizeof(uint64_t))
@@ -192,40 +227,62 @@ cdef inline void close_topology(Topology* grid) noexcept nogil:
     free(grid.edges)
 
 
-cdef inline void link_line(Topology* grid, const uint8_t* mask, Py_ssize_t line) noexcept nogil:
-    """Loops without branches, which compilers vectorise."""
-    cdef Py_ssize_t cols = grid.shape[2], col
+cdef inline int link_lines(
+    void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
+) except -1 nogil:
+    cdef Linking* linking = <Linking*>job
+    cdef Py_ssize_t cols = linking.grid.shape[2], line, col
+    cdef int64_t inside = 0, coast = 0
+    cdef const uint8_t* mask
+    cdef uint8_t* links
+    cdef int32_t found
+    for line in range(first, stop):
+        mask, links, found = linking.mask + line * cols, linking.grid.links + line * cols, 0
+        for col in range(cols):
+            links[col] = -mask[col] & INSIDE
+            found += mask[col]
+        inside += found
+        coast += link_line(linking.grid, links, mask, line) if found else 0
+        if line * cols >> 22 != (line + 1) * cols >> 22:
+            poll_signals()
+    linking.inside[turn], linking.coast[turn] = inside, coast
+    return 0
+
+
+cdef inline int64_t link_line(
+    const Topology* grid, uint8_t* links, const uint8_t* mask, Py_ssize_t line
+) noexcept nogil:
+    """Returns its coast. The loops have no branches, so compilers vectorise them."""
+    cdef Py_ssize_t cols = grid.shape[2]
     cdef Py_ssize_t layer = 0 if grid.first_axis else line // grid.shape[1]
-    cdef uint8_t* links = grid.links + line * cols
-    cdef int32_t inside = 0
-    mask += line * cols
-    for col in range(cols):
-        links[col] = -mask[col] & INSIDE
-        inside += mask[col]
-    grid.inside += inside
-    link_face(links + 1, mask + 1, cols - 1, -1, WEST)
-    grid.coast += link_face(links, mask, cols - 1, 1, EAST)
+    cdef int64_t coast = link_face(links + 1, mask + 1, cols - 1, -1, WEST)
+    coast += link_face(links, mask, cols - 1, 1, EAST)
     if line > layer * grid.shape[1]:
-        link_face(links, mask, cols, -cols, NORTH)
+        coast += link_face(links, mask, cols, -cols, NORTH)
     if line + 1 < (layer + 1) * grid.shape[1]:
-        grid.coast += link_face(links, mask, cols, cols, SOUTH)
+        coast += link_face(links, mask, cols, cols, SOUTH)
     if layer:
-        link_face(links, mask, cols, -grid.stride[0], UP)
+        coast += link_face(links, mask, cols, -grid.stride[0], UP)
     if layer + 1 < grid.shape[0]:
-        grid.coast += link_face(links, mask, cols, grid.stride[0], DOWN)
+        coast += link_face(links, mask, cols, grid.stride[0], DOWN)
+    return coast
 
 
 cdef inline int32_t link_face(
     uint8_t* links, const uint8_t* mask, Py_ssize_t count, Py_ssize_t step, int face
 ) noexcept nogil:
-    """Returns the coast on that face and the opposite one."""
-    cdef uint8_t bit = 1 << face
-    cdef int32_t coast = 0
-    cdef Py_ssize_t i
-    for i in range(count):
-        links[i] |= -(mask[i] & mask[i + step]) & bit
-        coast += mask[i] ^ mask[i + step]
-    return coast
+    """Returns the coast on that face."""
+    cdef uint8_t bit = 1 << face, coast
+    cdef int32_t total = 0
+    cdef Py_ssize_t chunk, i
+    # Counting in a byte keeps every lane of a vector in use.
+    for chunk in range((count + 239) // 240):
+        coast = 0
+        for i in range(240 * chunk, min(240 * chunk + 240, count)):
+            links[i] |= -(mask[i] & mask[i + step]) & bit
+            coast += mask[i] & ~mask[i + step]
+        total += coast
+    return total
 
 
 cdef inline void mark_junction(Topology* grid, Py_ssize_t cell) noexcept nogil:

@@ -26,8 +26,13 @@ cdef enum:
 
 # Threads
 cdef enum:
-    CELLS_PER_TASK = 1 << 18  # enough to hide the cost of handing one out
-    MOST_TASKS = 32
+    CELLS_PER_SLICE = 1 << 18  # enough to hide the cost of starting a thread
+    SLICES_PER_WORKER = 4  # since slices differ in cost
+    MOST_WORKERS = 16  # the serial steps leave more of them nothing to gain
+    MOST_SLICES = SLICES_PER_WORKER * MOST_WORKERS
+    NODE_COST = 16  # of visiting a node's neighbours, in cells of a plain pass
+    SWEEP_COST = 512  # of all the sweeps of a bisection, for each node
+    FM_SLICES = 8  # borders between slices wait for one thread, so more would be slower
 
 
 # Balancing
@@ -69,7 +74,9 @@ cdef enum:
     FEWEST_NODES = 32
     MOST_TRIES = 12
     FEWEST_TRIES = 4
-    TOP_NODES = 4 * MOST_NODES  # one more level would be too coarse for the first bisection
+    CELLS_PER_TOP_NODE = 64  # small grids get fewer of both, in proportion to their cells
+    CELLS_PER_TRY = 1500
+    SMALLEST_COARSENED = 400  # cells; fewer leave too few nodes to sweep
     NODES_PER_PART = 16  # a node up to this share of a part is never too heavy
     MISS_PENALTY = 4  # a cut that misses its target by 1% counts as about 8% longer
     HOPELESS_PERCENT = 150  # a sweep this much longer than the best is past refining
