@@ -52,6 +52,20 @@ def test_as_many_labels_as_cells(step):
     assert found.neighbours[:, 2].sum() == found.boundary == len(pairs)
 
 
+@pytest.mark.parametrize(
+    ("copied", "pieces"), [(None, 1), ((-1, -2), 1), ((-2, -1), 1), ((0, 5), 2)]
+)
+def test_ids_with_holes_and_one_repeat(copied, pieces):
+    ids = np.random.default_rng(0).permutation(50 * 70).reshape(50, 70) + 1
+    ids[10:20, 30:], ids[30, ::3] = -1, 0
+    if copied:
+        ids[-1, -1] = ids[copied]
+    found, (labels, cells) = measure(ids), np.unique(ids[ids > 0], return_counts=True)
+    assert np.array_equal([found.labels, found.cells, found.weights], [labels, cells, cells])
+    assert np.array_equal(found.pieces, np.where(cells > 1, pieces, 1))
+    assert found.imbalance == pytest.approx(cells.max() / cells.mean() - 1)
+
+
 def test_lengths_add_up_over_a_long_boundary():
     board = np.indices((400, 400)).sum(axis=0) % 2 + 1
     assert measure(board).neighbours.tolist() == [[1, 2, 2 * 400 * 399]]

@@ -18,7 +18,8 @@ from gridfast._inspect.flood cimport Flood, flood_halos
 from gridfast._inspect.pieces cimport Runs, join_runs, list_runs, mark_heads
 from gridfast._inspect.records cimport Records, no_records, release, sort_by
 from gridfast._inspect.tally cimport (
-    Count, Totals, bound_runs, count_runs, list_present, rank_labels, weigh_runs
+    Count, Totals, bound_runs, count_runs, list_marked, list_present, mark_distinct, rank_labels,
+    weigh_runs
 )
 
 
@@ -120,6 +121,22 @@ def rank_runs(starts, labels, parents):
     finally:
         release(&roots)
     return np.array(names[1 : count + 1])
+
+
+def list_distinct(starts, labels, parents, Py_ssize_t largest):
+    """The labels that occur, written over `parents`, if each has one cell. Otherwise None.
+
+    A bit for each label stays in the cache, where the table of `count_regions` would not.
+    """
+    cdef Runs runs = view_runs(starts, labels)
+    cdef uint64_t[::1] seen = np.zeros((largest >> 6) + 1, np.uint64)
+    cdef int32_t[::1] present = parents
+    cdef Py_ssize_t found = 0
+    require(present.shape[0] > runs.count)
+    with nogil:
+        if mark_distinct(&runs, &seen[0]):
+            found = list_marked(&seen[0], seen.shape[0], &present[0])
+    return parents[:found] if found else None
 
 
 def count_regions(starts, labels, parents, Py_ssize_t largest):

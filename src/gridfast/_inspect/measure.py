@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._core import arrays, frames
 from gridfast._core.types import Array, Grid, Mask
+from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import NO_BRIDGES, padded, seams_and_bridges
 from gridfast._inspect.measurement import Measurement, Snapshot
@@ -65,7 +66,7 @@ def measure(
     if largest > _TABLE_ROWS + _TABLE_ROWS_PER_RUN * len(slots):
         names = kernel.rank_runs(starts, slots, parents)
         largest = len(names)
-    (present, cells, sums, pieces), spread = kernel.count_regions(starts, slots, parents, largest)
+    (present, cells, sums, pieces), spread = _count(starts, slots, parents, largest)
     moments = None
     if weights is not None:
         values = _weights_of_regions(
@@ -95,6 +96,18 @@ def first_cells_of_pieces(cells: Mask) -> Grid:
     starts, inside, parents, *_ = kernel.find_runs(grid, (False, False, False), NO_BRIDGES)
     firsts: Grid = starts[:-1][(parents[:-1] == np.arange(len(inside))) & (inside > 0)]
     return firsts
+
+
+def _count(
+    starts: Grid, slots: Grid, parents: Grid, largest: int
+) -> tuple[list[Array], tuple[int, int, int]]:
+    present = kernel.list_distinct(starts, slots, parents, largest)
+    if present is None:
+        return kernel.count_regions(starts, slots, parents, largest)
+    ones = np.empty((3, len(present)), np.int64)
+    for chunk in chunks(len(present)):
+        ones[:, chunk] = 1
+    return [present, *ones], (1, 1, len(present))
 
 
 def _weights_of_regions(weights: ArrayLike, grid: Grid, outside: Mask | None) -> Array:

@@ -5,6 +5,7 @@ a piece is its first run.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
 
 from gridfast._core.common cimport count_bits, lowest_bit, read_once
 from gridfast._inspect.faces cimport (
@@ -53,8 +54,8 @@ cdef inline int mark_heads(Runs* runs, const Labels* labels) except -1 nogil:
 
 cdef inline int list_runs(Runs* runs, const Labels* labels) except -1 nogil:
     """Copy each run's label, with 0 for no region. From here on, labels are safe as indices."""
-    cdef Py_ssize_t word, cell
-    cdef int32_t run = 0, label, least = 0, largest = 0
+    cdef Py_ssize_t word, cell, run = 0
+    cdef int32_t label, least = 0, largest = 0, i
     cdef int32_t* starts = runs.start
     cdef int32_t* copies = runs.label
     cdef int32_t* parents = runs.parent
@@ -62,12 +63,21 @@ cdef inline int list_runs(Runs* runs, const Labels* labels) except -1 nogil:
     for word in range((labels.count + 63) >> 6):
         poll_at(64 * word + 63)
         heads = runs.heads[word]
+        if not ~heads:  # a run for each cell, in loops that compilers vectorize
+            memcpy(copies + run, labels.cell + 64 * word, 64 * sizeof(int32_t))
+            for i in range(64):
+                label = copies[run + i]
+                least, largest = min(least, label), max(largest, label)
+                copies[run + i] = max(label, 0)
+            for i in range(64):
+                starts[run + i], parents[run + i] = <int32_t>(64 * word) + i, <int32_t>run + i
+            run, heads = run + 64, 0
         while heads:
             cell = 64 * word + lowest_bit(heads)
             heads &= heads - 1
             label = read_once(labels.cell + cell)
             least, largest = min(least, label), max(largest, label)
-            starts[run], copies[run], parents[run] = <int32_t>cell, max(label, 0), run
+            starts[run], copies[run], parents[run] = <int32_t>cell, max(label, 0), <int32_t>run
             run += 1
     starts[run] = <int32_t>labels.count
     runs.least, runs.largest = least, largest

@@ -3,8 +3,8 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from gridfast._core.common cimport prefetch
-from gridfast._inspect.faces cimport poll_at
+from gridfast._core.common cimport lowest_bit, prefetch
+from gridfast._inspect.faces cimport bit_at, poll_at, set_bit
 from gridfast._inspect.pieces cimport Runs
 from gridfast._inspect.records cimport Records, put, reserve, sort_by
 
@@ -56,6 +56,34 @@ cdef inline Py_ssize_t rank_labels(Runs* runs, Records* roots, int32_t* names) e
     for run in range(runs.count):
         runs.label[run] = runs.label[runs.parent[run]]
     return rank
+
+
+cdef inline int mark_distinct(const Runs* runs, uint64_t* seen) except -1 nogil:
+    """Set each label's bit, and return whether every region is one cell, as in a grid of ids."""
+    cdef Py_ssize_t run, total = runs.count
+    cdef const int32_t* start = runs.start
+    cdef const int32_t* label = runs.label
+    for run in range(total):
+        poll_at(run)
+        if label[run]:
+            if start[run + 1] - start[run] > 1 or bit_at(seen, label[run]):
+                return False
+            set_bit(seen, label[run])
+    return True
+
+
+cdef inline Py_ssize_t list_marked(
+    const uint64_t* seen, Py_ssize_t words, int32_t* labels
+) except -1 nogil:
+    cdef Py_ssize_t word, found = 0
+    cdef uint64_t bits
+    for word in range(words):
+        poll_at(64 * word + 63)
+        bits = seen[word]
+        while bits:
+            labels[found] = <int32_t>(64 * word + lowest_bit(bits))
+            bits, found = bits & (bits - 1), found + 1
+    return found
 
 
 cdef inline int count_runs(const Runs* runs, Count* counts) except -1 nogil:
