@@ -152,6 +152,7 @@ def inspection_calls():
         yield "plot", name, partial(gridfast.io.write_grid, io.BytesIO(), labels, format="png")
     yield "halos", "256 labels, 3 wide", partial(gridfast.halos, zones(), 3)
     yield "halos", "noise", partial(gridfast.halos, weights())
+    yield "halos", "10^7 labels", partial(gridfast.halos, distinct_labels())
 
 
 def file_calls():

@@ -81,3 +81,9 @@ def test_a_bridge_that_leaves_the_layer_is_a_dot():
     ax = gridfast.plot(np.ones((3, 2, 4)), Figure().subplots(), bridges=[[(1, 0, 3), (2, 1, 0)]])
     assert not ax.collections[0].get_segments()
     assert ax.lines[0].get_xydata().tolist() == [[3, 0]]
+
+
+def test_ids_of_any_size_keep_their_numbers():
+    ids = [[2**63 - 1, 2**32 + 5, 5], [-(2**63), 5, 2**32]]
+    ax, _ = drawn(np.array(ids))
+    assert [int(text.get_text()) for text in ax.texts] == [*ids[0], *ids[1]]

@@ -182,6 +182,12 @@ def test_whole_weights_are_exact_and_zeros_count_equally():
     assert (boxes.stop.tolist(), boxes.weights.tolist()) == ([[10, 10], [10, 20]], [0, 0])
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("outside", [0.5, np.float32(0.5), np.array(0.5)])
+def test_outside_is_any_real_number(outside):
+    assert box_cut([[1, np.nan, 1]], 1, outside=outside).weights.tolist() == [2.5]
+
+
 def test_boxes_keep_their_own_mask_and_survive_pickling():
     mask = np.array([[True, False, True]])
     boxes = box_cut([[1, 1, 1]], 1, mask=mask)

@@ -69,6 +69,7 @@ cdef inline int merge_lengths(Records* found) except -1 nogil:
     sort_by_pair(found)
     item = found.item
     for i in range(1, found.count):
+        poll_at(i)
         if same_pair(item + i, item + last) and item[last].field[2] <= ~item[i].field[2]:
             item[last].field[2] += item[i].field[2]
         else:

@@ -8,7 +8,7 @@ from libc.string cimport memset
 
 from gridfast._core.common cimport allocate, poll_signals, require
 from gridfast._core.containers cimport List, zeros
-from gridfast._inspect.colours cimport Graph, colour, drop_repeats, set_aside, touch_all
+from gridfast._inspect.colours cimport Graph, colour, drop_repeats, rank_ids, set_aside, touch_all
 from gridfast._inspect.contacts cimport (
     CELLS, LENGTHS, group_cells, insertion_sort_cells, list_contacts, merge_lengths, same_pair,
     sort_by_pair
@@ -25,6 +25,7 @@ from gridfast._inspect.tally cimport (
 
 cdef enum:
     CLEARED_AT_ONCE = 1 << 23  # bytes
+    COPIED_PAIRS = 1 << 20
 
 
 cdef void* address(array) except NULL:
@@ -227,7 +228,11 @@ cdef tuple by_pair(const Records* found):
     cdef Py_ssize_t pairs
     with nogil:
         pairs = group_cells(found, &keys[0], &bounds[0], &cells[0])
-    return keys.base[:pairs].copy(), bounds.base[: pairs + 1].copy(), cells.base[: bounds[pairs]]
+    lists = keys.base[:pairs], bounds.base[: pairs + 1]
+    # Pages that were never written cost nothing, but a long copy would keep Ctrl-C waiting.
+    if pairs < COPIED_PAIRS:
+        lists = [values.copy() for values in lists]
+    return *lists, cells.base[: bounds[pairs]]
 
 
 def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
@@ -259,6 +264,21 @@ def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
         release(&flood.edge)
         release(&flood.crossings)
         release(&found)
+
+
+def unique_ids(const int64_t[::1] ids not None):
+    """`np.unique` with its inverse, for a private array, but quicker and open to Ctrl-C."""
+    cdef Py_ssize_t count = ids.shape[0]
+    cdef Records order = no_records()
+    cdef int32_t[::1] ranks = np.empty(count, np.int32)
+    cdef int64_t[::1] names = np.empty(count, np.int64)
+    require(0 < count < 2**31)
+    try:
+        with nogil:
+            count = rank_ids(&ids[0], count, &order, &ranks[0], &names[0])
+    finally:
+        release(&order)
+    return names.base[:count], ranks.base
 
 
 def colour_regions(const int32_t[:, ::1] grid not None, int count, uint8_t[::1] colours not None):

@@ -100,11 +100,11 @@ class Measurement:
         bounds, sums = kernel.bound_regions(
             runs.starts, runs.slots, padded(runs.shape), runs.largest
         )
-        present = np.flatnonzero(bounds[1:, 1, 0]) + 1
-        shape, axes = (len(present), len(runs.shape)), slice(-len(runs.shape), None)
+        count = len(self.labels)
+        shape, axes = (count, len(runs.shape)), slice(-len(runs.shape), None)
         start, stop, centres = np.empty(shape, np.int64), np.empty(shape, np.int64), np.empty(shape)
-        for chunk in chunks(len(present), _CHUNK):
-            slots = present[chunk]
+        for chunk in chunks(count, _CHUNK):
+            slots = _places(count, chunk) + 1 if runs.largest == count else self.labels[chunk]
             start[chunk], stop[chunk] = bounds.take(slots, 0)[..., axes].swapaxes(0, 1)
             centres[chunk] = sums.take(slots, 0)[:, axes] / self.cells[chunk, None]
             if runs.moments is not None:
@@ -129,7 +129,7 @@ class Measurement:
         )
         if not count:
             return "no regions"
-        shown = np.arange(count)
+        shown = np.arange(min(count, _ROWS_SHOWN))
         if count > _ROWS_SHOWN:
             # The regions that a reader would look for: broken ones, then the extremes.
             shown = np.union1d(np.flatnonzero(self.pieces > 1)[:10], _extremes(self.weights))
@@ -151,5 +151,9 @@ def _extremes(weights: Array) -> Array:
         in_order = places[np.argsort(weights[places], kind="stable")]
         return np.unique(np.append(in_order[:3], in_order[-3:]))
 
-    places = np.arange(len(weights))
-    return ends(np.concatenate([ends(places[chunk]) for chunk in chunks(len(places), _CHUNK)]))
+    count = len(weights)
+    return ends(np.concatenate([ends(_places(count, chunk)) for chunk in chunks(count, _CHUNK)]))
+
+
+def _places(count: int, chunk: slice) -> Array:
+    return np.arange(*chunk.indices(count))

@@ -9,7 +9,7 @@ from gridfast._core.arrays import INT64
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
-from gridfast._inspect.kernel import colour_regions
+from gridfast._inspect.kernel import colour_regions, unique_ids
 from gridfast._regions.labels import as_labels
 from gridfast._regions.space import Bridges, Space, Wrap
 
@@ -115,9 +115,9 @@ def _ranked(grid: Array) -> tuple[Array, Grid]:
     flat = grid.reshape(-1)
     # Sorting one label for each run is far quicker than sorting every cell's.
     starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
-    names, ranks = np.unique(np.append(flat[starts], 0), return_inverse=True)
+    names, ranks = unique_ids(np.append(flat[starts], np.zeros(1, np.int64)))
     lengths = np.diff(starts, append=flat.size)
-    return names, np.repeat(ranks[:-1].astype(np.int32), lengths).reshape(grid.shape)
+    return names, np.repeat(ranks[:-1], lengths).reshape(grid.shape)
 
 
 def _draw(grid: Array, layer: int, ax: "Axes", blank: tuple[int, ...]) -> None:

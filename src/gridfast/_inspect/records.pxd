@@ -10,6 +10,7 @@ from gridfast._inspect.faces cimport poll_at
 
 cdef enum:
     DIGIT_BITS = 11  # as many as leave the ends of all buckets in the second-level cache
+    PAGE_RECORDS = 256  # no more than fill a page
 
 
 cdef struct Record:
@@ -52,6 +53,7 @@ cdef inline int sort_by_digit(Records* records, int field, int shift, int bits) 
     cdef Record* target = records.spare
     memset(places, 0, (mask + 1) * sizeof(Py_ssize_t))
     for i in range(count):
+        poll_at(i)
         places[source[i].field[field] >> shift & mask] += 1
     for digit in range(mask + 1):
         places[digit], total = total, total + places[digit]
@@ -71,12 +73,17 @@ cdef inline int sort_by(Records* records, int field) except -1 nogil:
     cdef Py_ssize_t i
     cdef int bits = 0, passes, done
     for i in range(records.count):
+        poll_at(i)
         used |= records.item[i].field[field]
     while used:
         bits, used = bits + 1, used >> 1
     records.spare = <Record*>enlarged(
         records.spare, &records.spare_room, records.count, sizeof(Record)
     )
+    # Touched first by the sort, all pages would fault between two polls.
+    for i in range(records.count // PAGE_RECORDS):
+        poll_at((i + 1) * PAGE_RECORDS - 1)
+        records.spare[i * PAGE_RECORDS].field[0] = 0
     passes = (bits + DIGIT_BITS - 1) // DIGIT_BITS
     for done in range(passes):
         i = (bits + passes - 1) // passes

@@ -129,6 +129,7 @@ def box_cut(
 def _as_outside(outside: Any) -> float:
     if not hasattr(outside, "__float__") or np.ndim(outside):
         raise TypeError(f"outside must be a number, not {type(outside).__name__}")
+    outside = np.asarray(outside).item()  # a float32 cannot be compared with the limit
     if not 0 <= outside <= sys.float_info.max:
         raise GridError(f"outside is a weight, and must be finite and not negative, not {outside}")
     return float(outside)
