@@ -1,4 +1,4 @@
-"""Draws the pictures of partition.md and grow.md. Needs the bench extra."""
+"""Draws the pictures of partition.md, grow.md and decomposition.md. Needs the bench extra."""
 
 import io
 import sys
@@ -62,6 +62,21 @@ def draw_grow():
     draw("grow-roughness", panels, 3.2)
 
 
+def draw_boxes():
+    sea = inputs.water(50)
+    choices = {
+        "by default": {},
+        "outside=1": {"outside": 1},
+        "outside=1, aligned=True": {"outside": 1, "aligned": True},
+    }
+    panels = [
+        (title, gridfast.box_cut(sea, 97, mask=sea, **options).grid(), None)
+        for title, options in choices.items()
+    ]
+    draw("boxes", panels, 1.8)
+
+
 if __name__ == "__main__":
+    draw_boxes()
     draw_partition()
     draw_grow()
