@@ -300,3 +300,10 @@ def test_an_error_about_an_entry_holds_its_argument_and_index():
     with pytest.raises(GridError) as caught:
         snake_cut([[[1, 1], [1, 1]], [[1, 1], [0.5, 1]]])
     assert (caught.value.argument, caught.value.index) == ("weights", (1, 1, 0))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.int64, np.float32])
+def test_an_array_that_is_converted_in_several_chunks(dtype):
+    weights = np.random.default_rng(0).integers(10, size=(1101, 1001), dtype=np.int32)
+    labels = snake_cut(np.asfortranarray(weights, dtype), 1000)
+    assert np.array_equal(labels, snake_cut(weights, 1000))

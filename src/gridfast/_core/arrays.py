@@ -19,6 +19,7 @@ from gridfast._core.cpu import narrow
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array, Index, Mask
+from gridfast._core.workers import CHUNK_CELLS, items_per_chunk
 
 BOOL = np.dtype(np.bool_)
 INT32 = np.dtype(np.int32)
@@ -137,13 +138,13 @@ def integers(
     if kind not in "iuf" and not (bools and kind == "b"):
         raise TypeError(f"{form.name} must hold whole numbers, not {array.dtype}")
     if np.can_cast(array.dtype, dtype):
-        return array.astype(dtype, order="C")
+        return _cast(array, dtype)
     if array.dtype == INT64 and array.flags.c_contiguous and array.flags.aligned:
         narrowed = np.empty(array.shape, INT32)
         if narrow(array, narrowed):
             return narrowed
     with np.errstate(invalid="ignore", over="ignore"):
-        converted = array.astype(dtype, order="C")
+        converted = _cast(array, dtype)
         changed = converted != array
         if kind == "f" and dtype == INT64:
             changed |= (converted >= _LARGEST_EXACT_FLOAT) | (converted <= -_LARGEST_EXACT_FLOAT)
@@ -196,7 +197,7 @@ def flags(array: Array, form: Form) -> Mask:
 def contiguous(array: Array) -> Array:
     """The array itself if the kernels can read it, else an aligned C-ordered copy."""
     layout = array.flags
-    return array if layout.c_contiguous and layout.aligned else array.copy(order="C")
+    return array if layout.c_contiguous and layout.aligned else _cast(array, array.dtype)
 
 
 def check_same_shape(array: Array, name: str, other: Array, other_name: str) -> None:
@@ -247,6 +248,16 @@ def neighbours_of(grid: Array) -> tuple[Array, ...]:
     """What lies north, south, west and east of each cell, with -1 beyond the edge."""
     padded = np.pad(grid, 1, constant_values=-1)
     return padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+
+
+def _cast(array: Array, dtype: np.dtype[Any]) -> Array:
+    """A C-ordered copy. A large array goes in chunks, so that Ctrl-C gets through."""
+    if array.size <= CHUNK_CELLS:
+        return array.astype(dtype, order="C")
+    cast, step = np.empty(array.shape, dtype), items_per_chunk(array.size // len(array))
+    for first in range(0, len(array), step):
+        cast[first : first + step] = array[first : first + step]
+    return cast
 
 
 def _is_array_like(value: Any) -> bool:
