@@ -104,7 +104,10 @@ cdef inline int open_layout(
 cdef inline Py_ssize_t keep_broken(
     const Layout* layout, Link* links, Py_ssize_t count, Py_ssize_t* between
 ) except -1 nogil:
-    """Keep the links that do not hold, and return their number. Count those `between` groups."""
+    """Keep the links that do not hold, and return their number. Count those `between` groups.
+
+    The others can never hold, and lose their neighbour, which spares later visits to it.
+    """
     cdef const Piece* piece = layout.piece
     cdef const Piece* far
     cdef Py_ssize_t kept = 0, crossing = 0, i
@@ -115,6 +118,7 @@ cdef inline Py_ssize_t keep_broken(
         link = links[i]
         far = piece + (link.piece if link.neighbour == NONE else link.neighbour)
         apart = far.group != piece[link.piece].group
+        link.neighbour |= <int32_t>apart - 1
         links[kept] = link
         kept += apart | (far.cell != piece[link.piece].cell + shift_towards(link.side))
         crossing += apart

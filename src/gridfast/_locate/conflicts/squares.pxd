@@ -8,8 +8,8 @@ from gridfast._locate.scratch cimport poll_at, reserve
 
 
 cdef enum:
-    BLOCK = 64  # pieces whose second tries at a square are made together
-    PIECES_AHEAD = 12
+    BLOCK = 256  # pieces whose second tries at a square are made together
+    PIECES_AHEAD = 28
     # A link's support is 2 for each square, and 1 if it is mutual.
     MUTUAL_WITH_A_SQUARE = 3
     TWO_SQUARES = 4

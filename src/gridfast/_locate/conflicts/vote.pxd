@@ -30,7 +30,7 @@ cdef enum:
     # more, which keeps the time near linear on any table.
     MOST_WASTE = 64
     GUESS_LEVELS = 128
-    LINKS_AHEAD = 16
+    LINKS_AHEAD = 32
 
 
 cdef inline uint32_t votes_of(const Evidence* evidence, Link link) noexcept nogil:
@@ -75,16 +75,15 @@ cdef inline int promote(
 cdef inline int tally(
     Layout* layout, Ballot* ballot, const Evidence* evidence, const Link* links, Py_ssize_t count
 ) except -1 nogil:
+    """Cast the votes of the links between groups, which `keep_broken` has left their neighbours."""
     cdef Piece near, far
     cdef Link link
     cdef Py_ssize_t i
     for i in range(count):
         prefetch(layout.piece + max(links[min(i + LINKS_AHEAD, count - 1)].neighbour, 0))
         link = links[i]
-        if link.neighbour == NONE:
-            continue
-        near, far = layout.piece[link.piece], layout.piece[link.neighbour]
-        if near.group != far.group:
+        if link.neighbour != NONE:
+            near, far = layout.piece[link.piece], layout.piece[link.neighbour]
             spend(&layout.spent, STEP)
             cast_votes(
                 ballot, near.group, far.group, near.cell + shift_towards(link.side) - far.cell,
