@@ -19,7 +19,7 @@ POWERS = range(2, 8)
 SIZES = [f"10^{power}" for power in POWERS]
 THIN = {"4 wide": (250_000, 4), "4 high": (4, 250_000), "1 wide": (10**6, 1)}
 # Either side of where ranking the long edge takes over from walking it.
-OTHER_WIDTHS = [1, 2, 8, 16, 30, 33, 64, 128]
+OTHER_WIDTHS = [1, 2, 8, 16, 32, 80, 81, 128]
 
 
 def instance(job, cells):

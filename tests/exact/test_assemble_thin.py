@@ -33,7 +33,7 @@ def numberings(rows, cols):
 
 
 @pytest.mark.parametrize(
-    "shape", [*both_ways(1, 2, 3), (1, 200_001), (11_003, 9), (9, 11_003), (34_000, 32)]
+    "shape", [*both_ways(1, 2, 3), (1, 200_001), (11_003, 9), (9, 11_003), (12_001, 80)]
 )
 def test_the_picture_comes_back_whatever_the_ids(shape):
     for number, picture in enumerate(numberings(*shape)):

@@ -27,10 +27,11 @@ cdef extern from "_exact/assemble.h" nogil:
 
 
 cdef enum:
-    LOOK_AHEAD = 48  # how many pieces' links are on their way from memory at once
-    CACHED_PIECES = 1 << 16  # up to here the table stays near the core, and prefetches only cost
-    THIN_SIDE = 32  # in a wider grid, walking the long edge is a small part of the work
+    LOOK_AHEAD = 160  # how many pieces' links are on their way from memory at once
+    CACHED_PIECES = 1 << 17  # up to here the table stays near the core, and prefetches only cost
+    THIN_SIDE = 80  # in a wider grid, walking the long edge is a small part of the work
     THIN_RATIO = 1024  # and so it is in a shorter one, which stays in cache
+    LONG_SIDE = 12_000  # from here ranking pays, whatever the ratio
     MIN_BAND_SIDE = 64  # the seams of bands are walked link by link, which pays if they are few
     PIECES_AT_ONCE = 1 << 20  # between two chances for Ctrl-C
 
@@ -99,11 +100,17 @@ cdef inline int walk_top_row(
     return True
 
 
+cdef inline Py_ssize_t prefetch_distance(const Table* table, Py_ssize_t cols) noexcept nogil:
+    """0 for none. Past a row's end lies the next, of which half has been written by then."""
+    return min(LOOK_AHEAD, cols // 2) if table.pieces > CACHED_PIECES else 0
+
+
 cdef inline bint place_row(
     const Table* table, int32_t* row, Py_ssize_t cols, bint top, bint bottom, bint extend
 ) noexcept nogil:
     """Check a row's links. `extend` writes the row below; otherwise that is there, if any."""
-    cdef Py_ssize_t c, prefetched = cols - LOOK_AHEAD if table.pieces > CACHED_PIECES else 0
+    cdef Py_ssize_t c, ahead = prefetch_distance(table, cols)
+    cdef Py_ssize_t prefetched = (cols if extend else cols - ahead) if ahead else 0
     cdef int32_t piece, west = NONE, east = read_once(row), wrong = 0
     cdef const int32_t* links
     for c in range(cols):
@@ -113,7 +120,7 @@ cdef inline bint place_row(
             return False
         links = table.links + 4 * <Py_ssize_t>(piece - table.base)
         if c < prefetched:
-            prefetch_at(table.links, 16 * (<Py_ssize_t>row[c + LOOK_AHEAD] - table.base))
+            prefetch_at(table.links, 16 * (<Py_ssize_t>row[c + ahead] - table.base))
         wrong |= links[NORTH] ^ (<int32_t>NONE if top else row[c - cols])
         wrong |= (links[WEST] ^ west) | (links[EAST] ^ east)
         if extend:
@@ -132,7 +139,7 @@ cdef inline int place_rows(
     cdef Table table = shared[0]
     cdef Py_ssize_t r = first, count, spent = 0
     cdef Py_ssize_t extended = last - 1 if last == rows else last - 2
-    cdef Py_ssize_t ahead = min(LOOK_AHEAD, cols // 2) if table.pieces > CACHED_PIECES else 0
+    cdef Py_ssize_t ahead = prefetch_distance(&table, cols)
     cdef int32_t* row
     cdef bint vectorised = cpu.vectorised and cols >= GF_PLACE_MIN and extended > 0, valid
     while r < last:
@@ -216,7 +223,7 @@ cdef inline int place_columns(
 
 
 cdef inline bint is_thin(Py_ssize_t width, Py_ssize_t length) noexcept nogil:
-    return width <= THIN_SIDE and length >= THIN_RATIO * (width + 1)
+    return width <= THIN_SIDE and length >= min(THIN_RATIO * (width + 1), LONG_SIDE)
 
 
 cdef inline int place_grid(

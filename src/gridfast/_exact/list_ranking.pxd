@@ -16,7 +16,7 @@ from gridfast._core.link_table cimport NONE, Table, is_piece, link
 
 
 cdef enum:
-    WALKERS = 32  # more than the misses that a core can have in flight
+    WALKERS = 128  # as many as the misses that any core can have in flight
     PAGE = 496  # log entries that a walker takes at once; not 512, to spread over cache sets
     BLOCK_BITS = 7  # longer sublists save little joining, and leave the last walkers alone longer
 
