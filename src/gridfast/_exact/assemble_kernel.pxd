@@ -226,13 +226,19 @@ cdef inline bint is_thin(Py_ssize_t width, Py_ssize_t length) noexcept nogil:
     return width <= THIN_SIDE and length >= min(THIN_RATIO * (width + 1), LONG_SIDE)
 
 
+cdef inline bint seems_sorted(const Table* table, Py_ssize_t cols) noexcept nogil:
+    """Whether the first piece's column goes on nearby in the table, so that walking it is cheap."""
+    cdef int32_t beyond = max(link(table, table.base, NORTH), link(table, table.base, SOUTH))
+    return beyond <= table.base + cols
+
+
 cdef inline int place_grid(
     const Table* table, const Outline* outline, int32_t* grid
 ) except -1 nogil:
     """Write the picture, and say whether all the links agree with it."""
     cdef Py_ssize_t rows = outline.rows, cols = outline.cols
     cdef Edge edge
-    if is_thin(cols, rows):
+    if is_thin(cols, rows) and not (cols >= GF_PLACE_MIN and seems_sorted(table, cols)):
         edge = Edge(table, rows, SOUTH, WEST, grid, cols)
         return rank_edge(&edge, outline.west.piece) and (
             cols == 1 or place_columns(table, grid, rows, cols)

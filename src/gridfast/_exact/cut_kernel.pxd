@@ -143,7 +143,7 @@ cdef inline void skip_rows(const Cut* cut, Cursor* cursor, uint64_t target) noex
 cdef inline void advance(const Cut* cut, Cursor* cursor, uint64_t target) noexcept nogil:
     """Move on to just after the first cell at which the running weight reaches `target`."""
     cdef Py_ssize_t stride = cut.stride, count, cell, heading
-    cdef bint narrow = 2 * cut.cols < min(stride, MIN_BAND_CELLS)
+    cdef bint narrow = 8 * cut.cols <= min(stride, MIN_BAND_CELLS)
     cdef uint64_t weight, unused = 0
     while cut.band_sums[cursor.band] < target:
         cursor.running = cut.band_sums[cursor.band]

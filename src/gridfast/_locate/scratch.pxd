@@ -1,6 +1,7 @@
 """Working memory that Python owns, so that Ctrl-C can leave any loop without a leak."""
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.module cimport PyImport_ImportModule
 from libc.string cimport memset
 
@@ -9,14 +10,18 @@ from gridfast._core.common cimport poll_signals
 
 cdef enum:
     POLL_STEPS = 1 << 18  # not often, since taking the GIL can cost milliseconds
+    HUGE_PAGE = 1 << 21  # bytes
 
 
 cdef inline void* reserve(list scratch, Py_ssize_t count, size_t size) except NULL nogil:
     """Memory that lasts as long as `scratch`. Pages that are never touched cost nothing."""
     cdef Py_buffer view
+    cdef Py_ssize_t words = count * size // 8 + 1
     with gil:
-        # From NumPy, because it asks for huge pages, and nearly every access here is random.
-        scratch.append(PyImport_ImportModule("numpy").empty(count * size // 8 + 1, "u8"))
+        if 8 * words < HUGE_PAGE:
+            scratch.append(PyByteArray_FromStringAndSize(NULL, 8 * words))
+        else:  # NumPy asks for huge pages, and nearly every access here is random
+            scratch.append(PyImport_ImportModule("numpy").empty(words, "u8"))
         PyObject_GetBuffer(scratch[len(scratch) - 1], &view, PyBUF_WRITABLE)
         PyBuffer_Release(&view)
     return view.buf

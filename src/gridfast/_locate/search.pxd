@@ -22,9 +22,10 @@ cdef enum:
     FULL_QUEUE = 2 * LOOK_AHEAD + BATCH + 8
     # A wide shape fills the queue by itself within this many pieces, and its one front then stays
     # in the cache, as many would not.
-    WARM_UP = 4096
+    WARM_UP = FEW_PIECES
     # Starts are first tried this far apart, since in a sorted table the next row is a neighbour.
-    STRIDE = 256
+    # A power of two would put the fronts of a sorted chain in one cache set.
+    STRIDE = 251
 
 
 cdef struct Starts:

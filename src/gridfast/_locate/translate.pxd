@@ -36,7 +36,8 @@ cdef inline Py_ssize_t through_array(
     int32_t* row_of_id, uint64_t least, uint64_t span,
 ) except -2 nogil:
     """`row_of_id` is -1 for `span` ids and a spare. Return the row of a repeated id, or -1."""
-    cdef Py_ssize_t i, count = 4 * pieces
+    cdef const id_t* later
+    cdef Py_ssize_t i, side
     cdef uint64_t slot
     cdef id_t link
     for i in range(pieces):
@@ -45,12 +46,13 @@ cdef inline Py_ssize_t through_array(
             return i
         row_of_id[slot] = <int32_t>i
         poll_at(i)
-    for i in range(count):
-        slot = <uint64_t>links[min(i + AHEAD, count - 1)] - least
-        prefetch_at(row_of_id, <Py_ssize_t>(4 * slot))
-        link = links[i]
-        slot = min(<uint64_t>link - least, span)
-        translated[i] = row_or_none(row_of_id[slot] != NONE, row_of_id[slot], link)
+    for i in range(pieces):
+        later = links + 4 * min(i + AHEAD, pieces - 1)
+        for side in range(4):
+            prefetch_at(row_of_id, <Py_ssize_t>(4 * (<uint64_t>later[side] - least)))
+            link = links[4 * i + side]
+            slot = min(<uint64_t>link - least, span)
+            translated[4 * i + side] = row_or_none(row_of_id[slot] != NONE, row_of_id[slot], link)
         poll_at(i)
     return -1
 
