@@ -42,6 +42,20 @@ def test_the_picture_comes_back_whatever_the_ids(shape):
         assert np.array_equal(assemble(links_of(picture, base), base=base), picture)
 
 
+@pytest.mark.parametrize("shape", [(12_001, 8), (300, 450), (1700, 81)])
+def test_a_wrong_link_in_a_table_that_is_prefetched_or_sorted_is_refused(shape):
+    random = np.random.default_rng(0)
+    for picture in list(numberings(*shape))[:2]:
+        links = links_of(picture)
+        assert np.array_equal(assemble(links), picture)
+        for row in (0, *random.integers(len(links), size=3)):
+            for side, value in enumerate([-(2**31), 2**31 - 1, 0, row + 1]):
+                wrong = links.copy()
+                wrong[row, side] = value
+                with pytest.raises(GridError, match="link of piece"):
+                    assemble(wrong)
+
+
 @pytest.mark.parametrize("shape", both_ways(1, 2))
 def test_any_changed_entry_is_refused(shape):
     picture = shuffled_picture(*shape, 1)
