@@ -23,7 +23,8 @@ class Overlaps(NamedTuple):
         starts = np.append(0, 1 + np.flatnonzero((a[1:] != a[:-1]) | (b[1:] != b[:-1])))
         cells = np.diff(starts, append=a.size)
         weights = cells if units.grid is None else np.add.reduceat(units.grid.ravel(), starts)
-        pairs, kinds = np.unique(a[starts].astype(np.int64) << 32 | b[starts], return_inverse=True)
+        keys = a[starts].astype(np.int64) << 32 | np.maximum(b[starts], 0)
+        pairs, kinds = np.unique(keys, return_inverse=True)
         weights, cells = np.bincount(kinds, weights), np.bincount(kinds, cells)
         order = np.lexsort((-cells, -weights))
         order = order[pairs[order] >> 32 > 0]
@@ -44,7 +45,7 @@ def best_numbers(labels: Grid, home: Grid, units: Units, targets: Array) -> Grid
     numbers, taken = [0] * (count + 1), [False] * (count + 1)
     overlaps = Overlaps.of(labels, home, units)
     for label, old in zip(overlaps.first.tolist(), overlaps.second.tolist(), strict=True):
-        if old <= count and sizes[label] == sizes[old] and not (numbers[label] or taken[old]):
+        if 0 < old <= count and sizes[label] == sizes[old] and not (numbers[label] or taken[old]):
             numbers[label], taken[old] = old, True
     found, by_size = np.array(numbers, np.int32), 1 + np.argsort(targets, kind="stable")
     found[by_size[found[by_size] == 0]] = by_size[~np.array(taken)[by_size]]

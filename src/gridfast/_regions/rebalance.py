@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from gridfast._core import arrays, frames
 from gridfast._core.errors import BalanceWarning, GridError, counted
 from gridfast._core.scalars import as_fraction
-from gridfast._core.types import Array, Grid, Integer
+from gridfast._core.types import Array, Grid, Integer, Mask
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.division import Effort
+from gridfast._regions.engine.kernel import adopt_labels
 from gridfast._regions.island_shifting import shift_on_islands
 from gridfast._regions.islands import Islands
 from gridfast._regions.labels import as_labels, negative_label
@@ -20,6 +21,8 @@ from gridfast._regions.partition import best_division
 from gridfast._regions.shifting import shift
 from gridfast._regions.space import Bridges, Space, Wrap, admit_weights
 from gridfast._regions.targets import Goal, Units, as_count_or_shares
+
+_SAMPLE = 10_000  # cells, which tell well enough whether most have moved
 
 
 def rebalance(
@@ -85,12 +88,10 @@ def rebalance(
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
     effort = Effort(as_fraction(tolerance, "tolerance"))
-    home = as_labels(frames.aligned(labels, "labels", weights, "weights")).copy()
+    home = as_labels(frames.aligned(labels, "labels", weights, "weights"))
     array, inside = admit_weights(weights, mask)
     arrays.check_same_shape(home, "labels", array, "weights")
-    regions = _count_regions(home)
-    if mask is None:
-        inside &= home > 0
+    start, regions = _adopt(home, inside, narrows=mask is None)
     cells = int(np.count_nonzero(inside))
     if not cells:
         raise GridError("the weight of every labelled cell is masked or NaN", argument="weights")
@@ -102,15 +103,16 @@ def rebalance(
     if cells < inside.size and (components := space.components) is not None:
         islands = Islands(space, components, splits=True)
 
-    start = home * (inside if count >= regions else inside & (home <= count))
+    if count < regions:
+        start *= start <= count
     best = None
-    if start.any():
+    if start.ravel()[inside.argmax()] or start.any():
         if islands is None:
             best = shift(space, units, goal, home, start)
         else:
             best = shift_on_islands(islands, units, goal, effort.tolerance, home, start)
     # So much may have changed that starting afresh is better.
-    if best is None or best.miss or 2 * np.count_nonzero(best.labels != home) > cells:
+    if best is None or best.miss or _mostly_differ(best.labels, home):
         fresh = best_division(space, islands, units, goal, shares, effort)
         fresh = _renumbered(fresh, best_numbers(fresh.labels, home, units, goal.targets))
         best = fresh if best is None or _is_better(fresh, best, home, units) else best
@@ -123,27 +125,28 @@ def rebalance(
     return best.labels
 
 
-def _count_regions(labels: Grid) -> int:
-    """The highest label, once all below it are known to occur. Turns -1 into 0."""
-    if (lowest := labels.min()) < -1:
-        raise negative_label(labels)
-    if lowest < 0:
-        np.maximum(labels, 0, out=labels)
-    # Every label starts a run, and there are far fewer runs than cells.
-    flat = labels.ravel()
-    firsts = np.append(flat[1:][flat[1:] != flat[:-1]], flat[0])
-    highest = int(firsts.max())
-    if not highest:
+def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
+    """A private copy of the inside labels, and their count. `inside` may narrow to those cells."""
+    start = np.empty(home.shape, np.int32)
+    flags = inside.ravel().view(np.uint8)
+    lowest, highest, missing = adopt_labels(home.ravel(), flags, narrows, start.ravel())
+    if lowest < -1:
+        raise negative_label(home)
+    if highest < 1:
         raise GridError("labels has no region; partition makes the first", argument="labels")
-    present = np.zeros(len(firsts) + 2, bool)
-    present[np.minimum(firsts, len(firsts) + 1)] = True
-    if not (wanted := present[1:][: min(highest, len(firsts))]).all():
+    if missing < highest:
         raise GridError(
-            f"labels goes up to {highest:,}, but no cell has label {wanted.argmin() + 1:,}; "
+            f"labels goes up to {highest:,}, but no cell has label {missing:,}; "
             "number the regions from 1 without gaps",
             argument="labels",
         )
-    return highest
+    return start, highest
+
+
+def _mostly_differ(labels: Grid, home: Grid) -> bool:
+    step = 1 + labels.size // _SAMPLE
+    new, old = labels.ravel()[::step], home.ravel()[::step]
+    return bool(2 * np.count_nonzero(new[new != old]) > np.count_nonzero(new))
 
 
 def _as_parts(parts: Any, regions: int, cells: int) -> tuple[int, Array | None]:

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from gridfast._core.common cimport prefetch, prefetch_at
 from gridfast._core.containers cimport List, append, enlarged
-from gridfast._regions.engine.graph cimport neighbours, weight_of
+from gridfast._regions.engine.graph cimport is_grid, neighbours, weight_of
 from gridfast._regions.engine.invariants cimport check_invariants
 from gridfast._regions.engine.scratch cimport Scratch, count_work, join_scratch, scratch_of_slice
 from gridfast._regions.engine.state cimport (
@@ -49,6 +50,8 @@ cdef inline int update_region(Partition* state, Scratch* scratch, int32_t index)
     region.borders = region.contacts = region.heaviest = region.changed = 0
     for at in range(region.boundary.count):
         node = region.boundary.item[at]
+        if is_grid(state.graph) and at + AHEAD < region.boundary.count:
+            prefetch_cell(state, region.boundary.item[at + AHEAD])
         if state.label[node] != index or state.flags[node] & MARKED:
             continue
         before = region.contacts
@@ -67,6 +70,20 @@ cdef inline int update_region(Partition* state, Scratch* scratch, int32_t index)
     for at in range(kept):
         state.flags[region.boundary.item[at]] = LISTED
     return 0
+
+
+cdef enum:
+    AHEAD = 12  # cells of a boundary, whose waits for memory then overlap
+
+
+cdef inline void prefetch_cell(const Partition* state, Py_ssize_t cell) noexcept nogil:
+    """A border that runs down the grid has each cell in other cache lines than the last."""
+    prefetch(state.flags + cell)
+    prefetch(state.graph.grid.links + cell)
+    prefetch(state.label + cell)
+    prefetch_at(state.label + cell, 4 * state.graph.grid.stride[1])
+    prefetch_at(state.label + cell, -4 * state.graph.grid.stride[1])
+    prefetch_at(state.graph.weight, 8 * cell)
 
 
 cdef inline int add_contact(

@@ -10,12 +10,11 @@ from libc.stdlib cimport free
 
 from gridfast._core.containers cimport enlarged, zeros
 from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.tuning cimport PIVOT_BLOCK_DIVISOR
 
 
 cdef enum:
     HUB = 0
-    SLOPES = 8  # of an arc's cost
+    SLOPES = 6  # of an arc's cost
     CLOSED = 1 << 30  # the cost of going beyond an arc's first or last bend
 
 
@@ -73,7 +72,7 @@ cdef inline Arc* add_arc(Simplex* net, int32_t tail, int32_t head) except NULL n
 
 cdef inline int solve_flow(Simplex* net, Scratch* scratch, int64_t budget) except -1 nogil:
     """Pivot on the best arc of each block of arcs, until no arc helps or `budget` work is done."""
-    cdef Py_ssize_t block = 1 + <Py_ssize_t>sqrt(<double>net.arcs) // PIVOT_BLOCK_DIVISOR
+    cdef Py_ssize_t block = 1 + <Py_ssize_t>sqrt(<double>net.arcs)
     cdef Py_ssize_t first = 0, stop, idle = 0, at, best
     cdef int64_t deadline = scratch.work + budget, rise, saving, most
     cdef const Quote* quote = net.quote

@@ -10,6 +10,9 @@ def whole_weights(
     heaviest: int,
     whole: Array,
 ) -> int: ...
+def adopt_labels(
+    given: Array, inside: Array, narrows: bool, labels: Array
+) -> tuple[int, int, int]: ...
 
 class Engine:
     def __init__(

@@ -13,7 +13,7 @@ from gridfast._regions.engine.components cimport (
     LineRuns, close_line_runs, find_components, paint_components
 )
 from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
-from gridfast._regions.engine.mending cimport mend
+from gridfast._regions.engine.mending cimport adopt, mend
 from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.quotas cimport sum_quotas
@@ -85,6 +85,26 @@ cdef int on_threads(
     step.task, step.job, step.count, step.slices = task, job, count, slices
     run_chunks(step, slices, 1, min(workers, MOST_WORKERS))
     return 0
+
+
+def adopt_labels(
+    const int32_t[::1] given not None, uint8_t[::1] inside not None, bint narrows,
+    int32_t[::1] labels not None,
+):
+    """Copy the inside labels. Return the lowest of all, the highest, and the first one unused."""
+    cdef Py_ssize_t cells = given.shape[0], missing = 1
+    cdef int32_t extremes[2]
+    require(inside.shape[0] == labels.shape[0] == cells > 0)
+    cdef uint8_t* present = <uint8_t*>zeros(cells + 2, 1)
+    extremes[0] = extremes[1] = 0
+    try:
+        with nogil:
+            adopt(&given[0], &inside[0], narrows, &labels[0], cells, present, extremes)
+            while present[missing]:
+                missing += 1
+    finally:
+        free(present)
+    return extremes[0], extremes[1], missing
 
 
 cdef class Engine:

@@ -5,9 +5,9 @@ It goes by runs of equal labels, so each cell costs only one comparison and one 
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from gridfast._core.common cimport lowest_bit, poll_signals
+from gridfast._core.common cimport lowest_bit, poll_signals, spend
 from gridfast._core.containers cimport List, append, enlarged, zeros
 from gridfast._regions.engine.components cimport LineRuns, close_line_runs, run_with, unite
 from gridfast._regions.engine.graph cimport Graph
@@ -17,6 +17,10 @@ from gridfast._regions.engine.runs cimport end_of_run, weight_of_cells
 from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport FREE, LISTED, Partition
 from gridfast._regions.engine.topology cimport Neighbours, Topology, cell_neighbours, neighbour
+
+
+cdef enum:
+    CHUNK = 4096  # cells, whose labels stay in the cache from one pass to the next
 
 
 cdef struct Survey:
@@ -31,9 +35,33 @@ cdef inline void close_survey(Survey* survey) noexcept nogil:
     free(survey.weight)
 
 
-cdef inline int mend(
-    Partition* state, Scratch* scratch, Py_ssize_t inside
+cdef inline int adopt(
+    const int32_t* given, uint8_t* inside, bint narrows, int32_t* label, Py_ssize_t cells,
+    uint8_t* present, int32_t* extremes,
 ) except -1 nogil:
+    """Copy the labels of the inside cells. If `narrows`, a cell with none is no longer inside.
+
+    `present` gets a flag for each label up to `cells`, and `extremes` the lowest and the highest.
+    """
+    cdef Py_ssize_t chunk, first, stop, cell, spent = 0
+    cdef uint8_t stays = not narrows
+    cdef int32_t own
+    for chunk in range((cells + CHUNK - 1) // CHUNK):
+        first, stop = chunk * CHUNK, min((chunk + 1) * CHUNK, cells)
+        memcpy(label + first, given + first, (stop - first) * sizeof(int32_t))
+        cell = first
+        while cell < stop:
+            own, cell = label[cell], end_of_run(label, cell, stop)
+            extremes[0], extremes[1] = min(extremes[0], own), max(extremes[1], own)
+            present[own if 0 < own <= cells else 0] = True
+        for cell in range(first, stop):
+            inside[cell] &= <uint8_t>(label[cell] > 0) | stays
+            label[cell] = max(label[cell], 0) & -<int32_t>inside[cell]
+        spend(&spent, CHUNK)
+    return 0
+
+
+cdef inline int mend(Partition* state, Scratch* scratch, Py_ssize_t inside) except -1 nogil:
     """Set up the grid level from its labels, of which `inside` cells should have one.
 
     A region keeps its heaviest piece. Its other cells, and those with no label, go to the nearest

@@ -1,16 +1,17 @@
 """New loads for old regions: plan a flow, carry it across the borders, and smooth what has moved.
 
 A small change is made on the grid, and touches only the borders. A large one starts on a level
-whose nodes are about as wide as the borders must move.
+whose nodes are about as wide as the borders must move, where refinement can undo a bad shape.
 """
 
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport Entry, Heap, pop, push, zeros
-from gridfast._regions.engine.balancing cimport balance
+from gridfast._regions.engine.balancing cimport balance, play_round
 from gridfast._regions.engine.borders cimport find_candidates, recall_candidates, update_borders
 from gridfast._regions.engine.coarsening cimport MAX_LEVELS, coarsen
+from gridfast._regions.engine.fronts cimport Front, advance, close_front
 from gridfast._regions.engine.graph cimport Graph
 from gridfast._regions.engine.invariants cimport check_invariants
 from gridfast._regions.engine.levels cimport descend, start_at_top
@@ -18,7 +19,7 @@ from gridfast._regions.engine.mending cimport mend
 from gridfast._regions.engine.recutting cimport recut
 from gridfast._regions.engine.refinement cimport refine
 from gridfast._regions.engine.roundness cimport (
-    Disc, find_discs, follow_moves, looks_round, remoteness_saved
+    Disc, follow_moves, looks_round, remoteness_saved
 )
 from gridfast._regions.engine.routing cimport (
     Route, Routes, close_routes, depth_of_flow, flow_on, list_routes, open_routes, plan_flow,
@@ -28,12 +29,15 @@ from gridfast._regions.engine.scratch cimport Scratch, close_scratch, count_work
 from gridfast._regions.engine.state cimport (
     Partition, Region, close_partition, contact, excess, total_excess
 )
+from gridfast._regions.engine.straightening cimport straighten
+from gridfast._regions.engine.topology cimport AXES, Topology, side_of
 from gridfast._regions.engine.transfer cimport exchange, transfer
 from gridfast._regions.engine.tuning cimport (
-    BOUNDARY_WORTH, COARSE_BASE_WORK, COARSE_PASSES, EDGE_GAIN, FLOW_PROGRESS_PERCENT,
-    GRID_BASE_WORK, GRID_PASSES, GRID_WORK, LAND_TOLL_DIVISOR, LEAST_COARSENING, LONG_PATIENCE,
-    MOST_RECUT_WORK, MOST_ROUND_TOLL_PERCENT, NODES_PER_DEPTH, NODES_PER_REGION,
-    REGIONS_PER_LEFTOVER, ROUNDING_GRAINS, ROUND_TOLL_DIVISOR, TRANSFER_REACH
+    BOUNDARY_WORTH, COARSE_BASE_WORK, COARSE_PASSES, COAST_PERCENT, EDGE_GAIN,
+    FLOW_PROGRESS_PERCENT, GRID_BASE_WORK, GRID_PASSES, GRID_WORK, LAND_TOLL_DIVISOR,
+    LEAST_COARSENING, LONG_PATIENCE, MOST_RECUT_WORK, MOST_ROUND_TOLL_PERCENT, NODES_PER_DEPTH,
+    NODES_PER_REGION, REGIONS_PER_LEFTOVER, ROUNDING_GRAINS, ROUND_TOLL_DIVISOR,
+    SHALLOW_COAST_PERCENT, SHALLOW_PERCENT, TRANSFER_REACH
 )
 
 
@@ -45,7 +49,10 @@ cdef struct RebalanceJob:
     const int64_t* high
     const int32_t* home  # each cell's former region
     int32_t* homes[MAX_LEVELS]  # each node's, above the grid
+    bint climbed  # above the grid
     bint recuts  # whether regions that chains cannot balance are divided afresh, which moves much
+    Front front
+    Disc* discs
     Heap order  # of the routes
     double clock  # counts the nodes offered in one transfer
     double round_toll  # the remoteness that a cell must save to leave home
@@ -56,6 +63,8 @@ cdef inline void close_rebalance(RebalanceJob* job) noexcept nogil:
     for level in range(MAX_LEVELS):
         free(job.homes[level])
     free(job.order.item)
+    free(job.discs)
+    close_front(&job.front)
     close_routes(&job.routes)
     close_scratch(&job.scratch)
     close_partition(&job.state)
@@ -77,17 +86,16 @@ cdef inline int rebalance_regions(RebalanceJob* job, Py_ssize_t inside) except -
     state.home, state.saving, state.context = job.home, peeling_order, job
     open_routes(&job.routes, state.count)
     list_routes(state, scratch, &job.routes)
-    if looks_round(state):
-        job.routes.discs = <Disc*>zeros(state.count, sizeof(Disc))
-        find_discs(state, scratch, job.routes.discs)
+    job.discs = <Disc*>zeros(state.count, sizeof(Disc))
+    if looks_round(state, scratch, job.discs):
+        job.routes.discs = job.discs
         list_routes(state, scratch, &job.routes)
         state.saving = rounding_order
     set_tolls(job, total_excess(state))
     plan_flow(state, scratch, &job.routes)
     set_tolls(job, total_flow(&job.routes))
-    if job.routes.discs != NULL or not climb(job):
-        return even_out(job, True)
-    even_out(job, False)
+    job.climbed = job.routes.discs == NULL and climb(job)
+    even_out(job, not job.climbed)
     while state.pyramid.top:
         descend(state, scratch)
         state.home = job.home
@@ -151,13 +159,18 @@ cdef inline void set_load_windows(RebalanceJob* job) noexcept nogil:
 cdef inline int climb(RebalanceJob* job) except -1 nogil:
     """Go up to the level that suits the planned flow. False if that is the grid."""
     cdef Partition* state = &job.state
-    cdef double side = depth_of_flow(state, &job.routes) / NODES_PER_DEPTH
-    cdef double cells = side * side * (1 if state.graph.grid.first_axis else side)
+    cdef const Topology* grid = state.graph.grid
+    cdef double depth = depth_of_flow(state, &job.routes), side = depth / NODES_PER_DEPTH
+    cdef double width = side_of(grid.inside / (state.count - 1.0), AXES - grid.first_axis)
+    cdef double cells = side * side * (1 if grid.first_axis else side)
     cdef double nodes = max(state.graph.count / (1 + cells), <double>NODES_PER_REGION * state.count)
     cdef const Graph* fine
     cdef int64_t total = 0
     cdef Py_ssize_t node
     cdef int level
+    cdef bint is_open = 100 * grid.coast < COAST_PERCENT * job.routes.length
+    if 100 * depth < (SHALLOW_PERCENT if is_open else SHALLOW_COAST_PERCENT) * width:
+        return False
     if LEAST_COARSENING * nodes > state.graph.count:
         return False
     for node in range(state.count):
@@ -193,20 +206,35 @@ cdef inline int even_out(RebalanceJob* job, bint planned) except -1 nogil:
         carry_flow(job)
         if job.routes.discs != NULL and (planned or now > ROUNDING_GRAINS * grains):
             round_off(job)
+        if not state.pyramid.top and count_amiss(state) <= 1 + state.count // REGIONS_PER_LEFTOVER:
+            # Chains can do without fresh borders, which take longer to list than they do.
+            aim_within_windows(job)
+            scratch.journal.count = 0
+            play_round(state, scratch, 0)
         before, now, planned = now, total_excess(state), False
         if now <= grains / REGIONS_PER_LEFTOVER or now > FLOW_PROGRESS_PERCENT / 100.0 * before:
             break
         list_routes(state, scratch, &job.routes)
-    update_borders(state, scratch)
+    if now or job.climbed:
+        update_borders(state, scratch)
     aim_within_windows(job)
     if state.pyramid.top:
         balance(state, scratch, 1, GRID_WORK * state.graph.count + COARSE_BASE_WORK)
     elif not balance(state, scratch, LONG_PATIENCE, budget) and job.recuts:
         recut(state, scratch, min(budget, MOST_RECUT_WORK * state.graph.grid.inside))
-    if job.routes.discs == NULL:
-        aim_at_loads(state)
-        refine(state, scratch, COARSE_PASSES if state.pyramid.top else GRID_PASSES)
-    return 0
+    if job.routes.discs != NULL:
+        return 0
+    aim_at_loads(state)
+    if job.climbed:
+        return refine(state, scratch, COARSE_PASSES if state.pyramid.top else GRID_PASSES)
+    return straighten(state, scratch)
+
+
+cdef inline Py_ssize_t count_amiss(const Partition* state) noexcept nogil:
+    cdef Py_ssize_t index, count = 0
+    for index in range(1, state.count):
+        count += excess(&state.region[index]) > 0
+    return count
 
 
 cdef inline void aim_within_windows(RebalanceJob* job) noexcept nogil:
@@ -267,12 +295,13 @@ cdef inline int carry_route(RebalanceJob* job, Py_ssize_t at, bint is_last) exce
     if wanted <= 0:
         return 0
     find_candidates(state, scratch, route.tail, &state.region[route.tail].border[route.border])
-    job.clock = scratch.journal.count = 0
-    transfer(
-        state, scratch, giver, taker, wanted, wanted + max(region.high - region.low, 2 * grain),
-        TRANSFER_REACH,
-    )
     state.region[giver].settled = state.region[taker].settled = False
+    cdef int64_t most = wanted + max(region.high - region.low, 2 * grain)
+    job.clock = scratch.journal.count = 0
+    if job.routes.discs == NULL and not state.pyramid.top:
+        job.front.giver, job.front.taker = giver, taker
+        return advance(state, scratch, &job.front, wanted, most)
+    transfer(state, scratch, giver, taker, wanted, most, TRANSFER_REACH)
     if job.routes.discs != NULL:
         follow_moves(state, &scratch.journal, job.routes.discs, giver, taker)
     return 0

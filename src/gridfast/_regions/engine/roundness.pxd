@@ -1,13 +1,14 @@
 """Tells round regions from brickwork, and follows their centres so that they can stay round."""
 
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.containers cimport List
 from gridfast._regions.engine.runs cimport end_of_run
 from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport Partition
+from gridfast._regions.engine.state cimport Border, Contact, Partition, Region
 from gridfast._regions.engine.topology cimport AXES, Point, Topology, point_of, side_of
-from gridfast._regions.engine.tuning cimport STAIRS_PERCENT
+from gridfast._regions.engine.tuning cimport FEWEST_STAIRS_PERCENT, MOST_STAIRS_PERCENT
 
 
 cdef struct Disc:
@@ -17,15 +18,83 @@ cdef struct Disc:
     double inverse_area  # of a cut through the middle
 
 
-cdef inline bint looks_round(const Partition* state) noexcept nogil:
+cdef inline double share_of_stairs(const Partition* state) noexcept nogil:
     """Slanting borders are stairs, whose cells touch the other side through more than one face."""
     cdef int64_t faces = 0, cells = 0
-    cdef Py_ssize_t index, at
+    cdef Py_ssize_t index
     for index in range(1, state.count):
         cells += state.region[index].contacts
+        faces += faces_of(&state.region[index])
+    return (faces - cells) / (1.0 + faces)
+
+
+cdef inline int64_t faces_of(const Region* region) noexcept nogil:
+    cdef int64_t faces = 0
+    cdef Py_ssize_t at
+    for at in range(region.borders):
+        faces += region.border[at].length
+    return faces
+
+
+cdef inline int looks_round(const Partition* state, Scratch* scratch, Disc* discs) except -1 nogil:
+    """Brickwork gathers stairs as it is rebalanced, but its borders stay askew to the centres.
+
+    Fills in the zeroed `discs`, if the answer is yes.
+    """
+    cdef double stairs = share_of_stairs(state), askew = 0, length = 0
+    cdef const Border* border
+    cdef Py_ssize_t index, at
+    if 100 * stairs < FEWEST_STAIRS_PERCENT:
+        return False
+    find_discs(state, scratch, discs)
+    for index in range(1, state.count):
         for at in range(state.region[index].borders):
-            faces += state.region[index].border[at].length
-    return 100 * (faces - cells) > STAIRS_PERCENT * faces
+            border = &state.region[index].border[at]
+            if border.to > index:
+                askew += border.length * skew_of(state, discs, <int32_t>index, border)
+                length += border.length
+        count_work(scratch, state.region[index].contacts // 2)
+    # A border in a volume can slant two ways.
+    askew *= AXES - 1 - state.graph.grid.first_axis
+    return 100 * stairs > MOST_STAIRS_PERCENT or stairs * length > askew
+
+
+cdef inline double skew_of(
+    const Partition* state, const Disc* discs, int32_t index, const Border* border
+) noexcept nogil:
+    """How far a border spreads along the line between the two centres, over its whole spread."""
+    cdef const Topology* grid = state.graph.grid
+    cdef const Contact* contact = state.region[index].contact + border.last_contact
+    cdef const Disc* own = discs + index
+    cdef const Disc* other = discs + border.to
+    cdef double towards[AXES]
+    cdef double total[AXES]
+    cdef double cells = 0, whole = 0, along = 0, distance = 1e-9, offset, ahead
+    cdef Point point
+    cdef int axis
+    for axis in range(AXES):
+        offset = other.origin.at[axis] + other.centre[axis] - own.centre[axis]
+        towards[axis], total[axis] = offset_from(grid, own, offset, axis), 0
+        distance += towards[axis] * towards[axis]
+    while True:
+        point, ahead = point_of(grid, contact.node), 0
+        for axis in range(AXES):
+            offset = offset_from(grid, own, point.at[axis], axis)
+            total[axis] += offset
+            whole += offset * offset
+            ahead += offset * towards[axis]
+        along += ahead * ahead
+        cells += 1
+        if not contact.back:
+            break
+        contact -= contact.back
+    ahead = 0
+    for axis in range(AXES):
+        whole -= total[axis] * total[axis] / cells
+        ahead += total[axis] * towards[axis]
+    # Stairs alone spread by an eighth of a cell squared.
+    along = (along - ahead * ahead / cells) / distance - cells / 8
+    return sqrt(max(along, 0) / max(whole, 1))
 
 
 cdef inline double offset_from(

@@ -69,7 +69,6 @@ cdef inline void close_routes(Routes* routes) noexcept nogil:
     free(routes.route)
     free(routes.last)
     free(routes.grain)
-    free(routes.discs)
 
 
 cdef inline int64_t flow_on(const Routes* routes, Py_ssize_t route) noexcept nogil:
@@ -183,22 +182,18 @@ cdef inline int plan_flow(Partition* state, Scratch* scratch, Routes* routes) ex
 
 
 cdef inline void price_load(Arc* arc, const Region* region, int64_t grain) noexcept nogil:
-    """Transfers are only right to a node, so no region is sent to the very edge of its window.
-
-    Where windows cannot be met, the outer bends share the miss among the regions.
-    """
+    """Transfers are only right to a node, so a region is sent to its window's edge only at need."""
     cdef int64_t low = max(region.low, 0), high = min(region.high, <int64_t>1 << TOTAL_BITS)
-    cdef int64_t width = high - low, margin = min(grain, width // 4)
+    cdef int64_t margin = min(grain, (high - low) // 4)
     cdef int at
     arc.flow = region.load
-    arc.bend[0], arc.bend[8] = -(<int64_t>1 << ENDLESS_BITS), <int64_t>1 << ENDLESS_BITS
-    arc.bend[1], arc.bend[7] = low - width, high + width
-    arc.bend[2], arc.bend[6] = low, high
-    arc.bend[3], arc.bend[5] = low + margin, high - margin
+    arc.bend[0], arc.bend[6] = -(<int64_t>1 << ENDLESS_BITS), <int64_t>1 << ENDLESS_BITS
+    arc.bend[1], arc.bend[5] = low, high
+    arc.bend[2], arc.bend[4] = low + margin, high - margin
     if not excess(region):
-        arc.bend[3], arc.bend[5] = min(arc.bend[3], region.load), max(arc.bend[5], region.load)
-    arc.bend[4] = low + width // 2
-    arc.slope[4], arc.slope[5], arc.slope[6], arc.slope[7] = 0, MISSING // 2, MISSING, 2 * MISSING
+        arc.bend[2], arc.bend[4] = min(arc.bend[2], region.load), max(arc.bend[4], region.load)
+    arc.bend[3] = low + (high - low) // 2
+    arc.slope[3], arc.slope[4], arc.slope[5] = 0, MISSING // 2, MISSING
     for at in range(SIDE_SLOPES):
         arc.slope[at] = -arc.slope[SLOPES - 1 - at]
 

@@ -179,7 +179,9 @@ cdef enum:
     LAND_TOLL_DIVISOR = 16  # a cell also counts as this part of a mean one, so that deserts stay
     ROUND_TOLL_DIVISOR = 125  # a flow of 8% of the weight makes the toll 0.1, a third of a rim's
     MOST_ROUND_TOLL_PERCENT = 50  # of remoteness: enough to stop all but the swaps of stray cells
-    STAIRS_PERCENT = 18  # of a border's faces; brickwork has about 8, and round regions 25 or more
+    # Of the boundary's faces. New brickwork has under 6, old up to 17, and round regions 8 to 30.
+    FEWEST_STAIRS_PERCENT = 6
+    MOST_STAIRS_PERCENT = 22
     # Percent on the cost of crossing a border. A rebate is below 100, so that flow never circles.
     LENGTH_MARKUP = 30  # for as much boundary as the weight is worth; refinement undoes the rest
     LENGTH_REBATE = 30
@@ -187,10 +189,12 @@ cdef enum:
     ROUND_MARKUP = 300  # for a remoteness of 1
     ROUND_REBATE = 70
     MOST_ROUND_MARKUP = 400
-    DEPTH_MARKUP = 10  # beyond the first depth; 3 and 7 times that beyond the next two
-    FIRST_DEPTH_PERCENT = 5  # of the region's width
+    DEPTH_MARKUP = 10  # beyond the first depth; three times that beyond the next
+    FIRST_DEPTH_PERCENT = 10  # of the region's width
     DEPTH_GROWTH_PERCENT = 250
-    # The top level, for a large change.
+    # The top level. Borders that move less of a region's width stay on the grid.
+    SHALLOW_PERCENT = 60
+    SHALLOW_COAST_PERCENT = 10  # along a coast they soon leave strands
     NODES_PER_DEPTH = 3  # the depth that borders must move, in nodes
     NODES_PER_REGION = 64  # at least, to show its shape
     LEAST_COARSENING = 4  # a level with more than this part of the cells does not pay
@@ -199,6 +203,5 @@ cdef enum:
     ROUNDING_GRAINS = 2  # for each region; a smaller flow leaves no spikes
     FLOW_PROGRESS_PERCENT = 70  # a plan that leaves more of the miss than this is blocked
     # The network simplex.
-    PIVOT_BLOCK_DIVISOR = 2  # of the square root of the arcs: more pivots, but cheaper ones
     FLOW_WORK = 1000  # for each arc: far more than it needs, so only a guard
     FLOW_BASE_WORK = 100_000
