@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -121,9 +121,9 @@ def _is_tiff(path: str) -> bool:
 
 
 def _link(source: str, target: str) -> None:
-    try:
+    with suppress(OSError):
         os.symlink(os.path.realpath(source), target)
-    except OSError:  # on Windows, links need a privilege
+    if not os.path.exists(target):  # on Windows links need a privilege, and Wine only pretends
         import shutil
 
         shutil.copyfile(source, target)
