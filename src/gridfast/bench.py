@@ -16,7 +16,7 @@ from gridfast._core.cpu import current_path
 from gridfast._core.errors import GridError
 from gridfast._core.machine import cpu_name
 from gridfast._core.scalars import as_int
-from gridfast._core.tables import aligned
+from gridfast._core.tables import tabulated
 from gridfast._core.types import Grid
 from gridfast._inspect.plot import new_figure
 
@@ -74,7 +74,7 @@ class Report:
         ]
         versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
         return (
-            f"{aligned(header, rows, left=1)}\n\n"
+            f"{tabulated(header, rows, left=1)}\n\n"
             f"Both gave the same answers. Medians of {self.repeats}, on one thread.\n"
             f"{self.cpu}, {self.code_path} path; {versions}"
         )

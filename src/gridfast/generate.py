@@ -8,7 +8,7 @@ import threading
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core.arrays import Form, admit, as_generator, flags, reserve
+from gridfast._core.arrays import Form, admit, as_generator, check_memory, flags
 from gridfast._core.errors import GridError, check_cell_count
 from gridfast._core.scalars import as_base, as_fraction, as_int, as_shape
 from gridfast._core.types import Grid, Mask, Rng, Shape
@@ -38,7 +38,7 @@ def weights(shape: Shape, *, density: float = 0.3, heaviest: int = 1, rng: Rng =
         raise GridError(f"heaviest must be at most 2^31 - 1, not {heaviest}")
     random = as_generator(rng)
     cells = sides[0] * sides[1]
-    reserve(5 * cells)
+    check_memory(5 * cells)
     cities, grid = np.empty(cells, bool), np.empty(cells, np.int32)
     for part in chunks(cells):
         cities[part] = random.random(len(grid[part]), dtype=np.float32) < density
@@ -54,7 +54,7 @@ def links(shape: Shape, *, base: int = 1, shuffle: bool = True, rng: Rng = None)
     Without `shuffle`, ids run in reading order.
     """
     rows, cols = as_shape(shape)
-    reserve(_PIECES_BYTES * rows * cols)
+    check_memory(_PIECES_BYTES * rows * cols)
     return pieces(np.ones((rows, cols), bool), base=base, shuffle=shuffle, rng=rng)
 
 
@@ -96,7 +96,7 @@ def pieces(
     random = as_generator(rng)
     if not (count := int(np.count_nonzero(inside))):
         raise GridError("mask has no cell inside")
-    reserve(5 * inside.size + 20 * count)
+    check_memory(5 * inside.size + 20 * count)
     order = np.arange(count, dtype=np.int32)
     if shuffle:
         _shuffle(order, random)

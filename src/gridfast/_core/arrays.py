@@ -231,7 +231,7 @@ def as_generator(rng: Any) -> "np.random.Generator":
         raise kind(f"rng must be a seed or a generator for default_rng: {error}") from None
 
 
-def reserve(size: int) -> None:
+def check_memory(size: int) -> None:
     """Ask for a job's bytes at once, untouched, so that one too large fails before it works."""
     try:
         np.empty(size, np.uint8)

@@ -24,23 +24,6 @@ cdef enum:  # rough costs for `spend`, in nanoseconds
     POLL_INTERVAL = 1 << 25
 
 
-cdef struct Fault:
-    const char* name
-    Py_ssize_t a, b, c, d
-
-
-cdef inline bint fail(
-    Fault* fault, const char* name, Py_ssize_t a, Py_ssize_t b, Py_ssize_t c, Py_ssize_t d
-) noexcept nogil:
-    """Record a fault, and return False for the caller to pass on."""
-    fault[0] = Fault(name, a, b, c, d)
-    return False
-
-
-cdef inline tuple report(Py_ssize_t item, Fault* fault):
-    return item, fault.name.decode("ascii"), fault.a, fault.b, fault.c, fault.d
-
-
 cdef inline int borrow_pair(
     source, Py_buffer* source_view, target, Py_buffer* target_view
 ) except -1:

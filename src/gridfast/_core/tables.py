@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def aligned(header: Sequence[str], rows: Sequence[Sequence[str]], *, left: int = 0) -> str:
+def tabulated(header: Sequence[str], rows: Sequence[Sequence[str]], *, left: int = 0) -> str:
     """Columns two spaces apart. The first `left` are flush left, and the rest flush right."""
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfast._core.errors import GridError, counted
-from gridfast._core.tables import aligned
+from gridfast._core.tables import tabulated
 from gridfast._core.types import Array, Grid, Index
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
@@ -138,7 +138,7 @@ class Measurement:
             [str(self.labels[i]), f"{self.cells[i]:,}", f"{self.weights[i]:{style}}", f"{pieces:,}"]
             for i, pieces in zip(shown, self.pieces[shown], strict=True)
         ]
-        lines = [summary, aligned(["region", "cells", "weight", "pieces"], rows)]
+        lines = [summary, tabulated(["region", "cells", "weight", "pieces"], rows)]
         if len(shown) < count:
             lines.append(f"and {count - len(shown):,} more, of weights between these")
         return "\n".join(lines)

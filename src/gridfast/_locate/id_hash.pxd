@@ -44,12 +44,12 @@ cdef inline int32_t probe(const Hash* table, Request* wanted) noexcept nogil:
     """Move on to a slot with the request's mark and give its row, or to an empty one and -1."""
     cdef uint32_t word = table.slots[wanted.slot]
     while word and (word ^ wanted.mark) > table.row_mask:
-        advance(table, wanted)
+        next_slot(table, wanted)
         word = table.slots[wanted.slot]
     return <int32_t>(word & table.row_mask) - 1
 
 
-cdef inline void advance(const Hash* table, Request* wanted) noexcept nogil:
+cdef inline void next_slot(const Hash* table, Request* wanted) noexcept nogil:
     wanted.slot = wanted.slot + 1 if wanted.slot + 1 < table.size else 0
 
 
@@ -64,7 +64,7 @@ cdef inline int32_t find_row(const Hash* table, Request* wanted, int64_t id) noe
     """The id's row, or else -1 with the request at the empty slot where it belongs."""
     cdef int32_t row = probe(table, wanted)
     while row >= 0 and table.ids[row] != id:
-        advance(table, wanted)
+        next_slot(table, wanted)
         row = probe(table, wanted)
     return row
 

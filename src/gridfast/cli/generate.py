@@ -5,7 +5,7 @@ from math import prod
 
 import gridfast
 from gridfast import io
-from gridfast._core.arrays import reserve
+from gridfast._core.arrays import check_memory
 from gridfast._core.scalars import as_shape
 from gridfast.cli._options import EXACT_JOBS, add_output, add_seed, fraction, positive
 from gridfast.cli._streams import target
@@ -59,5 +59,5 @@ def run(options: Namespace) -> None:
     elif options.job == "assemble":
         io.write_links(out, make.links(shape, rng=rng, **given))
     else:
-        reserve(make._PIECES_BYTES * prod(as_shape(shape)))
+        check_memory(make._PIECES_BYTES * prod(as_shape(shape)))
         io.write_links(out, make.pieces(make.outline(shape, rng=rng), rng=rng, **given))
