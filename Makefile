@@ -11,7 +11,9 @@ SOURCES := $(KERNELS) $(shell find src -name '*.h') setup.py pyproject.toml
 # cython-lint and auditwheel look for their helpers on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint bench wheel wheel-test sanitize fuzz clean
+PLATFORMS := $(addprefix test-,windows musl arm64 no-avx2 newest free-threaded compile-only)
+
+.PHONY: demo test lint bench wheel wheel-test install-test sanitize fuzz clean $(PLATFORMS)
 
 demo: $(VENV)/built
 	"$(BIN)/gridfast" bench
@@ -34,6 +36,16 @@ wheel: $(VENV)/extra-release
 
 wheel-test: wheel
 	tools/try_install.sh "$(PYTHON)" dist/*.whl "numpy==1.26.*; python_version < '3.13'"
+
+# Naming the commit lets pip reuse the wheel that it builds.
+install-test: URL = git+file://$(CURDIR)@$(shell git rev-parse HEAD)
+install-test: wheel-test
+	tools/try_install.sh "$(PYTHON)" "$$(echo dist/*.whl)[geo,netcdf,plot]"
+	tools/try_install.sh "$(PYTHON)" "gridfast @ $(URL)"
+	tools/try_install.sh "$(PYTHON)" "gridfast[geo,netcdf,plot] @ $(URL)"
+
+$(PLATFORMS): test-%: $(VENV)/extra-platforms
+	"$(BIN)/python" tools/platforms.py $*
 
 sanitize: $(VENV)/extra-test
 	tools/sanitized.sh -m pytest -q --capture=sys

@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
 from gridfast._core import cpu
+
+os.environ["MPLBACKEND"] = "agg"  # the examples must open no window
 
 
 @pytest.fixture(params=cpu.available_paths())

@@ -2,6 +2,7 @@
 # Usage: try_install.sh PYTHON REQUIREMENT...
 # Installs into a fresh environment outside the checkout, and runs every job there.
 set -eu
+unset PYTHONPATH
 python=$1
 shift
 script=$(cd "$(dirname "$0")" && pwd)/run_all_jobs.py

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gridfast._regions.partition import partition
     from gridfast._regions.rebalance import rebalance
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BalanceWarning",

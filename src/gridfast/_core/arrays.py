@@ -167,7 +167,8 @@ def weights(array: Array, form: Form, ignored: Mask | None = None) -> Array:
         array = _reals_from_objects(array, form)
     if array.dtype.kind == "f":
         with np.errstate(over="ignore"):
-            array = contiguous(array.astype(np.float64, copy=False))
+            # The view, as a long double of 8 bytes passes for float64 but keeps its scalar type.
+            array = contiguous(array.astype(np.float64, copy=False)).view(np.float64)
     lightest, heaviest = array.min().item(), array.max().item()
     if not (lightest >= 0 and heaviest < math.inf):
         index = first_index(~((array >= 0) & np.isfinite(array)))

@@ -59,7 +59,7 @@ def _readable(array: Array, inside: Mask) -> Array:
     """The weights, flat and of a type that the kernel reads. Their values may still be bad."""
     if array.dtype == arrays.BOOL:
         array = array.view(np.uint8) != 0  # a view of other bytes can hold more than 0 and 1
-    elif array.dtype not in _READABLE:
+    elif array.dtype not in _READABLE or array.dtype.type is np.longdouble:
         array = arrays.weights(array, WEIGHTS, ~inside)
     return arrays.contiguous(array).ravel()
 
