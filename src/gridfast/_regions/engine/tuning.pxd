@@ -175,7 +175,7 @@ cdef enum:
 # rebalance
 cdef enum:
     # What a good shape is worth. A boundary 1% shorter is worth moving this many percent more.
-    BOUNDARY_WORTH = 20
+    BOUNDARY_WORTH = 32
     LAND_TOLL_DIVISOR = 16  # a cell also counts as this part of a mean one, so that deserts stay
     ROUND_TOLL_DIVISOR = 125  # a flow of 8% of the weight makes the toll 0.1, a third of a rim's
     MOST_ROUND_TOLL_PERCENT = 50  # of remoteness: enough to stop all but the swaps of stray cells
@@ -184,8 +184,8 @@ cdef enum:
     MOST_STAIRS_PERCENT = 22
     # Percent on the cost of crossing a border. A rebate is below 100, so that flow never circles.
     LENGTH_MARKUP = 30  # for as much boundary as the weight is worth; refinement undoes the rest
-    LENGTH_REBATE = 30
-    MOST_LENGTH_MARKUP = 100  # as much as a detour through one more region
+    LENGTH_REBATE = 50
+    MOST_LENGTH_MARKUP = 250  # as much as a detour through two or three more regions
     ROUND_MARKUP = 300  # for a remoteness of 1
     ROUND_REBATE = 70
     MOST_ROUND_MARKUP = 400
@@ -194,7 +194,7 @@ cdef enum:
     DEPTH_GROWTH_PERCENT = 250
     # The top level. Borders that move less of a region's width stay on the grid.
     SHALLOW_PERCENT = 60
-    SHALLOW_COAST_PERCENT = 10  # along a coast they soon leave strands
+    SHALLOW_COAST_PERCENT = 5  # along a coast they soon leave strands
     NODES_PER_DEPTH = 3  # the depth that borders must move, in nodes
     NODES_PER_REGION = 64  # at least, to show its shape
     LEAST_COARSENING = 4  # a level with more than this part of the cells does not pay
