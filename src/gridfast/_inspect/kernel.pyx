@@ -127,16 +127,17 @@ def rank_runs(starts, labels, parents):
 def list_distinct(starts, labels, parents, Py_ssize_t largest):
     """The labels that occur, written over `parents`, if each has one cell. Otherwise None.
 
-    A bit for each label stays in the cache, where the table of `count_regions` would not.
+    A byte for each label stays in the cache, where the table of `count_regions` would not.
     """
     cdef Runs runs = view_runs(starts, labels)
-    cdef uint64_t[::1] seen = np.zeros((largest >> 6) + 1, np.uint64)
+    cdef Py_ssize_t words = (largest >> 6) + 1
+    cdef uint8_t[::1] seen = np.zeros(64 * words, np.uint8)
     cdef int32_t[::1] present = parents
     cdef Py_ssize_t found = 0
     require(present.shape[0] > runs.count)
     with nogil:
-        if mark_distinct(&runs, &seen[0]):
-            found = list_marked(&seen[0], seen.shape[0], &present[0])
+        if mark_distinct(&runs, &seen[0], words):
+            found = list_marked(&seen[0], words, &present[0])
     return parents[:found] if found else None
 
 

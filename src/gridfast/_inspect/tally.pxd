@@ -1,10 +1,10 @@
 """What each region's runs add up to. Tables have a row for each label, 0 included."""
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from gridfast._core.common cimport lowest_bit, prefetch
-from gridfast._inspect.faces cimport bit_at, poll_at, set_bit
+from gridfast._core.common cimport count_bits, lowest_bit, prefetch
+from gridfast._inspect.faces cimport packed, poll_at
 from gridfast._inspect.pieces cimport Runs
 from gridfast._inspect.records cimport Records, put, reserve, sort_by
 
@@ -17,6 +17,7 @@ ctypedef fused weight_t:
 
 cdef enum:
     AHEAD = 48  # runs between the prefetch of a table's row and its use
+    BLOCK = 1024  # runs that are marked without a branch
 
 
 cdef struct Count:
@@ -58,28 +59,42 @@ cdef inline Py_ssize_t rank_labels(Runs* runs, Records* roots, int32_t* names) e
     return rank
 
 
-cdef inline int mark_distinct(const Runs* runs, uint64_t* seen) except -1 nogil:
-    """Set each label's bit, and return whether every region is one cell, as in a grid of ids."""
-    cdef Py_ssize_t run, total = runs.count
+cdef inline int mark_distinct(const Runs* runs, uint8_t* seen, Py_ssize_t words) except -1 nogil:
+    """Set each label's byte, and return whether every region is one cell, as in a grid of ids."""
+    cdef Py_ssize_t run, word, first = 0, end, repeats = 0
     cdef const int32_t* start = runs.start
     cdef const int32_t* label = runs.label
-    for run in range(total):
-        poll_at(run)
-        if label[run]:
-            if start[run + 1] - start[run] > 1 or bit_at(seen, label[run]):
-                return False
-            set_bit(seen, label[run])
-    return True
+    cdef int32_t longer = 0, labelled
+    while first < runs.count:
+        poll_at(first + BLOCK - 1)
+        end, labelled = min(first + BLOCK, runs.count), 0
+        for run in range(first, end):
+            labelled += label[run] != 0
+            longer |= (label[run] != 0) & (start[run + 1] - start[run] > 1)
+        if longer:
+            return False
+        for run in range(first, end):  # stores alone: setting bits would wait for each load
+            seen[label[run]] = 1
+        first, repeats = end, repeats + labelled
+    seen[0] = 0
+    for word in range(words):
+        repeats -= count_bits(packed(seen + 64 * word))
+    return repeats == 0
 
 
 cdef inline Py_ssize_t list_marked(
-    const uint64_t* seen, Py_ssize_t words, int32_t* labels
+    const uint8_t* seen, Py_ssize_t words, int32_t* labels
 ) except -1 nogil:
     cdef Py_ssize_t word, found = 0
     cdef uint64_t bits
+    cdef int32_t i
     for word in range(words):
         poll_at(64 * word + 63)
-        bits = seen[word]
+        bits = packed(seen + 64 * word)
+        if not ~bits:
+            for i in range(64):
+                labels[found + i] = <int32_t>(64 * word) + i
+            bits, found = 0, found + 64
         while bits:
             labels[found] = <int32_t>(64 * word + lowest_bit(bits))
             bits, found = bits & (bits - 1), found + 1
