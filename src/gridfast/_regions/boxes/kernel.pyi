@@ -1,10 +1,13 @@
 from typing import TypeAlias
 
+from typing_extensions import disjoint_base
+
 from gridfast._core.types import Array, Grid, Index, Mask
 from gridfast._regions.boxes.guillotine import Tuning
 
 _Layout: TypeAlias = tuple[int, int, int, int, float]
 
+@disjoint_base
 class Tables:
     def __init__(
         self, weights: Array, inside: Mask | None, scale: float, rescale: float, outside: float
