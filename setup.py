@@ -34,9 +34,7 @@ def compiler_flags() -> tuple[list[str], list[str]]:
         checks += ["-fsanitize=fuzzer-no-link"] if SANITIZE == "fuzzer" else []
         # Python's own flags hold -fwrapv, which would hide signed overflow from UBSan.
         return [exact_floats, "-O1", "-g", "-fno-wrapv", *checks], checks
-    return [exact_floats, "-O3", "-g0", "-fno-inline-functions-called-once"], [
-        "-Wl,-x" if sys.platform == "darwin" else "-s"
-    ]
+    return [exact_floats, "-O3", "-g0"], ["-Wl,-x" if sys.platform == "darwin" else "-s"]
 
 
 def extension(source: Path) -> Extension:

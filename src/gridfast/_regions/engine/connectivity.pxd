@@ -28,11 +28,11 @@ cdef inline int64_t find_branch(
     cdef const Region* region = &state.region[own]
     cdef int64_t weight = 0, cells = 0
     cdef Py_ssize_t at
-    if node == region.pin and not state.loose:
+    if node == region.pin:
         return -1
     scratch.branch.count = 0
     append(&scratch.branch, node)
-    if own != FREE and not state.loose and not (
+    if own != FREE and not (
         is_grid(state.graph) and is_simple(state.graph.grid, state.label, node)
         or search_sides(state, scratch, node, reach)
     ):

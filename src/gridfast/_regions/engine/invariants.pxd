@@ -72,7 +72,7 @@ cdef inline const char* broken_in_regions(
         region = &state.region[index]
         if region.load != tally[index].load or region.cells != tally[index].cells:
             return "a load is not that of the region's nodes"
-        if index == FREE or state.loose:
+        if index == FREE:
             continue
         if tally[index].components > 1:
             return "a region is not connected"

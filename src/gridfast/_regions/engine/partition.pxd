@@ -20,10 +20,10 @@ from gridfast._regions.engine.splitting cimport (
     Groups, count_groups, is_coastal, nodes_for_sweeps, split_coastal_groups, split_on_grid
 )
 from gridfast._regions.engine.state cimport Partition, Region, set_window, total_excess
-from gridfast._regions.engine.topology cimport Topology
+from gridfast._regions.engine.topology cimport AXES, Topology, side_of
 from gridfast._regions.engine.tuning cimport (
-    COARSE_BASE_WORK, COARSE_PASSES, COARSE_WORK, GRID_BASE_WORK, GRID_PASSES, GRID_WORK,
-    LARGE_PART, LONG_PATIENCE, MANY_GROUPS, MOST_RECUT_WORK, NODES_PER_PART, PARTITION_PATIENCE,
+    COARSE_BASE_WORK, COARSE_PASSES, COARSE_WORK, FEW_PARTS, GRID_BASE_WORK, GRID_PASSES, GRID_WORK,
+    LARGE_PART, LONG_CHAIN, LONG_PATIENCE, MOST_RECUT_WORK, NODES_PER_PART, PARTITION_PATIENCE,
     POROUS_PERCENT, PROGRESS_PERCENT, RECUT_BASE_WORK, RECUT_WORK, SMALLEST_COARSENED,
     SQUEEZE_BASE_WORK, SQUEEZE_FACTOR, SQUEEZE_WORK
 )
@@ -113,11 +113,12 @@ cdef inline int adjust_borders(PartitionJob* job) except -1 nogil:
     cdef Partition* state = &job.state
     cdef Scratch* scratch = &job.scratch
     cdef int64_t budget = COARSE_WORK * state.graph.count + COARSE_BASE_WORK
+    cdef int axes = AXES - state.graph.grid.first_axis
     if not state.pyramid.top:
         budget = GRID_WORK * state.graph.count + GRID_BASE_WORK
     update_borders(state, scratch)
     set_part_windows(job)
-    if count_groups(&job.groups) >= MANY_GROUPS or job.diffuses:
+    if side_of(count_groups(&job.groups), axes) >= LONG_CHAIN or job.diffuses:
         diffuse(state, scratch)
     balance(state, scratch, PARTITION_PATIENCE, budget)
     return refine(state, scratch, COARSE_PASSES if state.pyramid.top else GRID_PASSES)
@@ -146,7 +147,7 @@ cdef inline int divide(PartitionJob* job) except -1 nogil:
     # One more level would be too coarse for the first bisection.
     cdef Py_ssize_t top_nodes = max(4 * nodes_for_sweeps(grid, 1), <Py_ssize_t>SMALLEST_COARSENED)
     state.pyramid.follows_edges = 100 * grid.coast > POROUS_PERCENT * grid.inside
-    job.groups.is_uneven &= grid.inside > LARGE_PART * job.parts
+    job.groups.is_uneven &= grid.inside > LARGE_PART * job.parts or job.parts <= FEW_PARTS
     if job.groups.is_uneven or is_coastal(grid, grid.coast, grid.inside, job.parts):
         coarsen(&state.pyramid, top_nodes, total, total // (NODES_PER_PART * job.parts))
     cdef bint has_levels = state.pyramid.top > 0

@@ -66,7 +66,6 @@ cdef struct Partition:
     # Each node's former region, or NULL. Leaving it costs a toll for each unit of weight and cell.
     const int32_t* home
     double weight_toll, cell_toll
-    bint loose  # whether regions may fall apart and leave their pins, as a draft
     bint checked  # whether to check the invariants after every step
 
 

@@ -84,13 +84,14 @@ cdef enum:
     COAST_PERCENT = 10  # of the outline that a group's parts will have; with more, straits matter
     SMALL_PART = 256  # cells; smaller parts count as this, since peninsulas upset any plane
     LARGE_PART = 2000  # cells; only larger parts can bend round the empty areas of uneven weights
+    FEW_PARTS = 16  # so few can do that at any size
     UNEVEN_PERCENT = 50  # the mean deviation of a group's density, above which that pays
     RAGGED_PERCENT = 200  # of a square's outline; a group on the grid with more is swept
     MOST_SWEPT_CELLS = 4096  # for that, since a sweep costs a hundred times what a plane does
     BOX_PERCENT = 85  # a group that fills this much of its box is cut across its longest axis
     RIVAL_AXIS = 2  # any other is also tried across the axes that are this much shorter at most
     AIMS = 3  # at a plane's target, where the cut strands cells
-    MANY_GROUPS = 512  # from here on chains grow so long that it pays to diffuse first
+    LONG_CHAIN = 22  # groups from one side to the other; with more, it pays to diffuse first
     COARSE_PASSES = 2  # FM passes are cheap above the grid
     GRID_PASSES = 1
     # Budgets for balancing: so much work for each node, and a base for small inputs.
