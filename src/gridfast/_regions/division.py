@@ -62,6 +62,7 @@ def divide(
             seed=number,
             first_sweep=_SWEEPS_PER_ATTEMPT * number,
             diffuses=number > 0,
+            insists=effort.retries,
             is_uneven=is_uneven,
             labels=labels.ravel(),
             loads=loads,

@@ -4,14 +4,14 @@ Two components are neighbours where the outside cells nearest to each of them me
 shortest crossings, a minimum spanning tree is kept, and then those that are not much longer.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.stdlib cimport free
 
-from gridfast._core.common cimport poll_signals
+from gridfast._core.common cimport OVERLAPPED_MISS, poll_signals, spend
 from gridfast._core.containers cimport Heap, List, append, pop, push, zeros
 from gridfast._regions.engine.components cimport unite
 from gridfast._regions.engine.nearest cimport find_nearest, squared_length
-from gridfast._regions.engine.topology cimport AXES, Topology
+from gridfast._regions.engine.topology cimport AXES, Point, Topology, point_of
 from gridfast._regions.engine.tuning cimport BRIDGES_PER_COMPONENT, DETOUR_BRIDGE
 
 
@@ -34,14 +34,16 @@ cdef inline int find_bridges(
     """List the two cells of each bridge, shortest first."""
     cdef int32_t* nearest = <int32_t*>zeros(grid.cells, sizeof(int32_t))
     cdef Crossings found = Crossings(NULL, 0, 0)
-    cdef int axis, bits = 4
+    cdef Py_ssize_t line, spent = 0
+    cdef int bits = 4
     while 1 << bits < min(components, 1 << 24) * 8:
         bits += 1
     try:
         resize_crossings(&found, bits)
         find_nearest(grid, mask, NULL, nearest)
-        for axis in range(grid.first_axis, AXES):
-            cross_along(grid, axis, component, nearest, &found)
+        for line in range(grid.shape[0] * grid.shape[1]):
+            cross_from_line(grid, line, component, nearest, &found)
+            spend(&spent, grid.shape[2] * OVERLAPPED_MISS)
         choose_bridges(&found, components, bridges)
     finally:
         free(nearest)
@@ -49,21 +51,29 @@ cdef inline int find_bridges(
     return 0
 
 
-cdef inline int cross_along(
-    const Topology* grid, int axis, const int32_t* component, const int32_t* nearest,
+cdef inline int cross_from_line(
+    const Topology* grid, Py_ssize_t line, const int32_t* component, const int32_t* nearest,
     Crossings* found,
 ) except -1 nogil:
-    cdef Py_ssize_t stride = grid.stride[axis], period = stride * grid.shape[axis], slab, cell
-    cdef Py_ssize_t seam
-    for slab in range(grid.cells // period):
-        seam = (slab + 1) * period - stride
-        for cell in range(slab * period, seam):
-            if component[nearest[cell]] != component[nearest[cell + stride]]:
-                add_crossing(found, grid, component, nearest[cell], nearest[cell + stride])
-        for cell in range(seam, seam + stride * grid.wrap[axis]):
-            if component[nearest[cell]] != component[nearest[cell + stride - period]]:
-                add_crossing(found, grid, component, nearest[cell], nearest[cell + stride - period])
-    return poll_signals()
+    """Compare each cell with the next along every axis."""
+    cdef Py_ssize_t cols = grid.shape[2], first = line * cols, cell
+    cdef Point corner = point_of(grid, <int32_t>first)
+    cdef Py_ssize_t ahead[AXES]
+    cdef int32_t own = component[nearest[first]], later
+    cdef int axis
+    for axis in range(AXES):
+        ahead[axis] = grid.stride[axis]
+        if axis == 2 or corner.at[axis] == grid.shape[axis] - 1:
+            ahead[axis] *= (1 - grid.shape[axis]) * grid.wrap[axis]
+    for cell in range(first, first + cols):
+        for axis in range(grid.first_axis, AXES - 1):
+            if component[nearest[cell + ahead[axis]]] != own:
+                add_crossing(found, grid, component, nearest[cell], nearest[cell + ahead[axis]])
+        later = nearest[cell + (1 if cell + 1 < first + cols else ahead[2])]
+        if component[later] != own:
+            add_crossing(found, grid, component, nearest[cell], later)
+            own = component[later]
+    return 0
 
 
 cdef inline Crossing* slot_of(const Crossings* found, uint64_t pair) noexcept nogil:

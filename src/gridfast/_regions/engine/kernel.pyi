@@ -39,6 +39,7 @@ class Engine:
         seed: int,
         first_sweep: int,
         diffuses: bool,
+        insists: bool,
         is_uneven: bool,
         labels: Array,
         loads: Array,

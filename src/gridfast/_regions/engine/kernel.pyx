@@ -224,6 +224,7 @@ cdef class Engine:
         uint64_t seed,
         int first_sweep,
         bint diffuses,
+        bint insists,
         bint is_uneven,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
@@ -240,7 +241,7 @@ cdef class Engine:
         memset(&job, 0, sizeof(job))
         job.parts = job.groups.parts = parts
         job.groups.seed, job.groups.first_sweep, job.diffuses = seed, first_sweep, diffuses
-        job.groups.is_uneven = is_uneven
+        job.groups.is_uneven, job.insists = is_uneven, insists
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, seed)
             job.groups.quotas = sum_quotas(&targets[0], &slacks[0], &low[0], &high[0], parts)

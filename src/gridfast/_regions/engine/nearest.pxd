@@ -4,7 +4,7 @@ Axes are taken one at a time. After each, a cell holds the nearest source that d
 along the axes so far, as an index over those axes alone, or -1.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memchr
 
@@ -110,8 +110,10 @@ cdef inline void spread_along(
     for x in range(-margin, length + margin):
         at = x + length if x < 0 else x - length if x >= length else x
         source = nearest[at * stride]
-        if source < 0:
-            continue
+        if source < 0 or source == own and 0 < at < length - 1 and (
+            nearest[(at - 1) * stride] == own == nearest[(at + 1) * stride]
+        ):
+            continue  # a source between two others is nearest to itself alone
         if has_two_axes:
             gap = gap_along(grid, 0, source // rows, own_layer)
             other_gap = gap_along(grid, 1, source % rows, own_row)
@@ -129,6 +131,9 @@ cdef inline void spread_along(
         count += 1
     at = 0
     for x in range(length if count else 0):
+        if nearest[x * stride] == own:
+            nearest[x * stride] = <int32_t>(own * length + x)
+            continue
         while at + 1 < count and (
             hull[at + 1].lift - hull[at].lift < 2 * x * (hull[at + 1].position - hull[at].position)
         ):

@@ -35,6 +35,7 @@ cdef struct PartitionJob:
     Groups groups
     Py_ssize_t parts
     bint diffuses  # even with few groups
+    bint insists  # on the windows; not where they are closer than was asked for
 
 
 cdef inline void set_part_windows(PartitionJob* job) noexcept nogil:
@@ -133,7 +134,7 @@ cdef inline int mend_balance(PartitionJob* job) except -1 nogil:
     update_borders(state, scratch)
     if balance(state, scratch, PARTITION_PATIENCE, GRID_WORK * grid.inside + GRID_BASE_WORK):
         return 0
-    if grid.inside < LARGE_PART * job.parts or grid.coast > grid.inside:
+    if job.insists and (grid.inside < LARGE_PART * job.parts or grid.coast > grid.inside):
         recut(state, scratch, min(budget, MOST_RECUT_WORK * grid.inside))
     squeeze(job)
     return refine(state, scratch, GRID_PASSES)

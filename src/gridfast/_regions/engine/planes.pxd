@@ -16,7 +16,8 @@ from gridfast._regions.engine.quotas cimport Quota, quota_of
 from gridfast._regions.engine.runs cimport (
     Run, RunList, Sides, add_run, join_sides, reserve_runs, weight_of_cells
 )
-from gridfast._regions.engine.topology cimport AXES, side_of
+from gridfast._regions.engine.tiles cimport count_tiles, parts_before, prefer_lattice
+from gridfast._regions.engine.topology cimport AXES
 from gridfast._regions.engine.tuning cimport AIMS, BOX_PERCENT, MISS_PENALTY, RIVAL_AXIS
 
 
@@ -57,8 +58,11 @@ cdef inline Plane find_plane(
     take_profile(&cutter.profile, graph, runs)
     count_tiles(profile, graph.grid.first_axis, parts, slabs)
     for axis in range(graph.grid.first_axis, AXES):
-        most = max(most, slabs[axis])
         box *= profile.count[axis]
+    if profile.cells == box and graph.weight == NULL:
+        prefer_lattice(profile, graph.grid, parts, slabs)
+    for axis in range(graph.grid.first_axis, AXES):
+        most = max(most, slabs[axis])
     cdef bint is_box = 100 * profile.cells >= BOX_PERCENT * box
     for axis in range(graph.grid.first_axis, AXES):
         if slabs[axis] * (1 if is_box else RIVAL_AXIS) < most:
@@ -79,29 +83,6 @@ cdef inline Plane find_plane(
             if is_box:
                 break
     return best
-
-
-cdef inline void count_tiles(
-    const Profile* profile, int first_axis, int32_t parts, double* tiles
-) noexcept nogil:
-    """How many parts would lie along each axis if they were cubes. Along a thin axis, one."""
-    cdef double volume, side = 0
-    cdef int axis, axes
-    for _ in range(first_axis, AXES):
-        volume, axes = 1, 0
-        for axis in range(first_axis, AXES):
-            if profile.extent[axis] >= side:
-                volume *= profile.extent[axis]
-                axes += 1
-        side = side_of(volume / parts, axes)
-    for axis in range(first_axis, AXES):
-        tiles[axis] = profile.extent[axis] / side
-
-
-cdef inline int32_t parts_before(int32_t parts, double tiles) noexcept nogil:
-    """Those in the first half of a whole number of layers of parts."""
-    cdef int64_t layers = <int64_t>min(max(tiles + 0.5, 2.0), <double>parts)
-    return <int32_t>((2 * (layers // 2) * parts + layers) // (2 * layers))
 
 
 cdef inline bint misses_window(const Plane* plane) noexcept nogil:

@@ -89,6 +89,7 @@ cdef enum:
     RAGGED_PERCENT = 200  # of a square's outline; a group on the grid with more is swept
     MOST_SWEPT_CELLS = 4096  # for that, since a sweep costs a hundred times what a plane does
     BOX_PERCENT = 85  # a group that fills this much of its box is cut across its longest axis
+    LATTICE_PERCENT = 103  # of the outline of squares; equal boxes within this are taken
     RIVAL_AXIS = 2  # any other is also tried across the axes that are this much shorter at most
     AIMS = 3  # at a plane's target, where the cut strands cells
     LONG_CHAIN = 22  # groups from one side to the other; with more, it pays to diffuse first
