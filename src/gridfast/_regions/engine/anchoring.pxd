@@ -15,7 +15,7 @@ from gridfast._regions.engine.nearest cimport squared_distance, squared_length
 from gridfast._regions.engine.topology cimport (
     Neighbours, Point, Topology, cell_neighbours, neighbour, point_of
 )
-from gridfast._regions.engine.tuning cimport LONGEST_ANCHOR_SEARCH
+from gridfast._regions.engine.tuning cimport LONGEST_ANCHOR_SEARCH, NEAR_ANCHOR_SEARCH
 
 
 cdef struct Shore:
@@ -93,11 +93,13 @@ cdef inline int32_t find_room(
 ) except -1 nogil:
     """Search outwards from a full cell, nearest to the islet first.
 
-    A search that has gone on too long takes the least full cell that it has seen.
+    Deep in a full area it turns to the latest anchors, which lie on the area's edge. If it still
+    finds no room, it takes the least full cell that it has seen.
     """
     cdef int32_t cell, other, best = first
     cdef Py_ssize_t i
     cdef Neighbours around
+    cdef int64_t key
     clear(&shore.heap)
     shore.passed.count = 0
     push(&shore.heap, 0, first)
@@ -115,11 +117,15 @@ cdef inline int32_t find_room(
             other = neighbour(around, i) if i < around.count else shore.onward[shore.slot[cell]]
             if shore.carried[shore.slot[other]] < shore.carried[shore.slot[best]]:
                 best = other
-            if shore.seen[shore.slot[other]] != stamp:
-                push(
-                    &shore.heap,
-                    -squared_distance(shore.grid, islet, point_of(shore.grid, other)), other,
-                )
+            if shore.seen[shore.slot[other]] == stamp:
+                continue
+            if shore.passed.count < NEAR_ANCHOR_SEARCH:
+                key = -squared_distance(shore.grid, islet, point_of(shore.grid, other))
+            else:
+                key = shore.slot[other]
+            push(&shore.heap, key, other)
+        if shore.passed.count >= NEAR_ANCHOR_SEARCH and has_room(shore, best, weight):
+            break
     for i in range(shore.passed.count):
         shore.onward[shore.passed.item[i]] = best
     return best

@@ -63,7 +63,8 @@ cdef enum:
 cdef enum:
     BRIDGES_PER_COMPONENT = 3  # what a flat map can have without crossings
     DETOUR_BRIDGE = 3  # a spare bridge may be this many times as long as a needed one beside it
-    LONGEST_ANCHOR_SEARCH = 24  # full cells passed; shortcuts make this enough to find room
+    NEAR_ANCHOR_SEARCH = 8  # full cells passed in search of the nearest room
+    LONGEST_ANCHOR_SEARCH = 256  # and in search of any, since a small island may have none
 
 
 # partition
