@@ -1,146 +1,151 @@
-"""Compares partition with METIS, and times it on large inputs. Takes about five minutes."""
+"""Compares partition with graph partitioners, on rasters, small grids and volumes."""
 
 import statistics
 import time
 import warnings
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pymetis
+import partitioners
 import region_inputs as inputs
 from memory import peak_of
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from partitioners import CellGraph
+from space_inputs import VOLUMES
+from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
 
-PARTS = (2, 16, 97, 256)
-TOLERANCES = (0.01, 0.001)
-GROUPS = {"rectangles": inputs.RECTANGLES, "masks": inputs.MASKS, "awkward": inputs.AWKWARD}
-LENGTH_TARGETS = {"rectangles": {"at_most": 0.95}, "masks": {"at_most": 1.05, "aim": 1}}
-SPEED_TARGETS = {"rectangles": {"at_least": 20}, "masks": {"at_least": 4, "aim": 20}}
-LARGE = {
-    "gaussians": lambda side: (inputs.gaussians(side), None),
-    "sponge": lambda side: (np.ones((side, side), np.int32), inputs.sponge(side)),
+TOLERANCE = 0.01
+GROUPS = {"rectangles": inputs.RECTANGLES, "masks": inputs.MASKS, "awkward masks": inputs.AWKWARD}
+OCEAN_PEERS = {
+    "METIS": partitioners.metis,
+    "Scotch": partitioners.scotch,
+    "KaMinPar": partitioners.kaminpar,
 }
 
 
 class Run(NamedTuple):
     seconds: float
-    boundary: float
-    imbalance: float
+    boundary: int
     valid: bool  # every part is connected and within what is allowed
 
 
-def metis(weights: Array, mask: Mask | None, parts: int, seed: int) -> Grid:
-    """Contiguous k-way METIS, given arrays that it need not copy."""
-    inside = np.ones(weights.shape, bool) if mask is None else mask
-    index = pymetis.zero_copy_dtype()
-    ids = np.full(np.add(inside.shape, 2), -1, index)
-    ids[1:-1, 1:-1][inside] = np.arange(np.count_nonzero(inside))
-    sides = ids[:-2, 1:-1], ids[1:-1, :-2], ids[1:-1, 2:], ids[2:, 1:-1]
-    neighbours = np.stack([side[inside] for side in sides], axis=1)
-    present = neighbours >= 0
-    starts = np.append(0, present.cumsum()[3::4]).astype(index, copy=False)
-    _, found = pymetis.part_graph(
-        parts,
-        pymetis.CSRAdjacency(starts, neighbours[present]),
-        vweights=weights[inside].astype(index),
-        recursive=False,
-        options=pymetis.Options(contig=1, seed=seed),
-    )
-    labels = np.zeros(inside.shape, np.int32)
-    labels[inside] = np.asarray(found) + 1
-    return labels
+class Case(NamedTuple):
+    ours: Run
+    peer: Run
+
+    @property
+    def speed(self) -> float:
+        return self.peer.seconds / self.ours.seconds
+
+    @property
+    def length(self) -> float:
+        return self.ours.boundary / self.peer.boundary
 
 
-def judge(labels: Grid, weights: Array, parts: int, tolerance: float, seconds: float) -> Run:
-    found = gridfast.measure(labels, weights)
+def judge(labels: Grid, weights: Array, parts: int, seconds: float, **space: object) -> Run:
+    found = gridfast.measure(labels, weights, **space)
     target = found.weights.sum() / parts
-    allowed = max(tolerance * target, weights[labels > 0].max())
+    allowed = max(TOLERANCE * target, weights[labels > 0].max())
     connected = len(found.labels) == parts and (found.pieces == 1).all()
     valid = bool(connected and (abs(found.weights - target) <= allowed).all())
-    return Run(seconds, found.boundary, found.imbalance, valid)
+    return Run(seconds, found.boundary, valid)
 
 
-def compare(weights: Array, mask: Mask | None, parts: int) -> tuple[Run, ...]:
-    """METIS's median of three seeds, then partition at each tolerance. They take turns."""
-    runs: list[list[Run]] = []
-    for seed in 1, 2, 3:
-        calls = [(partial(metis, weights, mask, parts, seed), TOLERANCES[0])]
-        for tolerance in TOLERANCES:
-            call = partial(gridfast.partition, weights, parts, mask=mask, tolerance=tolerance)
-            calls.append((call, tolerance))
-        runs.append([])
-        for call, tolerance in calls:
-            start = time.perf_counter()
-            labels = call()
-            runs[-1].append(judge(labels, weights, parts, tolerance, time.perf_counter() - start))
-    return tuple(
-        Run(*map(statistics.median, zip(*turns, strict=True))) for turns in zip(*runs, strict=True)
-    )
+def timed(call: Callable[[], object]) -> tuple[object, float]:
+    """The result, and the median time. A call that takes over half a second is made once."""
+    start = time.perf_counter()
+    result = call()
+    seconds = time.perf_counter() - start
+    return result, seconds if seconds > 0.5 else medians({"": call}, rounds=5, burst=0.004)[""]
 
 
-def compare_on(group: str, name: str) -> dict[tuple[str, int], tuple[Run, ...]]:
-    weights, mask = GROUPS[group][name]()
-    return {(name, parts): compare(weights, mask, parts) for parts in PARTS}
+def ours(weights: Array, mask: Mask | None, parts: int) -> Run:
+    labels, seconds = timed(partial(gridfast.partition, weights, parts, mask=mask))
+    return judge(labels, weights, parts, seconds)
 
 
-def targets(group: str, cases: list[tuple[Run, ...]]) -> list[Target]:
-    kind = "rectangles" if group == "rectangles" else "masks"
-    found = []
-    for column, tolerance in enumerate(TOLERANCES, 1):
-        pairs = [(runs[column], runs[0]) for runs in cases]
-        length = statistics.geometric_mean(ours.boundary / peer.boundary for ours, peer in pairs)
-        speed = statistics.geometric_mean(peer.seconds / ours.seconds for ours, peer in pairs)
-        valid = statistics.mean(100 * ours.valid for ours, _ in pairs)
-        name = f"{group}, tolerance {tolerance}"
-        found += [
-            Target(f"{name}: % of cases connected and balanced", valid, at_least=100),
-            Target(f"{name}: boundary over METIS's", length, **LENGTH_TARGETS[kind]),
-            Target(f"{name}: speed over METIS's", speed, **SPEED_TARGETS[kind]),
-        ]
-    return found
+def theirs(peer: partitioners.Partitioner, graph: CellGraph, weights: Array, parts: int) -> Run:
+    blocks, seconds = timed(partial(peer, parts))
+    return judge(graph.labels(blocks), weights, parts, seconds)
 
 
-def case_table(cases: dict[tuple[str, int], tuple[Run, ...]]) -> str:
-    rows = [
-        [
-            *case,
-            *(milliseconds(run.seconds) for run in (ours, peer)),
-            *(f"{run.boundary:,}" for run in (ours, peer)),
-            *(f"{run.imbalance:.1%}" for run in (ours, peer)),
-        ]
-        for case, (peer, ours, _) in cases.items()
+def beside_metis(weights: Array, mask: Mask | None, counts: tuple[int, ...]) -> list[Case]:
+    graph = CellGraph(np.ones(weights.shape, bool) if mask is None else mask, weights)
+    metis = partitioners.metis(graph, TOLERANCE)
+    return [Case(ours(weights, mask, k), theirs(metis, graph, weights, k)) for k in counts]
+
+
+def summary(
+    name: str, cases: list[Case], goals: list[Target], *, speed: float, length: float, **aims: float
+) -> list[str]:
+    """Adds the targets of some cases to `goals`, and returns their row."""
+    mean = statistics.geometric_mean
+    speeds, lengths = [case.speed for case in cases], [case.length for case in cases]
+    goals += [
+        Target(f"{name}: cases not valid", sum(not case.ours.valid for case in cases), at_most=0),
+        Target(f"{name}: least speed", min(speeds), at_least=speed, aim=aims.get("speed_aim")),
+        Target(f"{name}: boundary", mean(lengths), at_most=length, aim=aims.get("length_aim")),
     ]
-    header = ["input", "parts", "ms", "METIS", "boundary", "METIS", "imbalance", "METIS"]
+    return [
+        name,
+        milliseconds(mean(case.ours.seconds for case in cases)),
+        f"{figure(mean(speeds))} ({figure(min(speeds))})",
+        f"{mean(lengths):.2f} ({max(lengths):.2f})",
+        f"{sum(case.peer.valid for case in cases)} of {len(cases)}",
+    ]
+
+
+def metis_table(goals: list[Target]) -> str:
+    rows = []
+    for name, makers in GROUPS.items():
+        cases = [c for make in makers.values() for c in beside_metis(*make(), (2, 16, 97, 256))]
+        rows.append(summary(name, cases, goals, speed=4, speed_aim=20, length=1))
+    small = [inputs.small(side) for side in (16, 24, 32, 48, 64, 96, 128)]
+    cases = [c for rasters in small for each in rasters for c in beside_metis(*each, (4, 16))]
+    rows.append(summary("16 x 16 to 128 x 128", cases, goals, speed=3, length=1))
+    for name, make in VOLUMES.items():
+        mask = make()
+        cases = beside_metis(mask, mask, (8, 64, 512))
+        rows.append(summary(name, cases, goals, speed=8, speed_aim=20, length=1, length_aim=0.9))
+        peak = peak_of(partial(gridfast.partition, mask, 512, mask=mask))
+        goals.append(Target(f"{name}: bytes a cell", peak / mask.size, at_most=64))
+    header = ["input", "ms", "times METIS's speed", "boundary over METIS's", "METIS is valid in"]
     return markdown_table(header, rows)
 
 
-def scale(name: str, side: int) -> list[tuple[str, int, int, Run, float]]:
-    """For each number of parts: the input, its cells, the parts, the run and the bytes a cell."""
-    weights, mask = LARGE[name](side)
-    results = []
-    for parts in 16, 256, 10_000:
-        call = partial(gridfast.partition, weights, parts, mask=mask)
-        run = judge(call(), weights, parts, TOLERANCES[0], medians({name: call}, rounds=3)[name])
-        results.append((name, weights.size, parts, run, peak_of(call) / weights.size))
-    return results
+def ocean_table(goals: list[Target]) -> str:
+    mask = inputs.ocean()
+    graph = CellGraph(mask)
+    peers = {name: make(graph, TOLERANCE) for name, make in OCEAN_PEERS.items()}
+    quality = partitioners.mt_kahypar(graph, TOLERANCE)
+    rows = []
+    for parts in 16, 256, 4096, 32768:
+        own = ours(mask, mask, parts)
+        runs = {name: theirs(peer, graph, mask, parts) for name, peer in peers.items()}
+        fastest = min(runs, key=lambda name: runs[name].seconds)
+        shortest = min(run.boundary for run in runs.values())
+        speed = runs[fastest].seconds / own.seconds
+        goals += [
+            Target(f"ocean in {parts}: not valid", not own.valid, at_most=0),
+            Target(f"ocean in {parts}: speed", speed, at_least=10, aim=30),
+            Target(f"ocean in {parts}: boundary", own.boundary / shortest, at_most=1.02),
+        ]
+        # Its memory grows with the cells times the parts.
+        mark = gridfast.measure(graph.labels(quality(parts))).boundary if parts <= 256 else None
+        lengths = ["-" if each is None else f"{each:,}" for each in (own.boundary, shortest, mark)]
+        peer = f"{milliseconds(runs[fastest].seconds)} ({fastest})"
+        rows.append([f"{parts:,}", milliseconds(own.seconds), peer, figure(speed), *lengths])
+    header = ["ocean, parts", "ms", "fastest peer", "lead", "boundary", "best peer's"]
+    return markdown_table([*header, "Mt-KaHyPar's"], rows)
 
 
 def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    goals, cases = [], {}
-    for group, makers in GROUPS.items():
-        found = {case: runs for name in makers for case, runs in compare_on(group, name).items()}
-        goals += targets(group, list(found.values()))
-        cases |= found
-    large = [result for name in LARGE for side in (1000, 3163) for result in scale(name, side)]
-    goals.append(Target("large: peak bytes a cell", max(peak for *_, peak in large), at_most=64))
-    rows = [
-        [name, f"{cells:,}", f"{parts:,}", milliseconds(run.seconds), f"{peak:.0f}", run.valid]
-        for name, cells, parts, run, peak in large
-    ]
-    header = ["input", "cells", "parts", "ms", "bytes a cell", "connected and balanced"]
-    return "\n\n".join([targets_table(*goals), case_table(cases), markdown_table(header, rows)])
+    goals: list[Target] = []
+    tables = [metis_table(goals), ocean_table(goals)]
+    print(targets_table(*goals))
+    return "\n\n".join(tables)

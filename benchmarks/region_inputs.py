@@ -101,6 +101,15 @@ def sponge(side: int = 1200) -> Mask:
     return largest_piece(noise > np.quantile(noise, 0.3))
 
 
+def small(side: int) -> list[Raster]:
+    """Equal, random and skewed weights, and a coast."""
+    rng = np.random.default_rng(side)
+    noise = ndimage.gaussian_filter(rng.normal(size=(side, side)), side / 16)
+    ones, land = np.ones((side, side), np.int32), largest_piece(noise > np.quantile(noise, 0.3))
+    random = rng.integers(1, 100, (side, side))
+    return [(ones, None), (random, None), (gaussians(side), None), (ones, land)]
+
+
 def _evenly(make: Callable[[], Mask]) -> Callable[[], Raster]:
     def raster() -> Raster:
         mask = make()

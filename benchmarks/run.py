@@ -26,6 +26,7 @@ SECTIONS = [
     "throughput",
     "memory",
     "partition",
+    "spaces",
     "rebalance",
     "boxes",
     "grow",

@@ -1,6 +1,8 @@
 """Random labelled spaces, and which of their cells touch, worked out one cell at a time."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 
 def random_space(random, most=70):
@@ -28,3 +30,19 @@ def adjacent_cells(inside, wrap=None, bridges=()):
             if (ahead := (*cell[:axis], at, *cell[axis + 1 :])) in flat:
                 pairs.append((i, flat[ahead]))
     return np.array(pairs, int).reshape(-1, 2).T
+
+
+def label_pieces(labels, wrap=None, bridges=()):
+    """Number the connected pieces of all regions from 1, with 0 outside."""
+    inside = labels > 0
+    one, other = adjacent_cells(inside, wrap, bridges)
+    same = labels.ravel()[one] == labels.ravel()[other]
+    graph = sparse.coo_array((np.ones(same.sum()), (one[same], other[same])), (labels.size,) * 2)
+    found = csgraph.connected_components(graph, directed=False)[1][inside.ravel()]
+    pieces = np.zeros(labels.shape, int)
+    pieces[inside] = 1 + np.unique(found, return_inverse=True)[1]
+    return pieces
+
+
+def count_pieces(labels, wrap=None, bridges=()):
+    return label_pieces(labels, wrap, bridges).max()

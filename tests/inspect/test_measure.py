@@ -3,9 +3,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from label_graphs import adjacent_cells, random_space
-from scipy import ndimage, sparse
-from scipy.sparse.csgraph import connected_components
+from label_graphs import adjacent_cells, label_pieces, random_space
+from scipy import ndimage
 
 from gridfast import GridError, Measurement, locate, measure
 
@@ -23,8 +22,7 @@ def test_random_spaces_against_scipy(seed):
     a, b = adjacent_cells(labels > 0, wrap, bridges)
     here, there = labels.flat[a], labels.flat[b]
     same = here == there
-    graph = sparse.coo_array((np.ones(same.sum()), (a[same], b[same])), (labels.size,) * 2)
-    piece = connected_components(graph, directed=False)[1].reshape(shape)
+    piece = label_pieces(labels, wrap, bridges)
     lengths = Counter(map(tuple, np.sort([here[~same], there[~same]], axis=0).T.tolist()))
     assert found.neighbours.tolist() == [[*pair, lengths[pair]] for pair in sorted(lengths)]
     assert found.neighbours.shape == (len(lengths), 3)

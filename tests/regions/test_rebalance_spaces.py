@@ -4,21 +4,12 @@ import warnings
 
 import numpy as np
 import pytest
-from label_graphs import adjacent_cells
+from label_graphs import label_pieces
 from region_checks import assert_connected_regions, is_balanced
-from scipy import ndimage, sparse
-from scipy.sparse import csgraph
+from scipy import ndimage
 
 import gridfast
 from gridfast import BalanceWarning, GridError, partition, rebalance
-
-
-def pieces_of(labels, wrap, bridges):
-    """A number for each cell, shared by the cells of one connected piece of one label."""
-    a, b = adjacent_cells(labels > 0, wrap, bridges)
-    same = labels.flat[a] == labels.flat[b]
-    graph = sparse.coo_array((np.ones(same.sum()), (a[same], b[same])), (labels.size,) * 2)
-    return csgraph.connected_components(graph, directed=False)[1].reshape(labels.shape)
 
 
 def warned(call, *args, **kwargs):
@@ -67,8 +58,8 @@ def test_any_labels_on_any_space(seed):
         assert np.array_equal(after > 0, mask)
         assert np.unique(after[mask]).tolist() == list(range(1, count + 1))
         # Beside whole islands, a region has one piece at most.
-        islands = pieces_of(mask * 1, space["wrap"], space["bridges"])
-        pieces = pieces_of(after, space["wrap"], space["bridges"])
+        islands = label_pieces(mask * 1, space["wrap"], space["bridges"])
+        pieces = label_pieces(after, space["wrap"], space["bridges"])
         shared = [each for each in np.unique(islands) if np.ptp(after[islands == each])]
         land = np.isin(islands, shared)
         assert len(np.unique(pieces[land])) == len(np.unique(after[land]))

@@ -1,3 +1,5 @@
+from typing import Self, final
+
 from gridfast._core.types import Array, Index
 
 def weight_range(values: Array, inside: Array) -> tuple[int, int]: ...
@@ -14,16 +16,17 @@ def adopt_labels(
     given: Array, inside: Array, narrows: bool, labels: Array
 ) -> tuple[int, int, int]: ...
 
+@final
 class Engine:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         inside: Array,
         shape: Index,
         wrap: tuple[bool, ...],
         bridges: Array | None,
         workers: int,
         checked: bool,
-    ) -> None: ...
+    ) -> Self: ...
     def components(self, labels: Array) -> bytes | None: ...
     def bridges(self, components: Array, count: int) -> bytes: ...
     def anchors(self, islets: Array, components: Array, distances: Array, ends: Array) -> None: ...

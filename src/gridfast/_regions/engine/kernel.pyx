@@ -1,5 +1,6 @@
 """The engine's entry points. Rasters come flat, and every array is private to the facade."""
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memset
@@ -66,6 +67,7 @@ cdef Weighing weighing_of(const uint8_t[::1] values, const uint8_t[::1] inside) 
     return weighing
 
 
+@cython.internal
 cdef class Slices:
     """A step of the engine, as `run_chunks` calls it."""
 
@@ -107,6 +109,7 @@ def adopt_labels(
     return extremes[0], extremes[1], missing
 
 
+@cython.final
 cdef class Engine:
     """The jobs on one space. Each returns the work that it did."""
 
