@@ -139,13 +139,13 @@ def test_noise_becomes_regions():
     assert_valid(rebalance(before, np.ones((60, 60))), np.ones((60, 60)), 8)
 
 
-@pytest.mark.parametrize("parts", [10, 30])
+@pytest.mark.parametrize("parts", [10, 30, 60])
 def test_ribbons_stay_ribbons(parts):
     weights = drift((120, 120), np.random.default_rng(1), 0.05)
     before = gridfast.snake_cut(np.ones((120, 120), int), parts)
     after = rebalance(before, weights)
     assert_valid(after, weights, parts)
-    assert moved(before, after, weights) <= 1.5 * least_flow(before, weights)
+    assert moved(before, after, weights) <= 2 * least_flow(before, weights)
 
 
 def test_round_parts_stay_round():
@@ -157,6 +157,40 @@ def test_round_parts_stay_round():
         assert spread(labels) < (1.05 if step < 3 else 1.07)
     assert_valid(labels, weights, 42)
     assert slanting_share(labels) > 3 * slanting_share(partition(weights, 42))
+
+
+@pytest.mark.parametrize(("shape", "parts"), [((240, 240), 30), ((36, 36, 36), 40)])
+def test_round_parts_from_partition_stay_round(shape, parts):
+    rng, weights = np.random.default_rng(6), np.ones(shape)
+    labels = first = partition(weights, parts, style="round")
+    for _ in range(10):
+        weights = weights * drift(shape, rng, 0.04)
+        labels = rebalance(labels, weights)
+    assert_valid(labels, weights, parts)
+    assert spread(labels) < 1.03 * spread(first)
+    assert slanting_share(labels) > 2 * slanting_share(partition(weights, parts))
+
+
+def test_an_arm_round_a_neighbour_goes_once_enough_must_move_anyway():
+    before = np.kron(np.arange(1, 10).reshape(3, 3), np.ones((60, 60), int))
+    before[:60, :120] = 1
+    before[5:55, 48:120] = 2
+    for slope, is_cut in (0.02, False), (0.3, True):
+        weights = np.ones(before.shape) + np.linspace(0, slope, 180)[:, None]
+        after = rebalance(before, weights, tolerance=0.002)
+        assert_valid(after, weights, 9, 0.002)
+        assert (boundary(after) < 0.92 * boundary(before)) == is_cut
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_taken_from_ragged_regions_leave_them_connected(seed):
+    rng = np.random.default_rng(seed)
+    mask = coast(rng, (200, 200), 3)
+    labels, weights = partition(mask, 150, mask=mask), np.ones(mask.shape)
+    for _ in range(8):
+        weights = weights * drift(mask.shape, rng, 0.06)
+        labels = rebalance(labels, weights)
+        assert_connected_regions(labels, 150)
 
 
 def test_a_hot_spot_that_triples_a_region():

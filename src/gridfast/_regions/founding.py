@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.division import Effort, divide
+from gridfast._regions.redividing import divide_afresh
 from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
-
-_ROUGHLY = Effort(tolerance=0.05, retries=False)  # rebalancing follows
 
 
 def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: Array) -> Grid:
@@ -26,7 +24,7 @@ def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: 
     for piece in np.unique(pieces[cells == 0]):
         old, new = (np.flatnonzero((pieces == piece) & has) for has in (cells > 0, cells == 0))
         families.extend(_families(old, new, centres, surplus, cells - 1))
-    return _divide_hosts(space, units, goal, labels, families, loads)
+    return divide_afresh(space, units, goal, labels, families, loads)
 
 
 def _families(
@@ -54,22 +52,3 @@ def _families(
         share = min(max(share, len(new) - room[old[half:]].sum()), room[old[:half]].sum())
         halves = (old[:half], new[:share]), (old[half:], new[share:])
         waiting.extend(pair for pair in halves if len(pair[1]))
-
-
-def _divide_hosts(
-    space: Space, units: Units, goal: Goal, labels: Grid, families: list[Array], loads: Array
-) -> Grid:
-    members, counts = np.concatenate(families), np.array([len(each) for each in families])
-    firsts = counts.cumsum() - counts
-    hosts, targets = members[firsts], goal.targets[members]
-    groups = np.zeros(len(loads) + 1, np.int32)
-    groups[hosts + 1] = firsts + 1
-    start = groups.take(labels)
-    land = space.within(start > 0)
-    shares = targets * (np.maximum(loads[hosts], 1) / np.add.reduceat(targets, firsts)).repeat(
-        counts
-    )
-    own = Units.of(land.inside if units.grid is None else units.grid, land.inside)
-    aim = Goal.of(own, len(members), shares, _ROUGHLY.tolerance)
-    parts = divide(land, own, aim, _ROUGHLY, start, counts).labels
-    return np.where(land.inside, np.append(0, members + 1).astype(np.int32).take(parts), labels)

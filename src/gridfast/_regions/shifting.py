@@ -6,6 +6,7 @@ from gridfast._core.types import Array, Grid
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.founding import found_regions
 from gridfast._regions.overlaps import best_numbers
+from gridfast._regions.redividing import redivide_pairs
 from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
 
@@ -20,23 +21,37 @@ def shift(
     `home` has each cell's former region. `pieces` says which component each region belongs in.
     """
     weights = None if units.grid is None else units.grid.ravel()
-    cells = int(np.count_nonzero(space.inside))
+    partners = np.empty(len(goal.low) + 1, np.int32)  # of regions with too long a border
+    edge_worth = 0.0
 
-    def _attempt(labels: Grid, number: int) -> Attempt:
+    def _attempt(labels: Grid, home: Grid, number: int = 0) -> Attempt:
+        nonlocal edge_worth
         loads = np.empty(len(goal.low), np.int64)
-        work = space.engine.rebalance(
-            weights, home.ravel(), goal.low, goal.high, cells, number, labels.ravel(), loads
+        edge_worth = space.engine.rebalance(
+            weights,
+            home.ravel(),
+            goal.low,
+            goal.high,
+            space.cells,
+            number,
+            labels.ravel(),
+            loads,
+            partners,
         )
-        return Attempt(labels, loads, goal.miss(loads), work)
+        return Attempt(labels, loads, goal.miss(loads), work=0)
 
-    best = _attempt(labels, 0)
+    best = _attempt(labels, home)
     if (best.loads < 0).any():
         pieces = np.zeros(len(goal.low), np.intp) if pieces is None else pieces
         labels = found_regions(space, units, goal, labels, pieces)
-        best = _attempt(best_numbers(labels, home, units, goal.targets).take(labels), 0)
+        best = _attempt(best_numbers(labels, home, units, goal.targets).take(labels), home)
+    if partners.any() and not best.miss:
+        cut = redivide_pairs(space, units, goal, best.labels, best.loads, partners, edge_worth)
+        if cut is not None and not (new := _attempt(cut.copy(), cut)).miss:
+            return new if new.loads.min() >= 0 else best
     # Each goes on from the last, with a new plan that knows what the borders have become.
     for number in range(1, _MOST_ATTEMPTS):
-        if not best.miss or (new := _attempt(best.labels.copy(), number)).miss >= best.miss:
+        if not best.miss or (new := _attempt(best.labels.copy(), home, number)).miss >= best.miss:
             break
         best = new
     return best

@@ -84,4 +84,8 @@ class Engine:
         attempt: int,
         labels: Array,
         loads: Array,
-    ) -> int: ...
+        partners: Array,
+    ) -> float: ...
+    def partner_borders(
+        self, partners: Array, inside: int, labels: Array, lengths: Array
+    ) -> None: ...

@@ -8,6 +8,7 @@ from libc.string cimport memset
 from gridfast._core.common cimport require
 from gridfast._core.containers cimport List, zeros
 from gridfast._regions.engine.anchoring cimport find_anchors, spread_anchors
+from gridfast._regions.engine.borders cimport update_borders
 from gridfast._regions.engine.bridging cimport find_bridges
 from gridfast._regions.engine.coarsening cimport MAX_LEVELS
 from gridfast._regions.engine.components cimport (
@@ -16,6 +17,7 @@ from gridfast._regions.engine.components cimport (
 from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
 from gridfast._regions.engine.mending cimport adopt, mend
 from gridfast._regions.engine.nearest cimport find_nearest
+from gridfast._regions.engine.pairing cimport find_partners, length_between
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.quotas cimport sum_quotas
 from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
@@ -370,23 +372,48 @@ cdef class Engine:
         uint64_t attempt,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
+        int32_t[::1] partners not None,
     ):
         """Mend `labels` and bring their loads within `low` and `high`, keeping cells at `home`.
 
-        If a region has no cell, its load is -1, and the labels are only mended.
+        If a region has no cell, its load is -1, and the labels are only mended. Pairs with too
+        long a border become `partners`, by label. Returns the weight worth moving to save an edge.
         """
         cdef Py_ssize_t parts = loads.shape[0], part
         cdef RebalanceJob job
         require(low.shape[0] == high.shape[0] == parts and home.shape[0] == self.grid.cells)
+        require(partners.shape[0] == parts + 1)
+        partners[:] = 0
         memset(&job, 0, sizeof(job))
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, attempt)
             job.low, job.high, job.home, job.recuts = &low[0], &high[0], &home[0], attempt > 0
             with nogil:
                 rebalance_regions(&job, inside)
+                if job.routes.discs == NULL:
+                    find_partners(&job.state, job.routes.edge_worth, &partners[0])
             for part in range(parts):
                 loads[part] = job.state.region[part + 1].load
                 loads[part] -= not job.state.region[part + 1].cells
-            return job.scratch.work
+            return job.routes.edge_worth
+        finally:
+            close_rebalance(&job)
+
+    def partner_borders(
+        self, const int32_t[::1] partners not None, Py_ssize_t inside,
+        int32_t[::1] labels not None, int64_t[::1] lengths not None,
+    ):
+        """Fill in the length of each region's border with its partner."""
+        cdef RebalanceJob job
+        cdef int32_t region
+        require(lengths.shape[0] == partners.shape[0])
+        memset(&job, 0, sizeof(job))
+        try:
+            self.open(&job.state, &job.scratch, None, labels, partners.shape[0] - 1, 0)
+            with nogil:
+                mend(&job.state, &job.scratch, inside)
+                update_borders(&job.state, &job.scratch)
+                for region in range(<int32_t>partners.shape[0]):
+                    lengths[region] = length_between(&job.state, region, partners[region])
         finally:
             close_rebalance(&job)

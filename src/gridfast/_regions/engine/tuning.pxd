@@ -178,7 +178,7 @@ cdef enum:
 # rebalance
 cdef enum:
     # What a good shape is worth. A boundary 1% shorter is worth moving this many percent more.
-    BOUNDARY_WORTH = 32
+    BOUNDARY_WORTH = 24
     LAND_TOLL_DIVISOR = 16  # a cell also counts as this part of a mean one, so that deserts stay
     ROUND_TOLL_DIVISOR = 125  # a flow of 8% of the weight makes the toll 0.1, a third of a rim's
     MOST_ROUND_TOLL_PERCENT = 50  # of remoteness: enough to stop all but the swaps of stray cells
@@ -197,10 +197,15 @@ cdef enum:
     DEPTH_GROWTH_PERCENT = 250
     # The top level. Borders that move less of a region's width stay on the grid.
     SHALLOW_PERCENT = 60
-    SHALLOW_COAST_PERCENT = 5  # along a coast they soon leave strands
+    SHALLOW_COAST_PERCENT = 10  # along a coast they soon leave strands
     NODES_PER_DEPTH = 3  # the depth that borders must move, in nodes
     NODES_PER_REGION = 64  # at least, to show its shape
     LEAST_COARSENING = 4  # a level with more than this part of the cells does not pay
+    # Dividing a pair of regions afresh. A border is in percent of a cut across a square of both.
+    LONG_BORDER_PERCENT = 110
+    SHORT_BORDER_PERCENT = 70  # between two squares
+    REDIVIDED_PERCENT = 40  # of one region's weight: about the least that it moves
+    LEAST_SAVED_PERCENT = 3  # of the whole boundary, since this takes as long as a partition
     # When to plan again, in mean weights of a node on a boundary.
     REGIONS_PER_LEFTOVER = 5  # chains are quicker once only one node in so many regions is amiss
     ROUNDING_GRAINS = 2  # for each region; a smaller flow leaves no spikes
