@@ -12,12 +12,7 @@ from gridfast._regions.targets import Goal, Units
 
 def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: Array) -> Grid:
     """Labels in which every region has cells. `pieces` says which component each belongs in."""
-    where = np.flatnonzero(labels)
-    owners, count = labels.ravel()[where] - 1, len(goal.targets)
-    cells = np.bincount(owners, minlength=count)
-    loads = cells if units.grid is None else np.bincount(owners, units.grid.ravel()[where], count)
-    sums = [np.bincount(owners, at, count) for at in np.unravel_index(where, labels.shape)]
-    centres = np.column_stack(sums) / np.maximum(cells, 1)[:, None]
+    cells, loads, centres = _survey(labels, units, len(goal.targets))
     # Never 0, so that there is always somewhere to choose.
     surplus = np.maximum(loads - goal.targets, goal.targets.min() * 1e-9)
     families: list[Array] = []
@@ -25,6 +20,23 @@ def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: 
         old, new = (np.flatnonzero((pieces == piece) & has) for has in (cells > 0, cells == 0))
         families.extend(_families(old, new, centres, surplus, cells - 1))
     return divide_afresh(space, units, goal, labels, families, loads)
+
+
+def _survey(labels: Grid, units: Units, count: int) -> tuple[Array, Array, Array]:
+    """Each region's cells, load and centre, from its runs, which are far fewer than its cells."""
+    begins = np.ones(labels.shape, bool)
+    np.not_equal(labels[..., 1:], labels[..., :-1], out=begins[..., 1:])
+    starts = np.flatnonzero(begins)
+    owners, lengths = labels.ravel()[starts], np.diff(starts, append=labels.size)
+
+    def _sums(values: Array) -> Array:
+        return np.bincount(owners, values, count + 1)[1:]
+
+    cells = _sums(lengths).astype(np.int64)
+    loads = cells if units.grid is None else _sums(np.add.reduceat(units.grid.ravel(), starts))
+    middles = np.unravel_index(starts + lengths // 2, labels.shape)
+    moments = np.column_stack([_sums(at * lengths) for at in middles])
+    return cells, loads, moments / np.maximum(cells, 1)[:, None]
 
 
 def _families(

@@ -12,6 +12,7 @@ from gridfast._core.types import Array, Grid, Mask
 from gridfast._regions.apportion import apportion
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.islands import Islands
+from gridfast._regions.labels import relabelled
 from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.shifting import shift
 from gridfast._regions.targets import Goal, Units
@@ -54,12 +55,12 @@ def shift_on_islands(
     pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
 
     # A region keeps only its cells in its own piece. A piece left bare starts with one region.
-    stays = np.append(0, np.where(pieces == before, pieces, 0)).astype(np.int32)
-    labels *= stays.take(labels) == grid
+    stays = np.append(0, np.where(pieces == before, pieces, 0))
+    labels *= relabelled(labels, stays) == grid
     if len(empty := np.setdiff1d(hosts, stays)):
         settlers = np.zeros(len(weights), np.int32)
         settlers[empty] = first_match(pieces, np.arange(1, count + 1), len(weights))[empty]
-        labels += settlers.take(grid)
+        labels += relabelled(grid, settlers)
     anchors = ends[1]
     if len(islets):
         flat = None if units.grid is None else units.grid.ravel()
@@ -173,4 +174,4 @@ def _shift_islets(
         new = shift(land, replace(units, grid=grid), goal, start.copy(), start)
         if new.miss < best.miss or not is_whole:
             best = new._replace(labels=np.append(np.int32(0), new.labels.ravel()[cells[1:]]))
-    return best._replace(labels=best.labels.take(islands.components.grid))
+    return best._replace(labels=relabelled(islands.components.grid, best.labels))

@@ -1,4 +1,4 @@
-"""The one door for a grid of labels."""
+"""The one door for a grid of labels, and new numbers for them."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from gridfast._core.types import Array, Grid
 from gridfast._regions.space import raster_form
 
 LABELS = raster_form("labels")
+_CHUNK = 1 << 16
 
 
 def as_labels(labels: ArrayLike, dtype: np.dtype[Any] = arrays.INT32) -> Array:
@@ -24,3 +25,12 @@ def as_labels(labels: ArrayLike, dtype: np.dtype[Any] = arrays.INT32) -> Array:
 def negative_label(grid: Grid) -> GridError:
     index = arrays.first_index(grid < -1)
     return LABELS.error(index, f"is {grid[index]}, but labels count from 1, with 0 or -1 for none")
+
+
+def relabelled(labels: Grid, numbers: Array) -> Grid:
+    """`numbers[labels]`, in chunks: NumPy would first widen all the labels, deaf to Ctrl-C."""
+    new, table = np.empty(labels.shape, np.int32), numbers.astype(np.int32)
+    source, target = labels.ravel(), new.ravel()
+    for first in range(0, labels.size, _CHUNK):
+        target[first : first + _CHUNK] = table.take(source[first : first + _CHUNK])
+    return new

@@ -15,7 +15,7 @@ from gridfast._regions.division import Effort
 from gridfast._regions.engine.kernel import adopt_labels
 from gridfast._regions.island_shifting import shift_on_islands
 from gridfast._regions.islands import Islands
-from gridfast._regions.labels import as_labels, negative_label
+from gridfast._regions.labels import as_labels, negative_label, relabelled
 from gridfast._regions.overlaps import best_numbers
 from gridfast._regions.partition import best_division
 from gridfast._regions.shifting import shift
@@ -162,7 +162,7 @@ def _as_parts(parts: Any, regions: int, cells: int) -> tuple[int, Array | None]:
 
 def _renumbered(attempt: Attempt, numbers: Grid) -> Attempt:
     loads = attempt.loads[np.argsort(numbers[1:])]
-    return attempt._replace(labels=numbers.take(attempt.labels), loads=loads)
+    return attempt._replace(labels=relabelled(attempt.labels, numbers), loads=loads)
 
 
 def _is_better(fresh: Attempt, shifted: Attempt, home: Grid, units: Units) -> bool:

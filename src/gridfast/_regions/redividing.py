@@ -4,6 +4,7 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.division import Effort, divide
+from gridfast._regions.labels import relabelled
 from gridfast._regions.overlaps import best_numbers
 from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units
@@ -19,14 +20,14 @@ def divide_afresh(
     firsts, targets = counts.cumsum() - counts, goal.targets[members]
     groups = np.zeros(len(loads) + 1, np.int32)
     groups[members + 1] = (firsts + 1).repeat(counts)
-    start = groups.take(labels)
+    start = relabelled(labels, groups)
     land = space.within(start > 0)
     held = np.maximum(np.add.reduceat(loads[members], firsts), 1)
     shares = targets * (held / np.add.reduceat(targets, firsts)).repeat(counts)
     own = Units.of(land.inside if units.grid is None else units.grid, land.inside)
     aim = Goal.of(own, len(members), shares, _ONCE.tolerance)
     parts = divide(land, own, aim, _ONCE, start, counts).labels
-    return np.where(land.inside, np.append(0, members + 1).astype(np.int32).take(parts), labels)
+    return np.where(land.inside, relabelled(parts, np.append(0, members + 1)), labels)
 
 
 def redivide_pairs(
@@ -54,7 +55,7 @@ def redivide_pairs(
         return None
     pairs = np.column_stack([firsts, partners[firsts]]) - 1
     new = divide_afresh(space, units, goal, labels, list(pairs), loads)
-    new = best_numbers(new, labels, units, goal.targets).take(new)
+    new = relabelled(new, best_numbers(new, labels, units, goal.targets))
     saved = before - _lengths(new)
     cells = np.flatnonzero(new != labels)
     givers = labels.ravel()[cells]

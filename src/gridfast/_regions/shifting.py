@@ -5,6 +5,7 @@ import numpy as np
 from gridfast._core.types import Array, Grid
 from gridfast._regions.attempts import Attempt
 from gridfast._regions.founding import found_regions
+from gridfast._regions.labels import relabelled
 from gridfast._regions.overlaps import best_numbers
 from gridfast._regions.redividing import redivide_pairs
 from gridfast._regions.space import Space
@@ -44,7 +45,7 @@ def shift(
     if (best.loads < 0).any():
         pieces = np.zeros(len(goal.low), np.intp) if pieces is None else pieces
         labels = found_regions(space, units, goal, labels, pieces)
-        best = _attempt(best_numbers(labels, home, units, goal.targets).take(labels), home)
+        best = _attempt(relabelled(labels, best_numbers(labels, home, units, goal.targets)), home)
     if partners.any() and not best.miss:
         cut = redivide_pairs(space, units, goal, best.labels, best.loads, partners, edge_worth)
         if cut is not None and not (new := _attempt(cut.copy(), cut)).miss:
