@@ -135,3 +135,12 @@ def test_equal_parts_are_apportioned_as_well_as_by_brute_force():
         )
         homes = apportion(weights, np.full(len(weights), 99), targets)
         assert misses(weights, homes, targets).max() == pytest.approx(least)
+
+
+def test_large_pieces_get_bridges_side_by_side_even_past_islets():
+    mask = np.zeros((60, 100), bool)
+    mask[:, :30] = mask[:, 70:] = mask[5::10, 50] = True
+    bridges = find_bridges(mask)
+    across = bridges[(bridges[:, :, 1] == (29, 70)).all(axis=1)]
+    assert len(np.unique(across[:, 0, 0])) == len(np.unique(across[:, 1, 0])) == len(across) > 5
+    assert len(bridges) <= 3 * 8

@@ -10,8 +10,8 @@ from gridfast._regions.space import Space, Wrap, admit_mask
 def find_bridges(mask: ArrayLike, *, wrap: Wrap = False) -> Grid:
     """Find short crossings between neighbouring pieces of a mask, enough to join them all.
 
-    This is what `bridges="auto"` stands for. There is at most one bridge for each pair of pieces,
-    and there are at most three for each piece on average.
+    This is what `bridges="auto"` stands for. Only one region can cross a bridge, so two large
+    pieces get several side by side. There are at most three for each piece on average.
 
     Parameters
     ----------

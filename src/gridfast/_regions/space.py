@@ -121,7 +121,7 @@ class Space:
         """The bridges that would join the components."""
         if (found := self.components) is None:
             return _NO_BRIDGES
-        ends = self.engine.bridges(found.grid.ravel(), len(found.sizes) - 1)
+        ends = self.engine.bridges(found.grid.ravel(), found.sizes)
         return np.frombuffer(ends, np.int32).reshape(-1, 2)
 
     def within(self, inside: Mask) -> "Space":

@@ -14,6 +14,7 @@ from gridfast._regions.engine.coarsening cimport MAX_LEVELS
 from gridfast._regions.engine.components cimport (
     LineRuns, close_line_runs, find_components, paint_components
 )
+from gridfast._regions.engine.crossings cimport Crossings
 from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
 from gridfast._regions.engine.mending cimport adopt, mend
 from gridfast._regions.engine.nearest cimport find_nearest
@@ -162,13 +163,17 @@ cdef class Engine:
             close_line_runs(&runs)
             free(sizes)
 
-    def bridges(self, const int32_t[::1] components not None, int32_t count):
+    def bridges(self, const int32_t[::1] components not None, const int64_t[::1] sizes not None):
         """The two cells of each bridge that would join the components, as int32 bytes."""
         cdef List found = List(NULL, 0, 0)
-        require(components.shape[0] == self.grid.cells and count > 1)
+        cdef Crossings crossings
+        require(components.shape[0] == self.grid.cells and sizes.shape[0] > 2)
+        memset(&crossings, 0, sizeof(Crossings))
+        crossings.grid, crossings.component, crossings.sizes = &self.grid, &components[0], &sizes[0]
+        crossings.components = <int32_t>(sizes.shape[0] - 1)
         try:
             with nogil:
-                find_bridges(&self.grid, &self.inside[0], &components[0], count, &found)
+                find_bridges(&crossings, &self.inside[0], &found)
             return (<char*>found.item)[:found.count * sizeof(int32_t)]
         finally:
             free(found.item)

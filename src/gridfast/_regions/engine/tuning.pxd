@@ -63,6 +63,10 @@ cdef enum:
 cdef enum:
     BRIDGES_PER_COMPONENT = 3  # what a flat map can have without crossings
     DETOUR_BRIDGE = 3  # a spare bridge may be this many times as long as a needed one beside it
+    LARGE_COMPONENT = 200  # one with this part of all the cells may have to be shared by regions
+    BRIDGES_PER_PAIR = 12  # of those, so that as many regions can cross
+    STRETCHES_PER_SIDE = 48  # of the smaller one, with one bridge at most from each
+    WIDE_DETOUR = 2  # the square of such a bridge's length may be this part of its side's
     NEAR_ANCHOR_SEARCH = 8  # full cells passed in search of the nearest room
     LONGEST_ANCHOR_SEARCH = 256  # and in search of any, since a small island may have none
 
