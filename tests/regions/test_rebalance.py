@@ -98,6 +98,14 @@ def test_labels_that_need_nothing_come_back_unchanged_however_ugly():
     assert np.array_equal(after, labels)
 
 
+@pytest.mark.parametrize("dtype", [int, float])
+def test_loads_exactly_at_the_tolerance_need_nothing(dtype):
+    labels = np.repeat([[1, 2]], [40, 24], axis=1)
+    weights = np.tile([1, 2], (1, 32)).astype(dtype)
+    assert np.array_equal(rebalance(labels, weights, tolerance=0.25), labels)
+    assert not np.array_equal(rebalance(labels, weights, tolerance=0.24), labels)
+
+
 def test_the_exact_answer_on_a_line():
     labels = np.repeat([[1, 2, 3]], 10, axis=1)
     after = rebalance(labels, np.ones((1, 30)), [4, 10, 16], tolerance=0)

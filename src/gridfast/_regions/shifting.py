@@ -31,6 +31,8 @@ def shift(
         edge_worth = space.engine.rebalance(
             weights,
             home.ravel(),
+            goal.targets,
+            goal.allowed,
             goal.low,
             goal.high,
             space.cells,

@@ -78,6 +78,8 @@ class Engine:
         self,
         weights: Array | None,
         home: Array,
+        targets: Array,
+        allowed: Array,
         low: Array,
         high: Array,
         inside: int,

@@ -371,6 +371,8 @@ cdef class Engine:
         self,
         const int64_t[::1] weights,
         const int32_t[::1] home not None,
+        const double[::1] targets not None,
+        const double[::1] allowed not None,
         const int64_t[::1] low not None,
         const int64_t[::1] high not None,
         Py_ssize_t inside,
@@ -387,12 +389,13 @@ cdef class Engine:
         cdef Py_ssize_t parts = loads.shape[0], part
         cdef RebalanceJob job
         require(low.shape[0] == high.shape[0] == parts and home.shape[0] == self.grid.cells)
-        require(partners.shape[0] == parts + 1)
+        require(targets.shape[0] == allowed.shape[0] == partners.shape[0] - 1 == parts)
         partners[:] = 0
         memset(&job, 0, sizeof(job))
         try:
             self.open(&job.state, &job.scratch, weights, labels, parts, attempt)
             job.low, job.high, job.home, job.recuts = &low[0], &high[0], &home[0], attempt > 0
+            job.targets, job.allowed = &targets[0], &allowed[0]
             with nogil:
                 rebalance_regions(&job, inside)
                 if job.routes.discs == NULL:

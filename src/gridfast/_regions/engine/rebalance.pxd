@@ -4,6 +4,7 @@ A small change is made on the grid, and touches only the borders. A large one st
 whose nodes are about as wide as the borders must move, where refinement can undo a bad shape.
 """
 
+from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
@@ -45,6 +46,8 @@ cdef struct RebalanceJob:
     Partition state
     Scratch scratch
     Routes routes
+    const double* targets
+    const double* allowed  # a hair more than `low` and `high` leave
     const int64_t* low
     const int64_t* high
     const int32_t* home  # each cell's former region
@@ -71,7 +74,7 @@ cdef inline void close_rebalance(RebalanceJob* job) noexcept nogil:
 
 
 cdef inline int rebalance_regions(RebalanceJob* job, Py_ssize_t inside) except -1 nogil:
-    """Only mends if a region has no cell, or if that leaves every load within its window."""
+    """Only mends if a region has no cell, or if that leaves every load within what is allowed."""
     cdef Partition* state = &job.state
     cdef Scratch* scratch = &job.scratch
     cdef Py_ssize_t index
@@ -81,7 +84,7 @@ cdef inline int rebalance_regions(RebalanceJob* job, Py_ssize_t inside) except -
             return 0
         state.region[index].parts = state.region[index].settled = 1
     set_load_windows(job)
-    if not total_excess(state):
+    if is_balanced(job):
         return 0
     state.home, state.saving, state.context = job.home, peeling_order, job
     open_routes(&job.routes, state.count)
@@ -103,6 +106,14 @@ cdef inline int rebalance_regions(RebalanceJob* job, Py_ssize_t inside) except -
             state.home = job.homes[state.pyramid.top]
         even_out(job, False)
     return 0
+
+
+cdef inline bint is_balanced(const RebalanceJob* job) noexcept nogil:
+    cdef Py_ssize_t part
+    for part in range(job.state.count - 1):
+        if fabs(job.state.region[part + 1].load - job.targets[part]) > job.allowed[part]:
+            return False
+    return True
 
 
 cdef inline int homing(
