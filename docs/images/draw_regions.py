@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ HERE = Path(__file__).parent
 sys.path.append(str(HERE.parents[1] / "benchmarks"))
 
 import region_inputs as inputs  # noqa: E402
+import space_inputs  # noqa: E402
 
 
 def draw(name, panels, height):
@@ -43,6 +45,16 @@ def draw_partition():
         ("a maze, 9 parts", gridfast.partition(maze, 9, mask=maze), None),
     ]
     draw("partition-kinds", panels, 3.2)
+
+
+def draw_islands():
+    people, land = space_inputs.country("IT", 300_000)
+    panels = []
+    for name, value in ("bridges", "auto"), ("islands", "split"), ("islands", "attach"):
+        with warnings.catch_warnings(action="ignore", category=gridfast.BalanceWarning):
+            labels = gridfast.partition(people, 60, mask=land, **{name: value})
+        panels.append((f'{name}="{value}"', labels, None))
+    draw("partition-islands", panels, 3.1)
 
 
 def draw_grow():
@@ -79,4 +91,5 @@ def draw_boxes():
 if __name__ == "__main__":
     draw_boxes()
     draw_partition()
+    draw_islands()
     draw_grow()

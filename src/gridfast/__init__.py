@@ -1,7 +1,7 @@
 """Fill, cut and assemble large grids at memory speed.
 
-Connected means 4-connected. Coordinates are (row, column) from 0, north at the top. Grids come
-back as C-ordered int32 arrays whose labels count from 1.
+Connected means through faces. Coordinates follow the array's axes from 0, north at the top. Grids
+come back as C-ordered int32 arrays whose labels count from 1.
 """
 
 from gridfast._core.lazy import lazy_names

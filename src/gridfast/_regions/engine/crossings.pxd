@@ -105,7 +105,9 @@ cdef inline int cross_from_line(
     return 0
 
 
-cdef inline Crossing* slot_of(const Crossings* found, uint64_t pair, int32_t stretch) noexcept nogil:
+cdef inline Crossing* slot_of(
+    const Crossings* found, uint64_t pair, int32_t stretch
+) noexcept nogil:
     cdef size_t at = (pair + (<uint64_t>stretch << 16)) * 0x9E3779B97F4A7C15ULL >> (64 - found.bits)
     while found.slot[at].pair and (
         found.slot[at].pair != pair or found.slot[at].stretch != stretch
