@@ -10,7 +10,7 @@ from gridfast._core.common cimport prefetch_at
 from gridfast._core.link_table cimport NONE
 from gridfast._locate.id_hash cimport Hash, Request, confirmed, likely_row, request
 from gridfast._locate.patches cimport (
-    UNSEEN, Patches, Position, enclose, make_room, start_patch, step_towards, unite
+    UNSEEN, Patches, Position, make_room, start_patch, step_towards, unite, widen, with_room
 )
 from gridfast._locate.scratch cimport poll_at, reserve, reserve_filled
 from gridfast._locate.search cimport Starts, next_candidate, wants_patch
@@ -109,9 +109,10 @@ cdef inline bint search_by_id(
     cdef const int64_t* own
     cdef Position wanted = UNSEEN
     cdef int32_t piece
+    cdef int side
     while starts.next < pieces or claims.head < claims.tail:
         make_room(&patches, 1, scratch)
-        if starts.next < pieces and wants_patch(claims.head, claims.tail):
+        if starts.next < pieces and wants_patch(claims.head, claims.tail, True):
             start = next_candidate(&starts, pieces)
             own = links + 4 * start
             if patches.position[start] == UNSEEN and own[0] & own[1] & own[2] & own[3] != NONE:
@@ -124,7 +125,9 @@ cdef inline bint search_by_id(
             return False
         if patches.position[piece] == UNSEEN:
             patches.position[piece] = wanted
-            if not stake_claims(&claims, piece, enclose(&patches, piece, wanted)):
+            for side in range(4):
+                widen(&patches.patch[wanted >> 32].box, wanted, side)
+            if not stake_claims(&claims, piece, with_room(&patches, piece, wanted)):
                 return False
         elif not (
             patches.position[piece] == wanted

@@ -10,7 +10,7 @@ from gridfast._locate.id_hash cimport AHEAD, Hash, confirmed, fill_hash
 from gridfast._locate.patches cimport (
     MIDDLE, UNSEEN, Box, Patch, Patches, Position, local_cell
 )
-from gridfast._locate.scratch cimport poll_at, reserve_filled
+from gridfast._locate.scratch cimport POLL_STEPS, poll_at, reserve_filled
 
 
 cdef enum:
@@ -87,31 +87,31 @@ cdef inline uint64_t cell_number(const Frame* frame, Cell cell) noexcept nogil:
     return frame.first_cell + row_of(cell) * frame.width + col_of(cell)
 
 
-cdef inline bint write_places(Patches patches, Places places, uint64_t* taken) except -1 nogil:
-    """Write the result. Say if the bitmap `taken`, where there is one, shows no shared cell."""
+cdef inline bint write_places(
+    Patches patches, Places places, size_t first, size_t last, int32_t* numbered, uint64_t* taken
+) noexcept nogil:
+    """Write some of the result. Say if the bitmap `taken`, if any, shows a shared cell."""
     cdef Patch* root
     cdef Frame frame = Frame(0, 0, 0)
     cdef Position position
     cdef Cell cell
     cdef uint64_t number, bit, twice = 0, current = <uint64_t>-1
-    cdef int32_t groups = 0, group = 0
-    cdef Py_ssize_t piece, later
-    for piece in range(places.pieces):
-        poll_at(piece)
+    cdef int32_t groups = numbered[0], group = 0
+    cdef size_t piece
+    for piece in range(first, last):
         position = patches.position[piece]
         if position == UNSEEN:
             groups += 1
             places.row[piece], places.col[piece], places.group[piece] = 0, 0, groups
             continue
         if position >> 32 != current:
-            later = min(piece + AHEAD, places.pieces - 1)
-            prefetch(patches.patch + (patches.position[later] >> 32))
+            prefetch(patches.patch + (patches.position[min(piece + AHEAD, last - 1)] >> 32))
             current = position >> 32
             root = patches.patch + patches.patch[current].parent
-            if root.group == 0:
-                groups += 1
-                root.group = groups
-            frame, group = frame_of(patches.patch, current), root.group
+            group = root.group
+            groups += group == 0
+            root.group = group = group | groups & -<int32_t>(group == 0)
+            frame = frame_of(patches.patch, current)
         cell = local_cell(position) + frame.shift
         places.row[piece], places.col[piece] = <int32_t>row_of(cell), <int32_t>col_of(cell)
         places.group[piece] = group
@@ -120,7 +120,8 @@ cdef inline bint write_places(Patches patches, Places places, uint64_t* taken) e
             bit = <uint64_t>1 << (number & 63)
             twice |= taken[number >> 6] & bit
             taken[number >> 6] |= bit
-    return taken != NULL and not twice
+    numbered[0] = groups
+    return twice != 0
 
 
 cdef inline int number_cells(Patches patches, size_t pieces, uint64_t area) except -1 nogil:
@@ -147,7 +148,15 @@ cdef inline bint form_groups(
     cdef uint64_t* taken = NULL
     if area <= MOST_BITS_A_PIECE * <int64_t>places.pieces:
         taken = <uint64_t*>reserve_filled(scratch, area // 64 + 1, 8, 0)
-    if write_places(patches[0], places, taken):
+    cdef Py_ssize_t first = 0, last
+    cdef int32_t groups = 0
+    cdef bint shared = False
+    while first < places.pieces:
+        last = min(first + POLL_STEPS, places.pieces)
+        shared |= write_places(patches[0], places, first, last, &groups, taken)
+        poll_at(last - 1)
+        first = last
+    if taken != NULL and not shared:
         return True
     number_cells(patches[0], places.pieces, area)
     cdef const int64_t* cells = <const int64_t*>patches.position

@@ -6,7 +6,7 @@ root is always the earliest of its patches, and at the end stands for a group.
 
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
-from gridfast._core.link_table cimport WEST
+from gridfast._core.link_table cimport NORTH, SOUTH, WEST
 from gridfast._locate.cells cimport Cell, Shift, cell_at
 from gridfast._locate.scratch cimport fill_bytes, poll_at, reserve
 
@@ -51,21 +51,22 @@ cdef inline void* open_patches(
     Patches* patches, size_t pieces, size_t spare, list scratch
 ) except NULL nogil:
     """Return `spare` more bytes: malloc keeps one large block between calls, but not three."""
-    patches.count, patches.room = 0, pieces // 4 + 128
-    patches.position = <Position*>reserve(
-        scratch, 1, pieces * sizeof(Position) + patches.room * sizeof(Patch) + spare
+    patches.count, patches.room = 0, pieces // 8 + 256
+    cdef char* block = <char*>reserve(
+        scratch, 1, spare + pieces * sizeof(Position) + patches.room * sizeof(Patch)
     )
+    patches.position = <Position*>(block + spare)
     patches.patch = <Patch*>(patches.position + pieces)
     fill_bytes(patches.position, pieces * sizeof(Position), UNSEEN)
-    return patches.patch + patches.room
+    return block
 
 
 cdef inline int make_room(Patches* patches, size_t more, list scratch) except -1 nogil:
-    """For up to 128 more patches. There is at most one a piece, so they move at most once."""
+    """For up to 256 more patches. There is at most one a piece, so they move at most once."""
     cdef const Patch* old = patches.patch
     cdef size_t i
     if patches.count + more > patches.room:
-        patches.room *= 4
+        patches.room *= 8
         patches.patch = <Patch*>reserve(scratch, patches.room, sizeof(Patch))
         for i in range(patches.count):
             patches.patch[i] = old[i]
@@ -108,22 +109,24 @@ cdef inline bint unite(Patch* patch, Position one, Position other) noexcept nogi
     return True
 
 
-cdef inline Position restart(Patches* patches, size_t piece, Position here) noexcept nogil:
-    """Move a piece to a new patch, which is united with its old one."""
+cdef inline void widen(Box* box, Position position, int side) noexcept nogil:
+    """Move one side of a box out as far as a position."""
+    cdef uint32_t row = <uint16_t>(position >> 16), col = <uint16_t>position
+    if side == NORTH:
+        box.top = min(box.top, row)
+    elif side == SOUTH:
+        box.bottom = max(box.bottom, row)
+    elif side == WEST:
+        box.left = min(box.left, col)
+    else:
+        box.right = max(box.right, col)
+
+
+cdef inline Position with_room(Patches* patches, size_t piece, Position here) noexcept nogil:
+    """A piece at the end of 16 bits moves to a new patch, which is united with its old one."""
+    if <uint16_t>((here >> 16) + 1) > 1 and <uint16_t>(here + 1) > 1:
+        return here
     cdef Position start = start_patch(patches, piece)
     patches.patch[start >> 32].parent = <uint32_t>(here >> 32)
     patches.patch[start >> 32].shift = local_cell(here) - local_cell(start)
     return start
-
-
-cdef inline Position enclose(Patches* patches, size_t piece, Position here) noexcept nogil:
-    """Widen a patch's box to hold a piece. One at the end of 16 bits gets a new position."""
-    cdef uint32_t row = <uint16_t>(here >> 16), col = <uint16_t>here
-    cdef Box* box = &patches.patch[here >> 32].box
-    if box.top <= row <= box.bottom and box.left <= col <= box.right:
-        return here
-    if <uint16_t>(row + 1) < 2 or <uint16_t>(col + 1) < 2:
-        return restart(patches, piece, here)
-    box.top, box.bottom = min(box.top, row), max(box.bottom, row)
-    box.left, box.right = min(box.left, col), max(box.right, col)
-    return here

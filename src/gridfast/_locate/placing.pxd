@@ -1,6 +1,6 @@
 """The whole placement of a table: search, then form groups."""
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from gridfast._core.link_table cimport Table
 from gridfast._locate.claims cimport search_by_id
@@ -8,18 +8,25 @@ from gridfast._locate.faults cimport Fault
 from gridfast._locate.groups cimport Places, form_groups
 from gridfast._locate.id_hash cimport Hash
 from gridfast._locate.patches cimport Patches, open_patches
+from gridfast._locate.sampling cimport Traits, copy_with_opposites, sample_traits
 from gridfast._locate.search cimport search_by_index
 
 
 cdef inline bint place_by_index(Table table, Places places, uint64_t seed, Fault* fault) except -1:
     cdef list scratch = []
     cdef Patches patches
-    cdef uint32_t* queue
+    cdef Traits traits = sample_traits(&table)
+    cdef int32_t* copy
     with nogil:
-        queue = <uint32_t*>open_patches(&patches, table.pieces, 4 * table.pieces, scratch)
-        return search_by_index(table, &patches, queue, scratch, fault) and form_groups(
-            &patches, places, seed, scratch, fault
+        copy = <int32_t*>open_patches(
+            &patches, table.pieces, 16 * table.pieces if traits.one_sided else 0, scratch
         )
+        if traits.one_sided:  # the search would break up into patches of a few pieces
+            copy_with_opposites(table, copy)
+            table.links = copy
+        return search_by_index(
+            table, traits.scattered, &patches, <uint32_t*>places.row, scratch, fault
+        ) and form_groups(&patches, places, seed, scratch, fault)
 
 
 cdef inline bint place_by_id(const int64_t* links, Hash hash, Places places) except -1:

@@ -10,15 +10,15 @@ from gridfast._core.common cimport poll_signals, prefetch, prefetch_at, read_onc
 from gridfast._core.link_table cimport NONE, Table
 from gridfast._locate.faults cimport OPEN_LOOP, Fault
 from gridfast._locate.patches cimport (
-    UNSEEN, Patches, Position, enclose, make_room, start_patch, step_towards, unite
+    UNSEEN, Patch, Patches, Position, make_room, start_patch, step_towards, unite, widen, with_room
 )
 from gridfast._locate.scratch cimport POLL_STEPS, poll_at
 
 
 cdef enum:
-    LOOK_AHEAD = 24  # pieces between asking for their links, their neighbours' positions, and use
+    LOOK_AHEAD = 40  # pieces between asking for their links, their neighbours' positions, and use
     FEW_PIECES = 1 << 14  # these lie in the cache already
-    BATCH = 16  # pieces between looks at the queue's length
+    BATCH = 32  # pieces between looks at the queue's length
     FULL_QUEUE = 2 * LOOK_AHEAD + BATCH + 8
     # A wide shape fills the queue by itself within this many pieces, and its one front then stays
     # in the cache, as many would not.
@@ -42,8 +42,8 @@ cdef struct Meeting:  # a link to a piece whose position is not the one wanted
     size_t piece
 
 
-cdef inline bint wants_patch(size_t head, size_t tail) noexcept nogil:
-    return tail - head < FULL_QUEUE and (head == tail or head > WARM_UP)
+cdef inline bint wants_patch(size_t head, size_t tail, bint scattered) noexcept nogil:
+    return head == tail or (scattered and tail - head < FULL_QUEUE and head > WARM_UP)
 
 
 cdef inline size_t next_candidate(Starts* starts, size_t pieces) noexcept nogil:
@@ -55,21 +55,31 @@ cdef inline size_t next_candidate(Starts* starts, size_t pieces) noexcept nogil:
     return starts.next - 1
 
 
+cdef inline bint can_start(
+    const Table* table, const Position* position, size_t piece
+) noexcept nogil:
+    cdef const int32_t* links = table.links + 4 * piece
+    return position[piece] == UNSEEN and links[0] & links[1] & links[2] & links[3] != NONE
+
+
 cdef inline Py_ssize_t find_start(
-    const Table* table, const Position* position, Starts* shared
+    const Table* table, const Position* position, Starts* starts
 ) except -2 nogil:
     """A piece that is unseen and has a link, or NONE."""
-    cdef const int32_t* links
-    cdef Starts starts = shared[0]
-    cdef Py_ssize_t start = NONE, piece
-    while start == NONE and starts.next < <size_t>table.pieces:
-        piece = next_candidate(&starts, table.pieces)
-        links = table.links + 4 * piece
-        if position[piece] == UNSEEN and links[0] & links[1] & links[2] & links[3] != NONE:
-            start = piece
-        poll_at(piece)
-    shared[0] = starts
-    return start
+    cdef size_t pieces = table.pieces, piece, last
+    while starts.spaced < pieces:
+        piece = next_candidate(starts, pieces)
+        if can_start(table, position, piece):
+            return piece
+    while starts.next < pieces:
+        last = min(starts.next | (POLL_STEPS - 1), pieces - 1)
+        for piece in range(starts.next, last + 1):
+            if can_start(table, position, piece):
+                starts.next = piece + 1
+                return piece
+        starts.next = last + 1
+        poll_at(last)
+    return NONE
 
 
 cdef inline size_t take_piece(
@@ -79,7 +89,9 @@ cdef inline size_t take_piece(
     cdef const int32_t* later
     cdef size_t head = queue.head
     cdef int side
-    if table.pieces > FEW_PIECES and head + 2 * LOOK_AHEAD < queue.tail:
+    if head + 2 * LOOK_AHEAD >= queue.tail:
+        prefetch(table.links + 4 * <size_t>queue.piece[queue.tail - 1])
+    elif table.pieces > FEW_PIECES:
         prefetch(table.links + 4 * <size_t>queue.piece[head + 2 * LOOK_AHEAD])
         later = table.links + 4 * <size_t>queue.piece[head + LOOK_AHEAD]
         for side in range(4):
@@ -97,6 +109,7 @@ cdef inline Py_ssize_t spread(
     """
     cdef Queue queue = shared[0]  # copies that stores cannot alias stay in registers
     cdef Position* position = patches.position
+    cdef Patch* patch = patches.patch
     cdef Meeting* meeting = meetings
     cdef size_t last = queue.head + BATCH, piece, neighbour
     cdef Position here, wanted
@@ -104,7 +117,7 @@ cdef inline Py_ssize_t spread(
     cdef int side
     while queue.head < min(last, queue.tail):
         piece = take_piece(&table, position, &queue)
-        here = enclose(patches, piece, position[piece])
+        here = with_room(patches, piece, position[piece])
         for side in range(4):
             link = read_once(table.links + 4 * piece + side)
             neighbour = <uint32_t>link - <uint32_t>table.base
@@ -117,10 +130,11 @@ cdef inline Py_ssize_t spread(
                 pass
             elif position[neighbour] == UNSEEN:
                 position[neighbour] = wanted
+                widen(&patch[here >> 32].box, wanted, side)
                 queue.piece[queue.tail] = <uint32_t>neighbour
                 queue.tail += 1
             else:
-                prefetch(patches.patch + (position[neighbour] >> 32))
+                prefetch(patch + (position[neighbour] >> 32))
                 meeting[0] = Meeting(position[neighbour], wanted, piece)
                 meeting += 1
     shared[0] = queue
@@ -128,7 +142,7 @@ cdef inline Py_ssize_t spread(
 
 
 cdef inline bint search_by_index(
-    Table table, Patches* patches, uint32_t* room, list scratch, Fault* fault
+    Table table, bint scattered, Patches* patches, uint32_t* room, list scratch, Fault* fault
 ) except -1 nogil:
     """Say if all links hold. `room` is for a queue of every piece."""
     cdef Queue queue = Queue(room, 0, 0)
@@ -138,7 +152,7 @@ cdef inline bint search_by_index(
     cdef size_t polled = 0
     while True:
         make_room(patches, FULL_QUEUE + BATCH, scratch)
-        while queue.tail < <size_t>table.pieces and wants_patch(queue.head, queue.tail):
+        while queue.tail < <size_t>table.pieces and wants_patch(queue.head, queue.tail, scattered):
             start = find_start(&table, patches.position, &starts)
             if start == NONE:
                 break
