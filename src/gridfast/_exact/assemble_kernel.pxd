@@ -170,7 +170,7 @@ cdef inline int32_t place_strip(
 ) noexcept nogil:
     """Check `count` cells of column c and write their east links. Nonzero if a link disagrees.
 
-    The last column has nothing to write, and prefetches for the first, `next_strip` cells on.
+    The last column has nothing to write, and prefetches for column 1, `next_strip` cells on.
     """
     cdef const int32_t* links
     cdef int32_t piece = <int32_t>NONE if top else cell[-cols], below = read_once(cell)
@@ -182,7 +182,7 @@ cdef inline int32_t place_strip(
             return 1
         links = table.links + 4 * <size_t>(<uint32_t>piece - <uint32_t>table.base)
         wrong |= (links[NORTH] ^ above) | (links[SOUTH] ^ below)
-        wrong |= links[WEST] ^ ((cell - 1)[0] if c else <int32_t>NONE)
+        wrong |= links[WEST] ^ (cell - 1)[0]
         if c + 1 < cols:
             cell[1] = upcoming = links[EAST]
         else:
@@ -196,7 +196,7 @@ cdef inline int32_t place_strip(
 cdef inline int place_columns(
     const Table* shared, int32_t* grid, Py_ssize_t rows, Py_ssize_t cols
 ) except -1 nogil:
-    """Place and check a tall grid from its west edge: column c + 1 is the east links of column c.
+    """Place and check a tall grid from column 1: column c + 1 is the east links of column c.
 
     Columns advance LOOK_AHEAD rows at a time, each a row behind the last, so that a piece's south
     neighbour is in place when it is checked.
@@ -205,8 +205,8 @@ cdef inline int place_columns(
     cdef Py_ssize_t front = 0, r, c, first, last, next_strip, spent = 0
     cdef int32_t wrong = 0
     while front < rows + cols and not wrong:
-        next_strip = (LOOK_AHEAD + cols - 2) * cols + 1 if front + 2 * LOOK_AHEAD <= rows else 0
-        for c in range(cols):
+        next_strip = (LOOK_AHEAD + cols - 3) * cols + 2 if front + 2 * LOOK_AHEAD <= rows else 0
+        for c in range(1, cols):
             first, last = max(front - c, 0), min(front - c + LOOK_AHEAD, rows)
             if 0 < first and last < rows:
                 wrong |= place_strip(
@@ -239,14 +239,14 @@ cdef inline int place_grid(
     cdef Py_ssize_t rows = outline.rows, cols = outline.cols
     cdef Edge edge
     if is_thin(cols, rows) and not (cols >= GF_PLACE_MIN and seems_sorted(table, cols)):
-        edge = Edge(table, rows, SOUTH, WEST, grid, cols)
+        edge = Edge(table, rows, SOUTH, WEST, grid, cols, cols > 1)
         return rank_edge(&edge, outline.west.piece) and (
             cols == 1 or place_columns(table, grid, rows, cols)
         )
     if is_thin(rows, cols):
-        edge = Edge(table, cols, EAST, NORTH, grid, 1)
+        edge = Edge(table, cols, EAST, NORTH, grid, 1, cols if rows > 1 else 0)
         return rank_edge(&edge, outline.north.piece) and (
-            rows == 1 or place_rows(table, grid, rows, cols, 0, rows)
+            rows == 1 or place_rows(table, grid, rows, cols, 1, rows)
         )
     return walk_top_row(table, outline, grid) and place_rows(table, grid, rows, cols, 0, rows)
 

@@ -143,7 +143,7 @@ cdef inline void skip_rows(const Cut* cut, Cursor* cursor, uint64_t target) noex
 cdef inline void advance(const Cut* cut, Cursor* cursor, uint64_t target) noexcept nogil:
     """Move on to just after the first cell at which the running weight reaches `target`."""
     cdef Py_ssize_t stride = cut.stride, count, cell, heading
-    cdef bint narrow = 8 * cut.cols <= min(stride, MIN_BAND_CELLS)
+    cdef bint narrow = 4 * cut.cols <= min(stride, MIN_BAND_CELLS)
     cdef uint64_t weight, unused = 0
     while cut.band_sums[cursor.band] < target:
         cursor.running = cut.band_sums[cursor.band]
@@ -159,7 +159,9 @@ cdef inline void advance(const Cut* cut, Cursor* cursor, uint64_t target) noexce
         count = min(stride, cut.cols - cursor.step)
         heading = -1 if cursor.row & 1 else 1
         cell = cursor.row * cut.cols + (cursor.step if heading > 0 else cut.cols - 1 - cursor.step)
-        weight = weigh(cut, cell if heading > 0 else cell - count + 1, count, &unused)
+        weight = target  # a short run is not worth weighing first
+        if count >= MIN_STRIDE:
+            weight = weigh(cut, cell if heading > 0 else cell - count + 1, count, &unused)
         if cursor.running + weight < target:
             cursor.running += weight
             cursor.step += count
@@ -189,13 +191,14 @@ cdef inline int paint(
     Cut* cut, int32_t* labels, Py_ssize_t start, Py_ssize_t end, int32_t label
 ) except -1 nogil:
     """Label the positions start..end: the rest of a row, whole rows, and the start of a row."""
-    cdef Py_ssize_t cols = cut.cols, row, step, count
+    cdef Py_ssize_t cols = cut.cols, row = <uint32_t>start // <uint32_t>cols, rows, step, count
     while start < end:
-        row = <uint32_t>start // <uint32_t>cols
         step = start - row * cols
         count = min(end - start, CELLS_AT_ONCE)
         if step == 0 and count >= cols:
-            count -= <uint32_t>count % <uint32_t>cols
+            rows = <uint32_t>count // <uint32_t>cols
+            count = rows * cols
+            row += rows
             if cut.streams and count >= MIN_STREAM:
                 gf_stream(labels + start, count, label)
             else:
@@ -205,6 +208,7 @@ cdef inline int paint(
             paint_run(
                 labels + (row * cols + cols - step - count if row & 1 else start), count, label
             )
+            row += step + count == cols
         start += count
         spend(&cut.spent, PART_COST + count)
     return 0

@@ -3,6 +3,7 @@
 Walking a shuffled list waits for memory at every link. So one id in each block of ids is a
 splitter, and many walkers advance in turn, each from a splitter to the next, with their cache
 misses overlapping. They log the pieces that they pass, and the logs are then joined in order.
+Each piece's link into the grid is logged beside it, which spares a second visit to the edge.
 """
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
@@ -17,7 +18,7 @@ from gridfast._core.link_table cimport NONE, Table, is_piece, link
 
 cdef enum:
     WALKERS = 128  # as many as the misses that any core can have in flight
-    PAGE = 496  # log entries that a walker takes at once; not 512, to spread over cache sets
+    PAGE = 496  # pieces in the log that a walker takes at once; not 512, to spread over cache sets
     BLOCK_BITS = 7  # longer sublists save little joining, and leave the last walkers alone longer
 
 
@@ -27,6 +28,7 @@ cdef struct Edge:
     int forward, outside  # along the edge, south or east; and off the grid, west or north
     int32_t* cells  # where its pieces go,
     Py_ssize_t stride  # this far apart
+    Py_ssize_t inward  # from each to the next cell into the grid; 0 for a lone chain
 
 
 cdef struct Sublist:  # consecutive pieces of the edge, side by side in the log
@@ -38,7 +40,7 @@ cdef struct Sublist:  # consecutive pieces of the edge, side by side in the log
 
 cdef struct Walker:
     int32_t piece, previous
-    int32_t* entry
+    int32_t* entry  # in the log, as of its last stop
     int32_t* page_end
     Sublist* sublist
 
@@ -49,22 +51,27 @@ cdef struct Ranking:
     Sublist* sublists  # one for each block, then one for each page that began in mid-walk
     uint32_t sublist_count
     int32_t* log
+    int depth  # entries in the log for each piece
     Py_ssize_t pages_used, pages
     Py_ssize_t spent
 
 
+cdef inline uint32_t offset_in(uint32_t block) noexcept nogil:
+    """Hashed, since a fixed one could miss the edge wherever ids follow a pattern."""
+    return (block * 0x9E3779B1U) >> (32 - BLOCK_BITS)
+
+
 cdef inline uint32_t splitter_of(uint32_t block, uint32_t salt) noexcept nogil:
-    """At a hashed offset, since a fixed one could miss the edge wherever ids follow a pattern."""
-    return block << BLOCK_BITS ^ (block * 0x9E3779B1U) >> (32 - BLOCK_BITS) ^ salt
+    return block << BLOCK_BITS ^ offset_in(block) ^ salt
 
 
 cdef inline bint is_splitter(uint32_t row, uint32_t salt) noexcept nogil:
-    return row == splitter_of(row >> BLOCK_BITS, salt)
+    return (row ^ offset_in(row >> BLOCK_BITS)) & ((1 << BLOCK_BITS) - 1) == salt
 
 
 cdef inline bint strays(const Edge* edge, const int32_t* across) noexcept nogil:
     """Whether the links out of and into the grid lead off the edge, or off a lone chain."""
-    return across[0] != NONE or (edge.length == edge.table.pieces and across[1] != NONE)
+    return across[0] != NONE or (not edge.inward and across[1] != NONE)
 
 
 cdef inline bint take_page(Ranking* ranking, Walker* walker) noexcept nogil:
@@ -72,8 +79,8 @@ cdef inline bint take_page(Ranking* ranking, Walker* walker) noexcept nogil:
     ranking.pages_used += 1
     if ranking.pages_used > ranking.pages:
         return False
-    walker.entry = ranking.log + PAGE * (ranking.pages_used - 1)
-    walker.page_end = walker.entry + PAGE
+    walker.entry = ranking.log + PAGE * ranking.depth * (ranking.pages_used - 1)
+    walker.page_end = walker.entry + PAGE * ranking.depth
     return True
 
 
@@ -107,7 +114,7 @@ cdef inline bint turn_over(const Edge* edge, Ranking* ranking, Walker* walker) n
     cdef Sublist* sublist = walker.sublist
     cdef uint32_t row = <uint32_t>walker.piece - <uint32_t>edge.table.base
     cdef bint goes_on = row < edge.table.pieces and not is_splitter(row, ranking.salt)
-    sublist.length = <uint32_t>(walker.entry - ranking.log) - sublist.start
+    sublist.length = (<uint32_t>(walker.entry - ranking.log) - sublist.start) >> (ranking.depth - 1)
     sublist.after = walker.piece
     if walker.entry == walker.page_end and not take_page(ranking, walker):
         return False
@@ -130,9 +137,10 @@ cdef inline int walk_sublists(const Edge* edge, Ranking* ranking) except -1 nogi
     cdef Walker walkers[WALKERS]
     cdef Walker* walker
     cdef Walker* stopped[WALKERS]
-    cdef Py_ssize_t active = 0, stops
-    cdef size_t row
-    cdef int32_t wrong = 0, piece
+    cdef Py_ssize_t active = 0, stops, rounds = 0, at, depth = ranking.depth
+    cdef size_t row, limit
+    cdef int32_t wrong = 0, piece, inner, following
+    cdef int32_t* entry
     cdef int32_t common_across[2]
     cdef uint64_t pair, common = <uint64_t>-1  # the bits that all links across the edge share
     while active < WALKERS:
@@ -143,18 +151,26 @@ cdef inline int walk_sublists(const Edge* edge, Ranking* ranking) except -1 nogi
     while active and not wrong:
         spend(&ranking.spent, CACHE_MISS + active * OVERLAPPED_MISS)
         stops, walker = 0, walkers
+        # Every walker logs one piece a round, so all are equally far from the ends of their pages.
+        at = (rounds % PAGE - PAGE) * depth
+        rounds += 1
+        limit = pieces if rounds % PAGE else 0
         while walker != walkers + active:
-            piece = walker.piece
+            # Loads come first, since they would wait for the addresses of earlier stores.
+            piece, entry = walker.piece, walker.page_end + at
             row = <uint32_t>piece - base
             memcpy(&pair, across + 4 * row, sizeof(pair))
             common &= pair
             wrong |= along[4 * row] ^ walker.previous
-            walker.entry[0] = walker.previous = piece
-            walker.entry += 1
-            walker.piece = piece = read_once(along + 4 * row + 1)
-            row = <uint32_t>piece - base
+            inner, following = across[4 * row + 1], read_once(along + 4 * row + 1)
+            row = <uint32_t>following - base
             prefetch_at(along, 16 * row)
-            if row >= pieces or is_splitter(<uint32_t>row, salt) or walker.entry == walker.page_end:
+            entry[0] = piece
+            if depth == 2:
+                entry[1] = inner
+            walker.previous, walker.piece = piece, following
+            if row >= limit or is_splitter(<uint32_t>row, salt):
+                walker.entry = entry + depth
                 stopped[stops] = walker
                 stops += 1
             walker += 1
@@ -180,6 +196,7 @@ cdef inline int place_head(
             return False
         if strays(edge, table.links + 4 * <Py_ssize_t>(piece - table.base) + edge.outside):
             return False
+        edge.cells[position * edge.stride + edge.inward] = link(table, piece, edge.outside ^ 1)
         edge.cells[position * edge.stride] = piece
         spend(&ranking.spent, CACHE_MISS)
     return link(table, piece, edge.forward ^ 1) == NONE
@@ -188,7 +205,10 @@ cdef inline int place_head(
 cdef inline int join_sublists(const Edge* edge, Ranking* ranking) except -1 nogil:
     """Copy the logs into place, and say whether they form one list of the edge's length."""
     cdef const Sublist* sublist = NULL
+    cdef const Sublist* successor
     cdef const int32_t* logged
+    cdef int32_t* cells
+    cdef Py_ssize_t depth = ranking.depth, inward = edge.inward
     cdef Py_ssize_t number, i, position = edge.length, stride = edge.stride
     cdef int32_t last
     for number in range(<Py_ssize_t>ranking.sublist_count):
@@ -201,18 +221,24 @@ cdef inline int join_sublists(const Edge* edge, Ranking* ranking) except -1 nogi
         return False
     while 0 < sublist.length <= edge.length - position:
         logged = ranking.log + sublist.start
-        prefetch(ranking.log + ranking.sublists[sublist.successor].start)
-        if stride == 1:
-            memcpy(edge.cells + position, logged, sublist.length * sizeof(int32_t))
+        successor = ranking.sublists + sublist.successor
+        for i in range(0, min(<Py_ssize_t>successor.length * depth, PAGE), 16):
+            prefetch(ranking.log + successor.start + i)
+        cells = edge.cells + position * stride
+        if stride == depth and inward < depth:  # the log is laid out as the grid is
+            memcpy(cells, logged, sublist.length * depth * sizeof(int32_t))
+        elif stride == 1:
+            for i in range(<Py_ssize_t>sublist.length):
+                cells[i], cells[i + inward] = logged[2 * i], logged[2 * i + 1]
         else:
             for i in range(<Py_ssize_t>sublist.length):
-                edge.cells[(position + i) * stride] = logged[i]
+                memcpy(cells + i * stride, logged + 2 * i, 2 * sizeof(int32_t))
         position += sublist.length
         spend(&ranking.spent, CACHE_MISS + sublist.length * stride)
         if not is_piece(edge.table, sublist.after):
             return sublist.after == NONE and position == edge.length
-        last = logged[sublist.length - 1]
-        sublist = ranking.sublists + sublist.successor
+        last = logged[(sublist.length - 1) * depth]
+        sublist = successor
         if sublist.before != last:
             return False
     return False
@@ -221,7 +247,7 @@ cdef inline int join_sublists(const Edge* edge, Ranking* ranking) except -1 nogi
 cdef inline int rank_edge(const Edge* edge, int32_t known) except -1 nogil:
     """Place the edge that holds the piece `known`, or return 0 if it is not a rectangle's.
 
-    Every link is checked but those into the grid, so a grid that is all edge needs nothing more.
+    Its links into the grid give the next row or column, and all its other links are checked.
     """
     cdef uint32_t row = <uint32_t>(known - edge.table.base)
     cdef Ranking ranking
@@ -233,7 +259,10 @@ cdef inline int rank_edge(const Edge* edge, int32_t known) except -1 nogil:
     ranking.pages = edge.length // PAGE + WALKERS + 1
     ranking.next_block = ranking.pages_used = ranking.spent = 0
     sublist_bytes = (ranking.blocks + ranking.pages) * sizeof(Sublist)
-    ranking.sublists = <Sublist*>allocate(sublist_bytes + ranking.pages * PAGE * sizeof(int32_t))
+    ranking.depth = 2 if edge.inward else 1
+    ranking.sublists = <Sublist*>allocate(
+        sublist_bytes + ranking.pages * PAGE * ranking.depth * sizeof(int32_t)
+    )
     ranking.log = <int32_t*>(ranking.sublists + ranking.blocks + ranking.pages)
     memset(ranking.sublists, 0, sublist_bytes)
     try:
