@@ -141,6 +141,20 @@ def test_thousands_of_groups_and_patches(inside, missing):
     assert places(locate(table, ids=ids)) == expected
 
 
+@pytest.mark.parametrize("base", [0, 1])
+@pytest.mark.parametrize("which", [0, 123, -1])
+def test_filling_in_opposites_hides_no_wrong_link(base, which):
+    links = generate.pieces(np.ones((60, 60), bool), missing=0.4, rng=0)
+    links[links > 0] += base - 1
+    expected = plain_placement(links.tolist(), range(base, len(links) + base))
+    assert places(locate(links, base=base)) == expected
+    row, side = np.flatnonzero((links != -1).all(axis=1))[which], which % 4
+    for wrong in (row + 7) % len(links) + base, row + base, len(links) + base, -2:
+        links[row, side] = wrong
+        with pytest.raises(GridError):
+            locate(links, base=base)
+
+
 def test_a_loop_of_every_piece_is_named_whole():
     links, order = chain(np.full(69_999, 3), shuffle=True)
     links[order[-1], 3] = order[0] + 1

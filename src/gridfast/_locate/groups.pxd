@@ -22,7 +22,7 @@ cdef struct Frame:  # what turns a patch's coordinates into its group's, and tho
     uint64_t first_cell, width
 
 
-cdef struct Places:
+cdef struct Places:  # the rows of one 3 x N array
     int32_t* row
     int32_t* col
     int32_t* group

@@ -2,9 +2,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from gridfast._core.link_table cimport Table
+from gridfast._core.link_table cimport NONE, Table
 from gridfast._locate.claims cimport search_by_id
-from gridfast._locate.faults cimport Fault
+from gridfast._locate.faults cimport OPEN_LOOP, Fault
 from gridfast._locate.groups cimport Places, form_groups
 from gridfast._locate.id_hash cimport Hash
 from gridfast._locate.patches cimport Patches, open_patches
@@ -17,6 +17,9 @@ cdef inline bint place_by_index(Table table, Places places, uint64_t seed, Fault
     cdef Patches patches
     cdef Traits traits = sample_traits(&table)
     cdef int32_t* copy
+    if traits.contradicted != NONE:
+        fault[0] = Fault(OPEN_LOOP, traits.contradicted, 0, NONE)
+        return False
     with nogil:
         copy = <int32_t*>open_patches(
             &patches, table.pieces, 16 * table.pieces if traits.one_sided else 0, scratch

@@ -20,13 +20,14 @@ cdef enum:
 cdef struct Traits:
     bint scattered  # following a link means waiting for memory
     bint one_sided  # many links lack their opposites, and they lead in opposite directions
+    int32_t contradicted  # a row with a link whose opposite names another piece, or NONE
 
 
 cdef inline Traits sample_traits(const Table* table) noexcept nogil:
     cdef size_t samples = min(table.pieces // PIECES_PER_SAMPLE, MOST_SAMPLES), sample, row
     cdef int links = 0, far = 0, own, near, side
     cdef int lone[4]
-    cdef int32_t piece, neighbour
+    cdef int32_t piece, neighbour, opposite, contradicted = NONE
     lone[NORTH] = lone[SOUTH] = lone[WEST] = lone[EAST] = 0
     for sample in range(samples):
         # Steps of the golden ratio keep in step with no grid's width.
@@ -36,12 +37,16 @@ cdef inline Traits sample_traits(const Table* table) noexcept nogil:
             neighbour = link(table, piece, side)
             own += neighbour != NONE
             near |= <uint32_t>neighbour - <uint32_t>piece + NEARBY <= 2 * NEARBY
-            lone[side] += (neighbour != NONE) & (link(table, neighbour, side ^ 1) != piece)
+            opposite = link(table, neighbour, side ^ 1)
+            lone[side] += (neighbour != NONE) & (opposite == NONE)
+            if (opposite != NONE) & (opposite != piece):
+                contradicted = <int32_t>row
         links += own
         far += 0 if near else own
     return Traits(
         table.pieces > CACHED_PIECES and 16 * far >= links,
         8 * (min(lone[NORTH], lone[SOUTH]) + min(lone[WEST], lone[EAST])) > links,
+        contradicted,
     )
 
 

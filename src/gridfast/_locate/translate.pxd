@@ -1,11 +1,16 @@
 """Turns links between ids into links between rows, with UNKNOWN for a link to no piece."""
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from gridfast._core.common cimport prefetch_at, read_once
-from gridfast._core.link_table cimport NONE, Table, is_piece
+from gridfast._core.link_table cimport NONE, Table
 from gridfast._locate.id_hash cimport AHEAD, UNKNOWN, Hash, Request, confirmed, likely_row, request
 from gridfast._locate.scratch cimport poll_at
+
+
+cdef enum:
+    COPIED_AT_ONCE = 4096  # links
 
 
 ctypedef fused id_t:
@@ -19,15 +24,19 @@ cdef inline int32_t row_or_none(bint known, int32_t row, int64_t link) noexcept 
 
 
 cdef inline int through_base(Table table, int32_t* translated) except -1 nogil:
-    cdef Py_ssize_t piece, entry
+    """Each block is copied first, so that a link is read once and the loop still vectorises."""
+    cdef Py_ssize_t first = 0, last, entry, entries = 4 * table.pieces
+    cdef uint32_t row, pieces = <uint32_t>table.pieces
     cdef int32_t link
-    for piece in range(table.pieces):
-        for entry in range(4 * piece, 4 * piece + 4):
-            link = read_once(table.links + entry)
-            translated[entry] = row_or_none(
-                is_piece(&table, link), <int32_t>(<uint32_t>link - <uint32_t>table.base), link
-            )
-        poll_at(piece)
+    while first < entries:
+        last = min(first + COPIED_AT_ONCE, entries)
+        memcpy(translated + first, table.links + first, (last - first) * sizeof(int32_t))
+        for entry in range(first, last):
+            link = translated[entry]
+            row = <uint32_t>link - <uint32_t>table.base
+            translated[entry] = row_or_none(row < pieces, <int32_t>row, link)
+        poll_at(last - 1)
+        first = last
     return 0
 
 

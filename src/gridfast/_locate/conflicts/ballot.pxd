@@ -89,12 +89,8 @@ cdef inline void list_end(Ballot* ballot, End end) noexcept nogil:
     ballot.first_end[join.group[end & 1]] = end
 
 
-cdef inline void cast_votes(
-    Ballot* ballot, int32_t group, int32_t other, Shift shift, uint32_t votes, int32_t link
-) noexcept nogil:
-    cdef Join* join = ballot.join + ballot.joins
-    join.group[0], join.group[1], join.shift = group, other, shift
-    join.votes, join.level, join.link = votes, NONE, link
+cdef inline void cast_votes(Ballot* ballot, const Join* asked) noexcept nogil:
+    ballot.join[ballot.joins] = asked[0]
     if enter(ballot, ballot.joins) == ballot.joins:
         list_end(ballot, 2 * <End>ballot.joins)
         list_end(ballot, 2 * <End>ballot.joins + 1)

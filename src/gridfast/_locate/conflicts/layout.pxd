@@ -8,14 +8,14 @@ from gridfast._locate.cells cimport Cell, Shift, cell_at, col_of, origin, row_of
 from gridfast._locate.conflicts.squares cimport Link
 from gridfast._locate.groups cimport Places
 from gridfast._locate.id_hash cimport AHEAD, scatter
-from gridfast._locate.scratch cimport poll_at, reserve, reserve_filled
+from gridfast._locate.scratch cimport fill_bytes, poll_at, reserve, reserve_filled
 
 
 cdef enum:
     STEP = 3 * CACHE_MISS  # the time for one piece or one join, in the vote
 
 
-cdef struct Piece:
+cdef struct Piece:  # as large as a row of links
     Cell cell
     int32_t group
     int32_t next_in_bucket
@@ -73,22 +73,22 @@ cdef inline Cell cell_in(const Places* places, Py_ssize_t piece) noexcept nogil:
 
 
 cdef inline int open_layout(
-    Layout* result, Places places, uint64_t seed, list scratch
+    Layout* result, Places places, Piece* room, uint64_t seed, list scratch
 ) except -1 nogil:
+    """Fresh pages are dear, so it lives in `room` and, until `write_layout`, in `places`."""
     cdef Layout layout
     cdef Group* group
-    cdef Py_ssize_t pieces = places.pieces, piece, later
-    layout.piece = <Piece*>reserve(scratch, pieces, sizeof(Piece))
-    layout.next_member = <int32_t*>reserve(scratch, pieces, sizeof(int32_t))
+    cdef Py_ssize_t pieces = places.pieces, piece
+    cdef Piece later
+    cdef int32_t number
+    layout.piece, layout.next_member, layout.bucket = room, places.group, places.row
     layout.group = <Group*>reserve(scratch, pieces + 1, sizeof(Group))
     layout.buckets, layout.seed, layout.groups, layout.spent = 2 * pieces, seed | 1, 0, 0
-    layout.bucket = <int32_t*>reserve_filled(scratch, layout.buckets, sizeof(int32_t), 0xFF)
     for piece in range(pieces):
-        later = min(piece + AHEAD, pieces - 1)
-        prefetch(bucket_of(&layout, places.group[later], cell_in(&places, later)))
-        put_down(&layout, <int32_t>piece, places.group[piece], cell_in(&places, piece))
-        group = layout.group + places.group[piece]
-        if places.group[piece] > layout.groups:
+        number = places.group[piece]
+        room[piece] = Piece(cell_in(&places, piece), number, NONE)
+        group = layout.group + number
+        if number > layout.groups:
             layout.groups += 1
             group[0] = Group(1, <int32_t>piece, 0)
             layout.next_member[piece] = <int32_t>piece
@@ -96,6 +96,12 @@ cdef inline int open_layout(
             group.size += 1
             layout.next_member[piece] = layout.next_member[group.member]
             layout.next_member[group.member] = <int32_t>piece
+        poll_at(piece)
+    fill_bytes(layout.bucket, layout.buckets * sizeof(int32_t), 0xFF)
+    for piece in range(pieces):
+        later = room[min(piece + 2 * AHEAD, pieces - 1)]
+        prefetch(bucket_of(&layout, later.group, later.cell))
+        put_down(&layout, <int32_t>piece, room[piece].group, room[piece].cell)
         poll_at(piece)
     result[0] = layout
     return 0
@@ -114,7 +120,7 @@ cdef inline Py_ssize_t keep_broken(
     cdef Link link
     cdef bint apart
     for i in range(count):
-        prefetch(piece + max(links[min(i + AHEAD, count - 1)].neighbour, 0))
+        prefetch(piece + max(links[min(i + 4 * AHEAD, count - 1)].neighbour, 0))
         link = links[i]
         far = piece + (link.piece if link.neighbour == NONE else link.neighbour)
         apart = far.group != piece[link.piece].group

@@ -14,7 +14,7 @@ from libc.string cimport memset
 from gridfast._core.common cimport out_of_memory
 from gridfast._core.link_table cimport Table
 from gridfast._locate.conflicts.ballot cimport Ballot, Join, open_ballot
-from gridfast._locate.conflicts.layout cimport Layout, keep_broken, open_layout, write_layout
+from gridfast._locate.conflicts.layout cimport Layout, Piece, keep_broken, open_layout, write_layout
 from gridfast._locate.conflicts.bucket_queue cimport BucketQueue, free_queue
 from gridfast._locate.conflicts.loops cimport keep_loops
 from gridfast._locate.conflicts.squares cimport (
@@ -62,10 +62,10 @@ cdef inline int place_loops(
 
 
 cdef inline Py_ssize_t vote(
-    Evidence evidence, const int32_t* trusted, Link* links, Places places, uint64_t seed,
+    Evidence evidence, int32_t* trusted, Link* links, Places places, uint64_t seed,
     int64_t* stranded,
 ) except -1:
-    """Join the groups in `places`. List the links that do not hold, and return their number."""
+    """Join the groups in `places`, using up `trusted`. List and count the links that fail."""
     cdef list scratch = []
     cdef Layout layout
     cdef Ballot ballot
@@ -73,8 +73,9 @@ cdef inline Py_ssize_t vote(
     cdef Py_ssize_t count, between = 0
     memset(&queue, 0, sizeof(queue))
     with nogil:
-        open_layout(&layout, places, seed, scratch)
-        count = keep_broken(&layout, links, list_untrusted(evidence, trusted, links), &between)
+        count = list_untrusted(evidence, trusted, links)
+        open_layout(&layout, places, <Piece*>trusted, seed, scratch)
+        count = keep_broken(&layout, links, count, &between)
         if count >= INT32_MAX:
             out_of_memory(count * sizeof(Join))
         open_ballot(&ballot, between, layout.groups, seed, scratch)

@@ -8,8 +8,8 @@ from gridfast._locate.scratch cimport poll_at, reserve
 
 
 cdef enum:
-    BLOCK = 256  # pieces whose second tries at a square are made together
-    PIECES_AHEAD = 28
+    BLOCK = 512  # pieces whose second tries at a square are made together
+    PIECES_AHEAD = 40
     # A link's support is 2 for each square, and 1 if it is mutual.
     MUTUAL_WITH_A_SQUARE = 3
     TWO_SQUARES = 4
@@ -29,10 +29,9 @@ cdef struct Link:
     int32_t side
 
 
-cdef struct Retry:  # a corner has its square if `near[entry]` is `expected`
-    Py_ssize_t entry
-    int32_t expected
-    uint8_t offset, mark
+cdef struct Retry:  # a corner where the two ways round reach different pieces
+    int32_t over_upright, over_beside
+    int32_t corner  # 4 x the piece's place in its block + which corner
 
 
 cdef inline int corners_at(int side) noexcept nogil:
@@ -66,13 +65,14 @@ cdef inline int fill_opposites(Evidence evidence) except -1 nogil:
     """A side with no link takes the last piece that claims it, so one-sided links close squares."""
     cdef Py_ssize_t entries[4 * BLOCK + 1]
     cdef int32_t claimants[4 * BLOCK + 1]
-    cdef Py_ssize_t block, piece, neighbour, count, i
+    cdef Py_ssize_t block, piece, later, neighbour, count, i
     cdef int side, own
     for block in range((evidence.pieces + BLOCK - 1) // BLOCK):
         count = 0
         for piece in range(block * BLOCK, min((block + 1) * BLOCK, evidence.pieces)):
-            own = evidence.written[piece]
+            own, later = evidence.written[piece], min(piece + PIECES_AHEAD, evidence.pieces - 1)
             for side in range(4):
+                prefetch(evidence.written + evidence.near[4 * later + side])
                 neighbour = evidence.near[4 * piece + side]
                 entries[count], claimants[count] = 4 * neighbour + (side ^ 1), <int32_t>piece
                 count += own >> side & ~evidence.written[neighbour] >> (side ^ 1) & 1
@@ -93,7 +93,7 @@ cdef inline Retry* mark_piece(Evidence evidence, Py_ssize_t piece, Retry* retry)
     cdef Py_ssize_t upright, beside, over_upright, over_beside
     cdef int marks = 0, side, corner, vertical, horizontal
     cdef bint both, same
-    cdef uint8_t offset = piece % BLOCK
+    cdef int32_t first_corner = 4 * (<size_t>piece % BLOCK)
     for side in range(4):
         marks |= (near[4 * <Py_ssize_t>near[4 * piece + side] + (side ^ 1)] == piece) << side
     for corner in range(4):
@@ -102,15 +102,26 @@ cdef inline Retry* mark_piece(Evidence evidence, Py_ssize_t piece, Retry* retry)
         over_upright, over_beside = near[4 * upright + horizontal], near[4 * beside + vertical]
         both, same = upright | beside >= 0, over_upright == over_beside
         marks |= (same & (over_upright >= 0)) << 4 << corner
-        retry[0] = Retry(4 * over_upright + (vertical ^ 1), <int32_t>beside, offset, 16 << corner)
-        retry[1] = Retry(4 * over_beside + (horizontal ^ 1), <int32_t>upright, offset, 16 << corner)
-        retry += 2 * (both & (not same))
+        retry[0] = Retry(<int32_t>over_upright, <int32_t>over_beside, first_corner + corner)
+        retry += both & (not same)
     evidence.marks[piece] = marks
     return retry
 
 
+cdef inline void retry_corner(Evidence evidence, Py_ssize_t first, Retry retry) noexcept nogil:
+    """The square is there if either piece that was reached links back along the other way."""
+    cdef Py_ssize_t piece = first + (retry.corner >> 2)
+    cdef int corner = retry.corner & 3, vertical = corner >> 1, horizontal = WEST + (corner & 1)
+    cdef const int32_t* own = evidence.near + 4 * piece
+    cdef const int32_t* one = evidence.near + 4 * <Py_ssize_t>retry.over_upright
+    cdef const int32_t* other = evidence.near + 4 * <Py_ssize_t>retry.over_beside
+    evidence.marks[piece] |= (
+        (one[vertical ^ 1] == own[horizontal]) | (other[horizontal ^ 1] == own[vertical])
+    ) << 4 << corner
+
+
 cdef inline int mark_squares(Evidence evidence) except -1 nogil:
-    cdef Retry retries[8 * BLOCK]
+    cdef Retry retries[4 * BLOCK]
     cdef Retry* end
     cdef Py_ssize_t block, piece, later, count, i
     cdef int side
@@ -123,10 +134,10 @@ cdef inline int mark_squares(Evidence evidence) except -1 nogil:
             end = mark_piece(evidence, piece, end)
         count = end - &retries[0]
         for i in range(count):
-            prefetch(evidence.near + retries[min(i + 2 * PIECES_AHEAD, count - 1)].entry)
-            evidence.marks[block * BLOCK + retries[i].offset] |= retries[i].mark * (
-                evidence.near[retries[i].entry] == retries[i].expected
-            )
+            later = min(i + PIECES_AHEAD, count - 1)
+            prefetch(evidence.near + 4 * <Py_ssize_t>retries[later].over_upright)
+            prefetch(evidence.near + 4 * <Py_ssize_t>retries[later].over_beside)
+            retry_corner(evidence, block * BLOCK, retries[i])
         poll_at((block + 1) * BLOCK - 1)
     return 0
 

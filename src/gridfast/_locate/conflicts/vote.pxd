@@ -10,13 +10,14 @@ from gridfast._core.common cimport prefetch, spend
 from gridfast._core.link_table cimport NONE
 from gridfast._locate.cells cimport Shift, shift_towards
 from gridfast._locate.conflicts.ballot cimport (
-    Ballot, End, Join, cast_votes, enter, list_end, withdraw
+    Ballot, End, Join, bucket_of, cast_votes, enter, list_end, withdraw
 )
 from gridfast._locate.conflicts.layout cimport (
     STEP, Layout, Piece, fits, is_blocked, move_group, sticks_out
 )
 from gridfast._locate.conflicts.bucket_queue cimport BucketQueue, dequeue, enqueue, has_next, peek
 from gridfast._locate.conflicts.squares cimport Evidence, Link, squares_at
+from gridfast._locate.scratch cimport poll_at
 
 
 cdef enum:
@@ -30,15 +31,16 @@ cdef enum:
     # more, which keeps the time near linear on any table.
     MOST_WASTE = 64
     GUESS_LEVELS = 128
-    LINKS_AHEAD = 32
+    JOINS_AHEAD = 32
+    BLOCK = 128
 
 
 cdef inline uint32_t votes_of(const Evidence* evidence, Link link) noexcept nogil:
     cdef int marks = evidence.marks[link.piece]
     cdef uint32_t squares = EACH_SQUARE * squares_at(marks, link.side)
-    if marks >> link.side & evidence.written[link.neighbour] >> (link.side ^ 1) & 1:
-        return (MUTUAL + squares) // 2  # its opposite casts the other half
-    return ONE_SIDED + squares
+    cdef int mutual = marks >> link.side & evidence.written[link.neighbour] >> (link.side ^ 1) & 1
+    # A mutual link's opposite casts the other half.
+    return (ONE_SIDED + mutual * (MUTUAL - ONE_SIDED) + squares) >> mutual
 
 
 cdef inline int floor_log2(uint32_t value) noexcept nogil:
@@ -75,20 +77,37 @@ cdef inline int promote(
 cdef inline int tally(
     Layout* layout, Ballot* ballot, const Evidence* evidence, const Link* links, Py_ssize_t count
 ) except -1 nogil:
-    """Cast the votes of the links between groups, which `keep_broken` has left their neighbours."""
+    """Cast the votes of the links between groups, which `keep_broken` has left their neighbours.
+
+    A block of links goes through each step together, so that their cache misses overlap.
+    """
+    cdef Join asked[BLOCK]
+    cdef Join* join
     cdef Piece near, far
     cdef Link link
-    cdef Py_ssize_t i
-    for i in range(count):
-        prefetch(layout.piece + max(links[min(i + LINKS_AHEAD, count - 1)].neighbour, 0))
-        link = links[i]
-        if link.neighbour != NONE:
+    cdef Py_ssize_t first = 0, crossing, i
+    while first < count:
+        crossing = 0
+        while first < count and crossing < BLOCK:
+            prefetch(layout.piece + max(links[first].neighbour, 0))
+            prefetch(evidence.written + links[first].neighbour)
+            asked[crossing].link = <int32_t>first
+            crossing += links[first].neighbour != NONE
+            poll_at(first)
+            first += 1
+        for i in range(crossing):
+            join, link = &asked[i], links[asked[i].link]
             near, far = layout.piece[link.piece], layout.piece[link.neighbour]
-            spend(&layout.spent, STEP)
-            cast_votes(
-                ballot, near.group, far.group, near.cell + shift_towards(link.side) - far.cell,
-                votes_of(evidence, link), <int32_t>i,
-            )
+            join.group[0], join.group[1] = near.group, far.group
+            join.shift = near.cell + shift_towards(link.side) - far.cell
+            join.votes, join.level = votes_of(evidence, link), NONE
+            prefetch(bucket_of(ballot, join))
+            prefetch(ballot.first_end + far.group)
+        for i in range(crossing):
+            prefetch(ballot.join + max(bucket_of(ballot, &asked[i])[0], 0))
+        for i in range(crossing):
+            cast_votes(ballot, &asked[i])
+        spend(&layout.spent, crossing * STEP)
     return 0
 
 
@@ -159,7 +178,7 @@ cdef inline int64_t join_groups(
         promote(layout, ballot, queue, index)
     while has_next(queue):
         spend(&layout.spent, STEP)
-        prefetch(ballot.join + peek(queue, LINKS_AHEAD))
+        prefetch(ballot.join + peek(queue, JOINS_AHEAD))
         index = dequeue(queue)
         if ballot.join[index].votes:  # else it was closed, perhaps from a higher level
             stranded += try_join(layout, ballot, queue, links, index)
