@@ -11,10 +11,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cross_build import ZIG, compile_all, wheel
+from cross_build import BUILD, ZIG, compile_all, cross_wheel, native_wheel
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "gridfast")
-BUILD = Path("build/platforms").absolute()
 TEST_TOOLS = ["pip", "pytest", "scipy"]
 EXTRAS = ["pandas", "matplotlib", "rasterio", "shapely", "xarray", "netCDF4"]
 # Emulation is slow, so it gets the vector code and the pinned results.
@@ -52,7 +51,7 @@ def python_for(platform: str, *packages: str) -> Path:
 
 def provide(site: Path, tag: str, *requirements: str) -> None:
     """Install another platform's wheels with this machine's pip."""
-    record, wanted = site / "provided.txt", "\n".join(requirements)
+    record, wanted = site / "provided.txt", "\n".join([tag, *requirements])
     if not record.exists() or record.read_text() != wanted:
         # pip does not infer that older glibc tags will do.
         tags = {tag, *(tag.replace("_2_28", older) for older in ("_2_27", "_2_26", "2014"))}
@@ -86,37 +85,32 @@ def windows() -> None:
     needs = "numpy==1.26.*", "colorama", "tzdata", *TEST_TOOLS, *EXTRAS
     provide(prefix / "Lib/site-packages", "win_amd64", *needs)
     compiler = [*ZIG, "x86_64-windows-gnu", f"-I{prefix}/include"]
-    built = wheel(compiler, BUILD / "windows", "win_amd64", [f"{prefix}/libs/python3.lib"])
+    built = cross_wheel(compiler, "win_amd64", [f"{prefix}/libs/python3.lib"])
     # Microsoft's C runtime, which came with Python, and not Wine's own.
     ENVIRONMENT.update(WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml=", WINEDEBUG="-all")
     ENVIRONMENT.update(WINEPREFIX=str(CACHE / "wine"), WINEPATH=f"Z:{prefix}/Library/bin")
     run("wine", "winecfg", "-v", "win10")
-    try_out(["wine", prefix / "python.exe"], os.path.relpath(built), [])
+    try_out(["wine", prefix / "python.exe"], built, [])
 
 
 def musl() -> None:
     prefix = CACHE / "musl-python-3.11"
     if not (prefix / "ready").exists():
         run("tools/musl_python.sh", prefix)
-    tag = "musllinux_1_2_x86_64"
-    provide(prefix / "lib/python3.11/site-packages", tag, *TEST_TOOLS)
+    # NumPy's newer wheels hold packed relocations, which Debian 12's musl cannot load.
+    provide(prefix / "lib/python3.11/site-packages", "musllinux_1_1_x86_64", *TEST_TOOLS)
     compiler = ["musl-gcc", f"-I{prefix}/include/python3.11"]
-    try_out([prefix / "bin/python3.11"], wheel(compiler, BUILD / "musl", tag, ["-lm"]), [])
+    built = cross_wheel(compiler, "musllinux_1_2_x86_64", ["-lm"])
+    try_out([prefix / "bin/python3.11"], built, [])
 
 
 def arm64() -> None:
     prefix = python_for("linux-aarch64", "python=3.11", "libstdcxx")
     provide(prefix / "lib/python3.11/site-packages", "manylinux_2_28_aarch64", *TEST_TOOLS)
     compiler = ["aarch64-linux-gnu-gcc", f"-I{prefix}/include/python3.11"]
-    built = wheel(compiler, BUILD / "arm64", "linux_aarch64", ["-lm"])
+    built = cross_wheel(compiler, "linux_aarch64", ["-lm"])
     python = emulated(prefix, "qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu")
     try_out([python], built, EMULATED)
-
-
-def native_wheel() -> Path:
-    prefix = python_for("linux-64", "python=3.11")
-    compiler = ["gcc", f"-I{prefix}/include/python3.11"]
-    return wheel(compiler, BUILD / "native", "linux_x86_64", ["-lm"])
 
 
 def no_avx2() -> None:
