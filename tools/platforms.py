@@ -114,9 +114,16 @@ def arm64() -> None:
 
 
 def no_avx2() -> None:
-    prefix = python_for("linux-64", "python=3.11")
-    provide(prefix / "lib/python3.11/site-packages", "manylinux_2_28_x86_64", *TEST_TOOLS)
-    try_out([emulated(prefix, "qemu-x86_64", "-cpu", "Nehalem")], native_wheel(), EMULATED)
+    """The commands that need no NumPy, whose own BLAS may be set to a newer CPU."""
+    folder = native_wheel().parent
+    ENVIRONMENT["PYTHONPATH"] = str(folder.with_name("lib"))
+    native = sys.executable, "-m", "gridfast"
+    old = "qemu-x86_64", "-cpu", "Nehalem", *native
+    run(*old, "--version")
+    for job in ("fill", "cut", "assemble"):
+        run(*native, "generate", job, "300", "-o", folder / "input.txt")
+        run(*old, job, folder / "input.txt", "-o", folder / "answer.txt")
+        run(*native, "check", job, folder / "input.txt", folder / "answer.txt")
 
 
 def newest() -> None:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LINE = rb"[^\r\n]*"
-_RECORD = rb'(?:[^\r\n"]++|(?<![^,;\t\r\n])"(?:[^"]++|"")*+"(?![^,;\t\r\n])|")*+'
+# An atomic group, since early releases of Python 3.11 mismatch a possessive one: (?:...)*+.
+_QUOTED = r'"(?>(?:[^"]++|"")*)"'
+_RECORD = rb'(?:[^\r\n"]++|(?<![^,;\t\r\n])%s(?![^,;\t\r\n])|")*' % _QUOTED.encode()
 _JUDGED = rb'[ \t,;"]*+.{0,4096}'  # enough of a long line
 # #N/A, #DIV/0!, #NAME? and their translations, or the #### of a narrow column, as a whole cell.
 _ERROR_CELL = (
@@ -83,7 +85,7 @@ def comments(document: Document, end: int) -> list[Line]:
 def _delimiter_of(text: str, *, titles: bool = False) -> str:
     """A semicolon, a comma, a tab or a space."""
     if '"' in text:
-        text = re.sub(r'(?<![^\s,;])"(?:[^"]|"")*+"(?![^\s,;])', "0", text)
+        text = re.sub(rf"(?<![^\s,;]){_QUOTED}(?![^\s,;])", "0", text)
     # Alone on a line, 4,00 is one number of a file with decimal commas.
     if ";" in text or ("," in text and re.fullmatch(r"\s*\d+,00+\s*", text)):
         return ";"
