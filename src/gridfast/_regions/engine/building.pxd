@@ -68,10 +68,15 @@ cdef inline int add_edge(Edges* edges, int32_t to, int32_t length) except -1 nog
     if at < edges.count and edges.item[at].to == to:
         edges.item[at].length += length
         return 0
-    at = edges.count
-    if at == edges.room:
-        edges.item = <Edge*>enlarged(edges.item, &edges.room, at + 1, sizeof(Edge))
-    edges.item[at], edges.slot[to] = Edge(to, length), <int32_t>(at - edges.first)
+    edges.slot[to] = <int32_t>(edges.count - edges.first)
+    return add_new_edge(edges, to, length)
+
+
+cdef inline int add_new_edge(Edges* edges, int32_t to, int32_t length) except -1 nogil:
+    """To a node that no other edge of this one will lead to."""
+    if edges.count == edges.room:
+        edges.item = <Edge*>enlarged(edges.item, &edges.room, edges.count + 1, sizeof(Edge))
+    edges.item[edges.count] = Edge(to, length)
     edges.count += 1
     return 0
 

@@ -10,12 +10,12 @@ from gridfast._regions.engine.blocks cimport (
     AT_FACES, Block, block_around, blocks_along, cells_in_block, first_block, merge_line
 )
 from gridfast._regions.engine.building cimport (
-    Edges, add_edge, free_level, join_level, reserve_nodes, start_level
+    Edges, add_edge, add_new_edge, free_level, join_level, reserve_nodes, start_level
 )
 from gridfast._regions.engine.graph cimport Graph, Node
 from gridfast._regions.engine.team cimport count_slices, run_slices
 from gridfast._regions.engine.topology cimport (
-    ALL_FACES, AXES, Neighbours, Topology, cell_neighbours, neighbour
+    ALL_FACES, AXES, FACES, Neighbours, Topology, axis_of, cell_neighbours, neighbour
 )
 from gridfast._regions.engine.tuning cimport BLOCK, MOST_SLICES
 
@@ -97,13 +97,7 @@ cdef inline int join_block(
     cdef Neighbours around
     cdef int axis, faces
     if node.degree == AT_FACES:
-        for axis in range(grid.first_axis, AXES):
-            if block.corner.at[axis]:
-                join_face(fine, index, &block, axis, -1, edges)
-        for axis in range(AXES - 1, grid.first_axis - 1, -1):
-            if block.corner.at[axis] < grid.shape[axis] - BLOCK:
-                join_face(fine, index, &block, axis, 1, edges)
-        return 0
+        return join_faces(fine, node, &block, edges)
     node.coast = 0
     for layer in range(block.side[0]):
         for row in range(block.side[1]):
@@ -119,6 +113,31 @@ cdef inline int join_block(
                     other = fine.label[neighbour(around, i)]
                     if other != index:
                         add_edge(edges, other, around.edge[i].length)
+    return 0
+
+
+cdef inline int join_faces(
+    const Graph* fine, Node* node, const Block* block, Edges* edges
+) except -1 nogil:
+    """Between two whole blocks, one cell tells all."""
+    cdef const Topology* grid = fine.grid
+    cdef const Node* nodes = fine[1].nodes
+    cdef const int32_t* parent = fine.label + block.first
+    cdef Py_ssize_t whole = cells_in_block(grid)
+    cdef int32_t other
+    cdef int face, axis
+    for face in range(FACES):
+        axis = axis_of(face)
+        if face < AXES and block.corner.at[axis]:
+            other = parent[-grid.stride[axis]]
+        elif face >= AXES and block.corner.at[axis] < grid.shape[axis] - BLOCK:
+            other = parent[BLOCK * grid.stride[axis]]
+        else:
+            continue
+        if node.cells == whole == nodes[other].cells:
+            add_new_edge(edges, other, <int32_t>(whole // BLOCK))
+        else:
+            join_face(fine, <int32_t>(node - nodes), block, axis, -1 if face < AXES else 1, edges)
     return 0
 
 
@@ -139,10 +158,8 @@ cdef inline int join_face(
     cdef const int32_t* parent = fine.label + block.first + (BLOCK - 1) * max(step, 0)
     cdef Node* nodes = fine[1].nodes
     cdef int outer = axis == 0, inner = 2 - (axis == 2)
-    cdef int32_t other = parent[step], faces = 0, differs = 0
+    cdef int32_t other, faces = 0, differs = 0
     cdef int32_t beyond[BLOCK * BLOCK + 1]
-    if nodes[index].cells == cells_in_block(grid) == nodes[other].cells:
-        return add_edge(edges, other, <int32_t>(block.side[outer] * BLOCK))
     # Without branches, which a porous space would mispredict.
     for i in range(block.side[outer]):
         for j in range(block.side[inner]):
