@@ -9,7 +9,7 @@ cdef enum:
     BLOCK_SHIFT = 2  # the first level's blocks have a side of 4: a cube's cells are a word's bits
     BLOCK = 1 << BLOCK_SHIFT
     HEAVY_NODE = 4  # times a level's mean that a node may weigh, so dense areas stay finely cut
-    POROUS_PERCENT = 10  # coast for each cell, above which nodes follow edges and not blocks
+    POROUS_PERCENT = 20  # coast for each cell, above which nodes follow edges and not blocks
     CLUSTER_GROWTH = 4  # times a level's mean node that a cluster of them may be
 
 
