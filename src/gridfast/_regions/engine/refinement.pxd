@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, int64_t
 from gridfast._core.containers cimport Entry, Heap, clear, newest_first, pop, push, rank_of
 from gridfast._regions.engine.borders cimport recall_candidates, update_borders
 from gridfast._regions.engine.connectivity cimport find_branch
-from gridfast._regions.engine.graph cimport neighbours
+from gridfast._regions.engine.graph cimport is_grid, neighbours
 from gridfast._regions.engine.invariants cimport check_invariants
 from gridfast._regions.engine.moves cimport list_moved, move, undo
 from gridfast._regions.engine.scratch cimport (
@@ -19,7 +19,8 @@ from gridfast._regions.engine.state cimport MARKED, Partition, Region, Shared, a
 from gridfast._regions.engine.team cimport run_slices, start_of_slice
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
 from gridfast._regions.engine.tuning cimport (
-    CELLS_PER_SLICE, EDGE_GAIN, FM_LOSS_PERCENT, FM_PATIENCE, FM_REACH, FM_SLICES, NODE_COST
+    CELLS_PER_SLICE, EDGE_GAIN, FLAT_FM_LOSS, FM_LOSS_PERCENT, FM_PATIENCE, FM_REACH, FM_SLICES,
+    NODE_COST
 )
 
 
@@ -145,6 +146,8 @@ cdef inline int fm_pass(
     cdef Entry entry
     cdef int side
     cdef int64_t deepest = FM_LOSS_PERCENT * state.graph.outline // 100
+    if state.graph.grid.first_axis and not is_grid(state.graph):
+        deepest *= FLAT_FM_LOSS
     deepest *= 1 if state.home == NULL else EDGE_GAIN
     clear(&scratch.heap[0])
     clear(&scratch.heap[1])

@@ -21,6 +21,7 @@ cdef enum:
     FM_PATIENCE = 8  # moves without a gain, beyond the half of a border that straightens a step
     EDGE_GAIN = 1024  # an edge's worth where moves pay tolls: enough to tell small tolls apart
     FM_LOSS_PERCENT = 100  # of a usual node's outline; a pass that has lost more seldom recovers
+    FLAT_FM_LOSS = 6  # times that above a flat grid, where passes are cheap and corridors long
     POLL_WORK = 1 << 19  # between looks for Ctrl-C: a few hundredths of a second
 
 
