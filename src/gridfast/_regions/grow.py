@@ -23,7 +23,8 @@ from gridfast._regions.targets import Units
 
 # The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
 _NODES_PER_SEED = 48
-_FEWEST_NODES = 2500
+_FEWEST_NODES = 400
+_AMPLE_NODES = 1500
 # What any call holds for each cell at its peak, at the least.
 _BYTES_PER_CELL = 12
 
@@ -171,7 +172,8 @@ class _Job:
     def _attempt(self, demands: Demands, number: int) -> Attempt:
         space, units, count = self.space, self.units, len(self.seeds)
         labels, loads = np.zeros(space.inside.shape, np.int32), np.empty(count, np.int64)
-        levels = levels_for(self.area / max(_NODES_PER_SEED * count, _FEWEST_NODES), labels.shape)
+        most = levels_for(self.area / max(_NODES_PER_SEED * count, _FEWEST_NODES), labels.shape)
+        levels = min(most, max(levels_for(self.area / _AMPLE_NODES, labels.shape), 1))
         work = space.engine.grow(
             None if units.grid is None else units.grid.ravel(),
             None if self.cost is None else self.cost.ravel(),

@@ -5,36 +5,41 @@ price for each seed. Streams draft it on the top level of a pyramid, which settl
 The draft is made connected, and then its borders relax on each level down to the grid.
 """
 
+from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from gridfast._core.containers cimport zeros
 from gridfast._regions.engine.balancing cimport balance
 from gridfast._regions.engine.borders cimport update_borders
 from gridfast._regions.engine.coarsening cimport drop_top, top_node_of
-from gridfast._regions.engine.diffusion cimport diffuse
-from gridfast._regions.engine.distances cimport Bearing, Distances, inherit_bearings, measure_walks
+from gridfast._regions.engine.distances cimport (
+    Bearing, Distances, inherit_bearings, measure_walks, ray_to
+)
 from gridfast._regions.engine.flooding cimport cut_back, flood_on
 from gridfast._regions.engine.grading cimport (
     Grading, coarsen_graded, make_way, open_grading, separate_seeds
 )
-from gridfast._regions.engine.graph cimport Graph
+from gridfast._regions.engine.graph cimport centre_of, weight_of
 from gridfast._regions.engine.lanes cimport lay_lanes
 from gridfast._regions.engine.levels cimport descend, start_at_top, switch_to_top
-from gridfast._regions.engine.relaxation cimport Market, close_market, relax, set_prices
+from gridfast._regions.engine.market cimport Bidder, Market, bearing_of, close_market
+from gridfast._regions.engine.relaxation cimport relax
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch
-from gridfast._regions.engine.state cimport FREE, Partition, Region, close_partition, set_window
+from gridfast._regions.engine.state cimport (
+    FREE, Partition, Region, close_partition, set_window, total_excess
+)
 from gridfast._regions.engine.streams cimport draft_regions
 from gridfast._regions.engine.terrain cimport (
-    Terrain, average_costs, close_terrain, costs_on_top, sqrtf
+    Terrain, average_costs, close_terrain, costs_on_top, length_of
 )
 from gridfast._regions.engine.topology cimport Point, point_of
 from gridfast._regions.engine.tuning cimport (
-    BAD_JAM, BASE_OFFERS, CELLS_PER_OFFER, CHEAP_DRAFT, COARSE_SLACK, DEEPENINGS, DIFFUSIONS,
+    BAD_JAM, BASE_OFFERS, CALM_DIVISOR, CELLS_PER_OFFER, CHEAP_DRAFT, COARSE_SLACK, DEEPENINGS,
     FEWEST_TOP_ROUNDS, GRID_ROUNDS, GROW_BASE_WORK, GROW_PATIENCE, LAST_GROW_BASE_WORK, LIGHT_NODES,
-    LONG_PATIENCE, MIDDLE_ROUNDS, MOST_GROW_WORK, MOST_TOP_ROUNDS, OUTBREAKS, REDRAFTS,
-    ROUNDS_PER_MARCH, TOP_WAVES, TRESPASS_LAG, WALLED_IN, WAVES, WORK_PER_SEED
+    LONG_PATIENCE, MIDDLE_ROUNDS, MISS_BLEMISH, MOST_GROW_WORK, MOST_TOP_ROUNDS, MOST_TRIALS,
+    OUTBREAKS, REDRAFTS, ROUNDS_PER_MARCH, TRESPASS_LAG, TRIAL_NODES, WALLED_IN, WORK_PER_SEED
 )
 
 
@@ -54,7 +59,8 @@ cdef struct GrowJob:
     const Demand* demand  # demand[j - 1] is region j's
     Point* seed  # seed[j] is region j's
     int levels
-    double clock
+    int trial
+    char* best
     int64_t total  # weight
     bint open  # whether every walk is straight
     bint trims  # whether a region that stays too heavy is cut back
@@ -71,6 +77,7 @@ cdef inline void close_grow_job(GrowJob* job) noexcept nogil:
     close_partition(&job.state)
     free(job.grading.ceiling)
     free(job.seed)
+    free(job.best)
     free(job.traffic)
 
 
@@ -91,10 +98,7 @@ cdef inline int grow_regions(GrowJob* job) except -1 nogil:
         if jam <= (0 if state.graph.count < CHEAP_DRAFT else BAD_JAM):
             break
         draft_on_new_pyramid(job)
-    connect_draft(job)
-    leave_some_free(job)
-    start_at_top(state, scratch)
-    settle_top(job)
+    settle_best_draft(job)
     while state.pyramid.top:
         inherit_bearings(&job.market.distances, &state.pyramid)
         descend(state, scratch)
@@ -123,6 +127,13 @@ cdef inline int draft_on_new_pyramid(GrowJob* job) except -1 nogil:
     job.traffic = <float*>zeros(4 * state.graph.count, sizeof(float))
     job.worth = job.traffic + state.graph.count
     job.draft = <int32_t*>(job.worth + state.graph.count)
+    return draft_afresh(job)
+
+
+cdef inline int draft_afresh(GrowJob* job) except -1 nogil:
+    cdef Partition* state = &job.state
+    cdef Py_ssize_t index
+    memset(state.label, 0, state.graph.count * sizeof(int32_t))
     pin_seeds(job)
     cap_floods(job)
     for index in range(1, state.count):
@@ -139,7 +150,64 @@ cdef inline int draft_on_new_pyramid(GrowJob* job) except -1 nogil:
 cdef inline int make_draft(GrowJob* job) except -1 nogil:
     cdef const float* cost = costs_on_top(&job.terrain, &job.state.pyramid)
     cdef int deepenings = 0 if job.open else DEEPENINGS
-    return draft_regions(&job.state, &job.scratch, cost, deepenings, job.traffic, job.worth)
+    if not job.open and job.trial % 3:
+        deepenings = 2 * DEEPENINGS if job.trial % 3 == 1 else DEEPENINGS // 2
+    return draft_regions(
+        &job.state, &job.scratch, cost, deepenings, 1 + (job.trial + 1) % 2 + job.trial % 4 // 3 * 3, job.traffic, job.worth
+    )
+
+
+cdef inline int settle_best_draft(GrowJob* job) except -1 nogil:
+    """Where connecting a draft upsets its loads, and the top level is small, try others too."""
+    cdef Partition* state = &job.state
+    cdef Scratch* scratch = &job.scratch
+    cdef size_t labels = state.graph.count * sizeof(int32_t)
+    cdef size_t bidders = state.count * sizeof(Bidder)
+    cdef double least = INFINITY, blemish
+    cdef int trial
+    for trial in range(1, MOST_TRIALS + 1):
+        connect_draft(job)
+        leave_some_free(job)
+        start_at_top(state, scratch)
+        if settle_top(job) and trial == 1 or 2 * state.graph.count > TRIAL_NODES:
+            return 0
+        if job.best == NULL:
+            job.best = <char*>zeros(bidders + labels, 1)
+        blemish = blemish_of(job)
+        if blemish < least or trial == 1:
+            least = blemish
+            memcpy(job.best, job.market.bidder, bidders)
+            memcpy(job.best + bidders, state.label, labels)
+        if trial == MOST_TRIALS or (trial + 1) * state.graph.count > TRIAL_NODES:
+            break
+        job.trial += 1
+        draft_afresh(job)
+    memcpy(job.market.bidder, job.best, bidders)
+    memcpy(state.label, job.best + bidders, labels)
+    start_at_top(state, scratch)
+    enter_level(job)
+    renew_bearings(job)
+    return 0
+
+
+cdef inline double blemish_of(GrowJob* job) except -1 nogil:
+    """Long walks count most, and then long borders. A missed load outweighs both."""
+    cdef const Partition* state = &job.state
+    cdef const Bearing* bearing
+    cdef double walk = 1, boundary = 1, total = 1
+    cdef Py_ssize_t node, index, at
+    renew_bearings(job)
+    for node in range(state.graph.count):
+        if state.label[node] != FREE:
+            bearing = bearing_of(&job.market, <int32_t>node)
+            walk += <double>weight_of(state.graph, node) * bearing.cost * length_of(
+                ray_to(state.graph.grid, bearing, centre_of(state.graph, <int32_t>node))
+            )
+    for index in range(1, state.count):
+        total += state.region[index].target
+        for at in range(state.region[index].borders):
+            boundary += state.region[index].border[at].length
+    return walk * sqrt(boundary) * (1 + MISS_BLEMISH * (total_excess(state) / total))
 
 
 cdef inline void pin_seeds(GrowJob* job) noexcept nogil:
@@ -199,14 +267,6 @@ cdef inline bint is_walled_in(const GrowJob* job) noexcept nogil:
     return missing > wanted // WALLED_IN
 
 
-cdef inline double in_turn(
-    const void* clock, const Graph* graph, int32_t node, int32_t giver, int32_t taker
-) noexcept nogil:
-    """A saving by which a border moves a whole layer at a time."""
-    (<double*>clock)[0] -= 1.0 / 1024
-    return (<double*>clock)[0]
-
-
 cdef inline int enter_level(GrowJob* job) except -1 nogil:
     """Set the pins, and windows that are wide enough for this level's nodes."""
     cdef Partition* state = &job.state
@@ -263,33 +323,35 @@ cdef inline int rounds_for(const GrowJob* job, int fewest, int most) noexcept no
 
 cdef inline int settle_top(GrowJob* job) except -1 nogil:
     cdef Partition* state = &job.state
+    cdef const Region* region
     cdef Py_ssize_t index
-    cdef int turn
+    cdef int turn, rounds
     enter_level(job)
-    state.saving, state.context = in_turn, &job.clock
-    for _ in range(DIFFUSIONS):
-        diffuse(state, &job.scratch)
-    even_out(job)
-    state.saving = NULL
+    cdef bint is_calm = total_excess(state) <= job.total // CALM_DIVISOR
+    rounds = rounds_for(job, FEWEST_TOP_ROUNDS, MOST_TOP_ROUNDS)
     # Distance counts for more in a small region, or a large one would squeeze it to a line.
     for index in range(1, state.count):
-        job.market.bidder[index].slope = 1 / sqrtf(sqrtf(state.region[index].cells))
-    for turn in range(rounds_for(job, FEWEST_TOP_ROUNDS, MOST_TOP_ROUNDS)):
+        region = &state.region[index]
+        job.market.bidder[index].price = 0
+        job.market.bidder[index].slope = <float>(
+            1 / sqrt(sqrt(sqrt(sqrt(region.cells * (region.target + 1.0)))))
+        )
+    for turn in range(rounds):
         if turn % ROUNDS_PER_MARCH == 0:
             renew_bearings(job)
-        set_prices(&job.market, turn == 0)
-        relax(&job.market, TOP_WAVES)
-    return even_out(job)
+        relax(&job.market)
+    return even_out(job) and is_calm
 
 
 cdef inline int settle_level(GrowJob* job) except -1 nogil:
     cdef bint is_last = job.state.pyramid.top == 0
-    enter_level(job)
+    cdef int rounds = rounds_for(job, 1, GRID_ROUNDS if is_last else MIDDLE_ROUNDS)
+    pin_seeds(job)
     if not is_last:
+        enter_level(job)
         renew_bearings(job)
-    for _ in range(rounds_for(job, 1, GRID_ROUNDS if is_last else MIDDLE_ROUNDS)):
-        set_prices(&job.market, False)
-        relax(&job.market, WAVES)
+    for _ in range(rounds):
+        relax(&job.market)
     return 0 if is_last else even_out(job)
 
 

@@ -16,13 +16,13 @@ from gridfast._regions.engine.components cimport (
 )
 from gridfast._regions.engine.crossings cimport Crossings
 from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
+from gridfast._regions.engine.market cimport Market, close_market, open_market
 from gridfast._regions.engine.mending cimport adopt, mend
 from gridfast._regions.engine.nearest cimport find_nearest
 from gridfast._regions.engine.pairing cimport find_partners, length_between
 from gridfast._regions.engine.partition cimport PartitionJob, divide
 from gridfast._regions.engine.quotas cimport sum_quotas
 from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
-from gridfast._regions.engine.relaxation cimport Market, close_market, open_market
 from gridfast._regions.engine.rounding cimport RoundJob, round_parts
 from gridfast._regions.engine.scratch cimport Scratch, close_scratch, fork_scratch, open_scratch
 from gridfast._regions.engine.splitting cimport close_groups, open_groups
@@ -30,7 +30,7 @@ from gridfast._regions.engine.state cimport Partition, close_partition, open_par
 from gridfast._regions.engine.team cimport Task, run_slice
 from gridfast._regions.engine.topology cimport AXES, Topology, close_topology, open_topology
 from gridfast._regions.engine.tuning cimport (
-    GROW_TENSION, MOST_WORKERS, ROUGH_TENSION, ROUND_TENSION
+    DEPTH_TOLL, GROW_TENSION, MOST_WORKERS, OPEN_DEPTH_TOLL, ROUGH_TENSION, ROUND_TENSION
 )
 from gridfast._regions.engine.weighing cimport Weighing, find_range, make_whole
 
@@ -305,9 +305,9 @@ cdef class Engine:
         require(0 <= levels < MAX_LEVELS and (cost is None or cost.shape[0] == self.grid.cells))
         memset(&job, 0, sizeof(job))
         job.demand, job.total, job.levels = <const Demand*>&demands[0, 0], total, levels
-        job.open, job.trims = is_open, trims
+        job.open, job.trims, job.trial = is_open, trims, <int>seed
         job.market.tension = (GROW_TENSION if noise is None else ROUGH_TENSION) / 100.0
-        job.market.is_gentle = noise is None
+        job.market.depth_toll = (OPEN_DEPTH_TOLL if is_open else DEPTH_TOLL) / 100.0
         if cost is not None:
             job.terrain.cost = &cost[0]
         try:

@@ -15,10 +15,10 @@ from gridfast._core.containers cimport (
 )
 from gridfast._regions.engine.graph cimport neighbours
 from gridfast._regions.engine.scratch cimport Scratch, count_work
-from gridfast._regions.engine.state cimport FREE, Partition, is_on_boundary
+from gridfast._regions.engine.state cimport FREE, Partition
 from gridfast._regions.engine.topology cimport Neighbours, neighbour
 from gridfast._regions.engine.tuning cimport (
-    FOREIGN_END_TOLL, LANE_BASE_WORK, LANE_WORK, TAKEOVER_TOLL, TRESPASS_TOLL
+    FOREIGN_END_TOLL, LANE_ALLOWANCE, LANE_BASE_WORK, LANE_WORK, TAKEOVER_TOLL, TRESPASS_TOLL
 )
 
 
@@ -30,6 +30,7 @@ cdef struct Spot:
     int32_t before, after  # its neighbours on its lane; a pin comes before itself
     int32_t parent  # where the search came from
     uint8_t kind, seen
+    uint8_t strangers  # neighbours in other regions of the draft
 
 
 cdef struct FarEnd:
@@ -56,6 +57,7 @@ cdef inline int lay_lanes(
     """
     cdef Lanes lanes = Lanes(state, scratch, NULL, NULL)
     cdef int64_t deadline = scratch.work + LANE_WORK * state.graph.count + LANE_BASE_WORK
+    cdef int64_t allowance = LANE_ALLOWANCE * state.graph.count // state.count + LANE_BASE_WORK // state.count
     cdef Py_ssize_t index
     cdef int32_t pin
     try:
@@ -63,11 +65,16 @@ cdef inline int lay_lanes(
         lanes.end = <FarEnd*>zeros(state.count, sizeof(FarEnd))
         for index in range(1, state.count):
             pin = state.region[index].pin
-            lanes.spot[pin] = Spot(pin, pin, 0, LANE, False)
+            lanes.spot[pin] = Spot(pin, pin, 0, LANE, False, 0)
         find_far_ends(&lanes, worth, bodies)
+        # A pin that has a lane keeps one, so those that need no room from others go first.
         for index in range(1, state.count):
             if lanes.end[index].worth:
-                add_lane(&lanes, <int32_t>index, deadline)
+                add_lane(&lanes, <int32_t>index, 0)
+        for index in range(1, state.count):
+            pin = state.region[index].pin
+            if lanes.end[index].worth and lanes.spot[pin].after == pin:
+                add_lane(&lanes, <int32_t>index, min(deadline, scratch.work + allowance))
         label_lanes(&lanes, draft, bodies)
     finally:
         free(lanes.spot)
@@ -79,13 +86,16 @@ cdef inline int find_far_ends(Lanes* lanes, const float* worth, int32_t* bodies)
     """A region's far end is the best node of its best body: a component of its interior."""
     cdef Partition* state = lanes.state
     cdef List* queue = &lanes.scratch.queue
-    cdef Py_ssize_t node, at
+    cdef Py_ssize_t node, at, strangers
+    cdef Neighbours around
     cdef FarEnd found
     cdef float best
     for node in range(state.graph.count):
-        bodies[node] = FREE
-        if state.label[node] != FREE and not is_on_boundary(state, <int32_t>node):
-            bodies[node] = -state.label[node]
+        around, strangers = neighbours(state.graph, node), 0
+        for at in range(around.count):
+            strangers += state.label[neighbour(around, at)] != state.label[node]
+        lanes.spot[node].strangers = <uint8_t>min(strangers, TRESPASS_TOLL - 1)
+        bodies[node] = FREE if strangers else -state.label[node]
         count_work(lanes.scratch, 1)
     for node in range(state.graph.count):
         if state.label[node] == FREE or bodies[node] > 0:
@@ -124,12 +134,7 @@ cdef inline int list_body(Lanes* lanes, int32_t first, int32_t* bodies) except -
 
 cdef inline int64_t toll(const Lanes* lanes, int32_t node, int32_t region) noexcept nogil:
     """The cost of a step. A lane keeps to its own region, and apart from others, where it can."""
-    cdef Neighbours around = neighbours(lanes.state.graph, node)
-    cdef int64_t total = 1 if lanes.state.label[node] == region else TRESPASS_TOLL
-    cdef Py_ssize_t i
-    for i in range(around.count):
-        total += lanes.state.label[neighbour(around, i)] != region
-    return total
+    return 1 + lanes.spot[node].strangers if lanes.state.label[node] == region else TRESPASS_TOLL
 
 
 cdef inline int add_lane(Lanes* lanes, int32_t region, int64_t deadline) except -1 nogil:
@@ -151,11 +156,10 @@ cdef inline int add_lane(Lanes* lanes, int32_t region, int64_t deadline) except 
         if lanes.spot[entry.node].kind == END:
             reroute(lanes, pin, entry.node)
             break
-        if scratch.work > deadline and state.label[entry.node] != region:
-            continue
         around = neighbours(state.graph, entry.node)
         for at in range(around.count):
-            enter(lanes, entry.node, neighbour(around, at), region, -rank_of(entry.key))
+            if scratch.work < deadline or state.label[neighbour(around, at)] == region:
+                enter(lanes, entry.node, neighbour(around, at), region, -rank_of(entry.key))
         if lanes.spot[entry.node].kind == LANE:
             enter(lanes, entry.node, entry.node, region, -rank_of(entry.key))
         count_work(scratch, 4)

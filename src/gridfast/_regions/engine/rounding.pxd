@@ -10,14 +10,15 @@ from gridfast._regions.engine.coarsening cimport coarsen_once
 from gridfast._regions.engine.distances cimport Bearing
 from gridfast._regions.engine.graph cimport Graph, cells_of, centre_of
 from gridfast._regions.engine.levels cimport descend, start_at_top
-from gridfast._regions.engine.relaxation cimport Market, relax, set_prices
+from gridfast._regions.engine.market cimport Market
+from gridfast._regions.engine.relaxation cimport relax
 from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport FREE, Partition, set_window
 from gridfast._regions.engine.terrain cimport Vector, sqrtf, step_between
 from gridfast._regions.engine.topology cimport AXES, Topology
 from gridfast._regions.engine.tuning cimport (
     CENTRING_ROUNDS, GRID_BASE_WORK, GRID_ROUNDS, GRID_WORK, GROW_BASE_WORK, GROW_PATIENCE,
-    LIGHT_NODES, LONG_PATIENCE, MIDDLE_ROUNDS, MOMENTUM_PERCENT, WAVES
+    LIGHT_NODES, LONG_PATIENCE, MIDDLE_ROUNDS, MOMENTUM_PERCENT
 )
 
 
@@ -36,7 +37,7 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
     cdef Scratch* scratch = &job.scratch
     cdef Py_ssize_t parts = state.count - 1, index
     cdef int64_t total = 0, budget
-    cdef int rounds = CENTRING_ROUNDS
+    cdef int rounds = CENTRING_ROUNDS, turn
     for index in range(parts):
         state.region[index + 1].parts = 1
         total += job.high[index]
@@ -51,11 +52,10 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
                 &state.region[index + 1], job.low[index] + (job.high[index] - job.low[index]) // 2,
                 max((job.high[index] - job.low[index]) // 2, state.region[index + 1].heaviest),
             )
-        for _ in range(rounds):
+        for turn in range(rounds):
             if state.pyramid.top or not job.levels:
                 move_centres(job)
-            set_prices(&job.market, False)
-            relax(&job.market, WAVES)
+            relax(&job.market)
         if not state.pyramid.top:
             break
         update_borders(state, scratch)
@@ -105,7 +105,7 @@ cdef inline int move_centres(RoundJob* job) except -1 nogil:
         bearing = &job.market.distances.bearing[index]
         for axis in range(AXES):
             mean = moment[AXES * index + axis] / job.state.region[index].cells
-            if job.state.pyramid.top == job.levels and job.market.bidder[index].stiffness:
+            if job.state.pyramid.top == job.levels and job.market.bidder[index].trickle:
                 mean += (mean + bearing.offset.along[axis]) * (MOMENTUM_PERCENT / 100.0)
             whole, side = <int64_t>mean, graph.grid.shape[axis]
             whole = min(max(whole, -side // 2), side // 2)

@@ -21,7 +21,7 @@ from gridfast._regions.engine.state cimport FREE, Partition
 from gridfast._regions.engine.terrain cimport Vector, cost_at, length_of, step_between
 from gridfast._regions.engine.topology cimport AXES, Neighbours, Point, neighbour
 from gridfast._regions.engine.tuning cimport (
-    FAINT_STREAM, MOST_STREAMS, SHALLOWEST_PERCENT, STREAM_GAIN, TRICKLE_DIVISOR
+    FAINT_STREAM, MOST_STREAMS, ROUGH_STREAM_GAIN, SHALLOWEST_PERCENT, STREAM_GAIN, TRICKLE_DIVISOR
 )
 
 
@@ -33,6 +33,7 @@ cdef struct Stream:
 cdef struct Outlet:
     # A wire at a terminal, placed across the flow there.
     float across
+    float down, right  # its direction
     Py_ssize_t wire
 
 
@@ -58,25 +59,25 @@ cdef struct Flow:
 
 
 cdef inline int draft_regions(
-    Partition* state, Scratch* scratch, const float* cost, int deepenings, float* traffic,
-    float* worth
+    Partition* state, Scratch* scratch, const float* cost, int deepenings, int ambition,
+    float* traffic, float* worth,
 ) except -1 nogil:
     """Relabel the claimed nodes. Regions may come out in pieces, and their loads are left stale.
 
     `traffic` gets the number of regions' worth of current that passes through each node unseen.
-    `worth` is high for the heavy nodes that are far downstream.
+    `worth` is high for the heavy nodes that are far downstream: to the power of `ambition`.
     """
     cdef Flow flow
     memset(&flow, 0, sizeof(Flow))
     flow.state, flow.scratch = state, scratch
     try:
         wire_nodes(&flow, cost)
-        find_potentials(&flow)
         for _ in range(deepenings):
-            deepen_channels(&flow, cost)
-            find_potentials(&flow)
+            find_potentials(&flow, ROUGH_STREAM_GAIN)
+            deepen_channels(&flow)
+        find_potentials(&flow, STREAM_GAIN)
         trace_streams(&flow, traffic)
-        rate_nodes(&flow, worth)
+        rate_nodes(&flow, ambition, worth)
     finally:
         close_network(&flow.net)
         free(flow.terminal)
@@ -122,7 +123,7 @@ cdef inline int wire_nodes(Flow* flow, const float* cost) except -1 nogil:
     return 0
 
 
-cdef inline int find_potentials(Flow* flow) except -1 nogil:
+cdef inline int find_potentials(Flow* flow, double gain) except -1 nogil:
     """Every cell drains a trickle beyond its weight, or no stream would enter a desert."""
     cdef const Partition* state = flow.state
     cdef Py_ssize_t count = flow.net.count, at
@@ -139,10 +140,10 @@ cdef inline int find_potentials(Flow* flow) except -1 nogil:
     for at in range(1, state.count):
         flow.fed[at] = max(state.region[at].target, 1) * (1 + 1.0 / TRICKLE_DIVISOR)
         current[flow.terminal[state.region[at].pin]] += flow.fed[at]
-    return solve(&flow.net, flow.scratch, current, flow.drained, flow.potential, STREAM_GAIN)
+    return solve(&flow.net, flow.scratch, current, flow.drained, flow.potential, gain)
 
 
-cdef inline int deepen_channels(Flow* flow, const float* cost) except -1 nogil:
+cdef inline int deepen_channels(Flow* flow) except -1 nogil:
     """Raise the conductance where the current is strong, which draws streams to the short ways."""
     cdef const Graph* graph = flow.state.graph
     cdef Network* net = &flow.net
@@ -200,7 +201,7 @@ cdef inline int trace_streams(Flow* flow, float* traffic) except -1 nogil:
     return 0
 
 
-cdef inline void rate_nodes(const Flow* flow, float* worth) noexcept nogil:
+cdef inline void rate_nodes(const Flow* flow, int ambition, float* worth) noexcept nogil:
     cdef const Partition* state = flow.state
     cdef Py_ssize_t at
     cdef double drop, highest = 0
@@ -209,7 +210,9 @@ cdef inline void rate_nodes(const Flow* flow, float* worth) noexcept nogil:
     for at in range(1, flow.net.count if highest else 0):
         drop = flow.potential[flow.terminal[state.region[state.label[flow.node[at]]].pin]]
         drop = (drop - flow.potential[at]) / highest
-        worth[flow.node[at]] = <float>(flow.drained[at] * drop * drop)
+        worth[flow.node[at]] = <float>flow.drained[at]
+        for _ in range(ambition):
+            worth[flow.node[at]] *= <float>max(drop, 1e-9)
 
 
 cdef inline float current_in(const Flow* flow, Py_ssize_t at, Py_ssize_t wire) noexcept nogil:
@@ -237,14 +240,13 @@ cdef inline Py_ssize_t sort_outlets(Flow* flow, Py_ssize_t at) except -1 nogil:
         step = step_between(graph.grid, centre, centre_of(graph, neighbour(around, i)))
         reach = <float>(fabs(step.along[1]) + fabs(step.along[2]))
         flow.slice_start[first + i] = -(reach <= fabs(step.along[0]))
-        current = current_in(flow, at, first + i) / max(reach, <float>1)
-        down += current * step.along[1]
-        right += current * step.along[2]
+        reach, current = 1 / max(reach, <float>1), current_in(flow, at, first + i)
+        outlet = Outlet(0, step.along[1] * reach, step.along[2] * reach, first + i)
+        down, right = down + current * outlet.down, right + current * outlet.right
+        flow.outlet[i] = outlet
     for i in range(around.count):
-        step = step_between(graph.grid, centre, centre_of(graph, neighbour(around, i)))
-        reach = max(<float>(fabs(step.along[1]) + fabs(step.along[2])), <float>1)
-        outlet = Outlet((down * step.along[2] - right * step.along[1]) / reach, first + i)
-        place = i
+        outlet, place = flow.outlet[i], i
+        outlet.across = down * outlet.right - right * outlet.down
         while place > max(i - MOST_STREAMS, 0) and flow.outlet[place - 1].across > outlet.across:
             flow.outlet[place] = flow.outlet[place - 1]
             place -= 1
@@ -252,11 +254,27 @@ cdef inline Py_ssize_t sort_outlets(Flow* flow, Py_ssize_t at) except -1 nogil:
     return around.count
 
 
+cdef inline int32_t sole_stream(const Flow* flow, Py_ssize_t at) noexcept nogil:
+    """The region of all that enters a terminal, which then needs no slices; or FREE."""
+    cdef const Stream* given
+    cdef int32_t region = FREE, to
+    cdef Py_ssize_t i
+    for i in range(flow.net.terminal[at - 1].end, flow.net.terminal[at].end):
+        to = flow.net.wire[i].to
+        if to != GROUND and flow.potential[to] > flow.potential[at]:
+            given = flow.stream + flow.first_stream[to]
+            if given.region == FREE or given[1].region != FREE or FREE != region != given.region:
+                return FREE
+            region = given.region
+    return region
+
+
 cdef inline int pass_streams(Flow* flow, Py_ssize_t at, float* traffic) except -1 nogil:
     """Gather the streams that enter a terminal, label it by the strongest, and slice them up."""
     cdef Partition* state = flow.state
     cdef int32_t node = flow.node[at], own = state.label[node]
-    cdef Py_ssize_t outlets = sort_outlets(flow, at), i, wire
+    cdef int32_t sole = FREE if node == state.region[own].pin else sole_stream(flow, at)
+    cdef Py_ssize_t outlets = 0 if sole else sort_outlets(flow, at), i, wire
     cdef float current, total = 0, strongest = 0
     cdef Stream* stream
     flow.stream = <Stream*>enlarged(
@@ -264,7 +282,7 @@ cdef inline int pass_streams(Flow* flow, Py_ssize_t at, float* traffic) except -
     )
     flow.first_stream[at] = flow.streams
     stream = flow.stream + flow.streams
-    stream[0].region = FREE
+    stream[0], stream[1].region = Stream(sole, 1), FREE
     for i in range(outlets):
         wire = flow.outlet[i].wire
         current = current_in(flow, at, wire)

@@ -59,6 +59,8 @@ cdef inline int level_shift(int level) noexcept nogil:
 cdef inline float width_of(const Graph* graph, int32_t node) noexcept nogil:
     """About the width of a node."""
     cdef int64_t cells = cells_of(graph, node), side = 1
+    if cells == 1:
+        return 1
     if graph.grid.first_axis:
         return sqrtf(cells)
     while 2 * side * side * side < cells:

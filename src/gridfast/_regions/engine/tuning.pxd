@@ -119,50 +119,55 @@ cdef enum:
     WEAK_WIRE = 4  # a wire this many times below a terminal's strongest makes no pair
     # The draft
     LIGHT_NODES = 32  # a node up to this share of a region is never too heavy
-    STREAM_GAIN = 1_000_000  # the fall in the squared residual that is enough
+    STREAM_GAIN = 30_000  # the fall in the squared residual that is enough
+    ROUGH_STREAM_GAIN = 1000  # the same, before a deepening
     TRICKLE_DIVISOR = 50  # of the mean weight, which every cell drains beyond its own
     MOST_STREAMS = 12  # through one node
     FAINT_STREAM = 100  # a stream this many times below its wire's current is dropped
-    DEEPENINGS = 3
-    SHALLOWEST_PERCENT = 10
-    JAM_PERCENT = 60  # of a region's current; where more passes a node unseen, nodes get smaller
-    NODES_PER_LANE = 2
+    DEEPENINGS = 4
+    SHALLOWEST_PERCENT = 10  # of the mean depth, which even a dry channel gains
+    JAM_PERCENT = 40  # of a region's current; where more passes a node unseen, nodes get smaller
+    NODES_PER_LANE = 4
     REDRAFTS = 2
     CHEAP_DRAFT = 30_000  # nodes; a larger draft is made again only for a bad jam
-    BAD_JAM = 2  # regions
+    BAD_JAM = 5  # regions
     WALLED_IN = 8  # floods that lack this share of their targets must break out
     OUTBREAKS = 2
-    TRESPASS_LAG = 2  # waves by which a flood is slower in another region's draft
-    DIFFUSIONS = 3
+    TRESPASS_LAG = 6  # waves by which a flood is slower in another region's draft
+    MOST_TRIALS = 3
+    TRIAL_NODES = 40_000  # in all trials together
+    CALM_DIVISOR = 100  # a draft that misses by this share of the weight needs no rival
+    MISS_BLEMISH = 20  # a miss of 1% is as bad as walks 20% longer
     # Walking distance
     MARGIN = 2  # nodes round a region that its march crosses too
     STRAIGHT_ENOUGH = 1000  # a walk within this share of the straight line counts as that
-    ROUNDS_PER_MARCH = 4
-    # Relaxation. Tensions are in percent of the pull of a node's width of distance.
-    GROW_TENSION = 100
+    ROUNDS_PER_MARCH = 2
+    # Prices
+    PRICE_GAIN = 1000
+    GRID_SAMPLING = 4  # one cell of a border in so many is looked at; a power of two
+    DESERT_DIVISOR = 50  # of a region's mean weight, which its empty cells count for
+    PINCHED_DIVISOR = 8  # a node that cannot be spared conducts this much less
+    RING_STEP_PERCENT = 100
+    RING_DEPTH_PERCENT = 100
+    # Trades. Tensions and tolls are in percent of a node's width.
+    GROW_TENSION = 200
     ROUND_TENSION = 50
     ROUGH_TENSION = 10
-    PUSH_PERCENT = 40  # of the tension: just enough to move a straight border
-    HOLD_PERCENT = 20
-    FEW_NODES = 8  # a smaller region grows without that restraint
+    DEPTH_TOLL = 40
+    OPEN_DEPTH_TOLL = 10
+    DRAW_PERCENT = 40  # of the tension: the most that distance counts for
+    SWAPS_PER_CONTACT = 2
+    SMALL_BRANCH = 3  # nodes that may go along with one, even if that hands over too much
     NARROWEST = 3  # cells that a region keeps behind its border
     SMALLEST_PINCHED = 64  # cells; a smaller region has no room for that
-    SMALL_BRANCH = 3
-    DESERT_DIVISOR = 50  # of a region's mean weight, which its empty cells conduct
-    PRICE_GAIN = 1000
-    PRICE_STEP_PERCENT = 80
-    STIFFNESS_PERCENT = 50
-    TURNS = 4
-    STRETCH = 8192
-    CELLS_PER_OFFER = 8  # the budget of a level, and a base for small inputs
+    # Rounds on each level, within a budget of nodes on boundaries.
+    CELLS_PER_OFFER = 8
     BASE_OFFERS = 50_000
-    FEWEST_TOP_ROUNDS = 6
-    MOST_TOP_ROUNDS = 24
-    MIDDLE_ROUNDS = 4
-    GRID_ROUNDS = 3
-    TOP_WAVES = 3
-    WAVES = 2
-    CENTRING_ROUNDS = 30
+    FEWEST_TOP_ROUNDS = 3
+    MOST_TOP_ROUNDS = 16
+    MIDDLE_ROUNDS = 2
+    GRID_ROUNDS = 2
+    CENTRING_ROUNDS = 20
     MOMENTUM_PERCENT = 70  # by which a centre overshoots
     # Balancing
     COARSE_SLACK = 500  # this share of a target is near enough above the grid
@@ -173,11 +178,12 @@ cdef enum:
     GROW_BASE_WORK = 100_000
     LAST_GROW_BASE_WORK = 500_000
     # Lanes from crowded seeds. A plain step costs 1.
-    TRESPASS_TOLL = 4  # a step through another region
-    FOREIGN_END_TOLL = 50  # ending at another region's far end
+    TRESPASS_TOLL = 8  # a step through another region
+    FOREIGN_END_TOLL = 500  # ending at another region's far end
     TAKEOVER_TOLL = 10  # making an older lane go another way
-    LANE_WORK = 64
-    LANE_BASE_WORK = 8_000_000
+    LANE_ALLOWANCE = 32  # for one lane, for each node of a mean region
+    LANE_WORK = 64  # for all, for each node
+    LANE_BASE_WORK = 2_000_000
 
 
 # rebalance
