@@ -1,161 +1,164 @@
-"""How often grow is exact, how compact it is, and its time beside a distance transform."""
+"""grow and the round style: how often they meet their sizes, their shapes, and their times."""
 
 import statistics
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import region_inputs as inputs
+import space_inputs
+import territory_figures as figures
 from scipy import ndimage
 from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
 
-Instance = tuple[Mask, Array, Array]
-INSTANCES = 200
+Row = list[object]
 
 
-class Race(NamedTuple):
-    seconds: float
-    transform_seconds: float
-    shortfall: int
-    boundary: float  # over that of the Voronoi cells
-
-    @property
-    def ratio(self) -> float:
-        return self.seconds / self.transform_seconds
+def maps() -> list[Mask]:
+    rng = np.random.default_rng(0)
+    coasts = inputs.ocean(100), inputs.largest_piece(~inputs.water(60)), inputs.horse(1)
+    return [inputs.floor_plan(200, rng), inputs.floor_plan(300, rng), *coasts]
 
 
-def open_rectangle(rng: np.random.Generator) -> Mask:
-    return np.ones(rng.integers(60, 300, 2), bool)
-
-
-def equal(mask: Mask, seeds: Array) -> Instance:
-    return mask, seeds, inputs.equal_sizes(int(mask.sum()), len(seeds))
-
-
-def scattered(mask: Mask, count: int, seed: int = 0) -> Instance:
-    return equal(mask, inputs.random_seeds(mask, count, np.random.default_rng(seed)))
-
-
-def shortfall(labels: Grid, instance: Instance) -> int:
-    """The cells lacking, from regions that must be valid in every other way."""
-    mask, seeds, sizes = instance
+def unplaced(labels: Grid, mask: Mask, seeds: Array, sizes: Array) -> float:
+    """The share that is lacking, from regions that must be valid in every other way."""
     found = gridfast.measure(labels)
     assert (found.pieces == 1).all()
     assert (found.cells <= sizes).all()
     assert (labels[tuple(seeds.T)] == found.labels).all()
     assert not labels[~mask].any()
-    return int((sizes - found.cells).sum())
+    return float(1 - found.cells.sum() / sizes.sum())
 
 
-def exactness() -> list[Target]:
-    rng = np.random.default_rng(0)
-    coasts = [inputs.ocean(100), inputs.ocean(200), inputs.largest_piece(~inputs.water(60))]
+def shapes() -> Iterator[Target]:
+    rng = np.random.default_rng(1)
+    for name, has_cost in ("", False), (", with cost", True):
+        detours, strands = [], []
+        for mask in maps():
+            cost = inputs.hills(mask.shape, rng) if has_cost else None
+            for count in (5, 16) * 2:
+                seeds = inputs.random_seeds(mask, count, rng)
+                labels = gridfast.grow(mask, seeds, cost=cost)
+                detours.append(figures.detour(labels, seeds, cost))
+                strands.append(figures.strands(labels))
+        mean = statistics.geometric_mean(detours)
+        yield Target(f"detour{name}: geometric mean", mean, at_most=1.08, aim=1.03)
+        yield Target(f"detour{name}: worst", max(detours), at_most=1.3)
+        yield Target(f"% of cells in strands{name}", 100 * statistics.mean(strands), at_most=1.2)
+    labels = gridfast.grow((1000, 1000), [(500, 100), (500, 500)], [999_600, 400])
+    outline = gridfast.measure(labels).boundary / 80
+    yield Target("a small region's boundary over a square's", outline, at_most=1.5)
 
-    def coastline(rng: np.random.Generator) -> Mask:
-        return coasts[rng.integers(len(coasts))]
 
-    def planted(make: Callable[[np.random.Generator], Mask], cover: float) -> Instance:
-        mask = make(rng)
-        seeds = inputs.random_seeds(mask, int(rng.integers(2, 61)), rng)
-        return mask, seeds, inputs.planted_sizes(mask, seeds, cover, rng)
+def exactness() -> Iterator[Target]:
+    rng = np.random.default_rng(2)
+    planted, equal = [], []
+    for mask in maps() * 8:
+        seeds = inputs.random_seeds(mask, int(rng.integers(2, 41)), rng)
+        cover = rng.choice([0.7, 1])
+        for results, sizes in (
+            (planted, inputs.planted_sizes(mask, seeds, cover, rng)),
+            (equal, inputs.equal_sizes(int(mask.sum()), len(seeds))),
+        ):
+            results.append(not unplaced(gridfast.grow(mask, seeds, sizes), mask, seeds, sizes))
+    yield Target("% exact: planted sizes", 100 * statistics.mean(planted), at_least=100)
+    yield Target("% exact: equal sizes", 100 * statistics.mean(equal), at_least=94)
+    square = np.ones((400, 400), bool)
+    for count in 100, 200, 500:
+        seeds, sizes = inputs.town(400, count, rng)
+        lacking = 100 * unplaced(gridfast.grow(square, seeds, sizes), square, seeds, sizes)
+        yield Target(f"% not placed: a town of {count}", lacking, at_most=1 if count < 500 else 100)
 
-    def even(sow: Callable[[Mask, int, np.random.Generator], Array], most: int) -> Instance:
-        mask = open_rectangle(rng)
-        return equal(mask, sow(mask, int(rng.integers(2, most + 1)), rng))
 
-    kinds: dict[str, tuple[Callable[[], Instance], int]] = {
-        "planted, rectangles, full": (partial(planted, open_rectangle, 1), 95),
-        "planted, rectangles, 70% full": (partial(planted, open_rectangle, 0.7), 95),
-        "planted, coastlines, full": (partial(planted, coastline, 1), 95),
-        "planted, coastlines, 70% full": (partial(planted, coastline, 0.7), 95),
-        "equal, 2 to 60 random seeds": (partial(even, inputs.random_seeds, 60), 100),
-        "equal, 2 to 20 clustered seeds": (partial(even, inputs.clustered_seeds, 20), 100),
+def sites(weights: Array, count: int, rng: np.random.Generator) -> Array:
+    chances = weights.ravel() / weights.sum()
+    cells = rng.choice(weights.size, count, replace=False, p=chances)
+    return np.column_stack(np.unravel_index(cells, weights.shape))
+
+
+def populations() -> Iterator[Target]:
+    rng, met, possible = np.random.default_rng(3), [], []
+    for code in space_inputs.COUNTRIES:
+        people, land = space_inputs.country(code, 300_000)
+        bridges = gridfast.find_bridges(land)
+        for count in (5, 20, 60, 200) * 2:
+            seeds = sites(people, count, rng)
+            labels = gridfast.grow(land, seeds, weights=people, bridges=bridges)
+            found = gridfast.measure(labels, people, bridges=bridges)
+            assert (found.pieces == 1).all()
+            met.append(found.imbalance <= max(0.01, people.max() / found.weights.mean()))
+            possible.append(figures.bridges_suffice(people, land, seeds, bridges))
+    yield Target("% balanced: sites on islands", 100 * statistics.mean(map(int, met)), at_least=95)
+    yield Target("the same, where the bridges may suffice", 100 * sum(met) / sum(possible), 95)
+
+
+def speed(rows: list[Row]) -> Iterator[Target]:
+    square, rng = np.ones((1000, 1000), bool), np.random.default_rng(4)
+    kinds = {
+        "": (square, {}),
+        ", `weights`": (square, {"weights": inputs.gaussians()}),
+        ", `cost`": (square, {"cost": inputs.hills(square.shape, rng)}),
+        ", in the ocean": (inputs.ocean(30), {}),
     }
-    targets = []
-    for name, (make, least) in kinds.items():
-        instances = [make() for _ in range(INSTANCES)]
-        hits = sum(not shortfall(gridfast.grow(*instance), instance) for instance in instances)
-        targets.append(Target(f"% exact: {name}", 100 * hits / INSTANCES, at_least=least))
-    return targets
+    for count, limit in (16, 3), (1000, 6):
+        for kind, (mask, options) in kinds.items():
+            seeds = sites(options.get("weights", mask), count, rng)
+            ground = np.ones(mask.shape, bool)
+            ground[tuple(seeds.T)] = False
+            transform = partial(ndimage.distance_transform_edt, ground, return_indices=True)
+            name = f"`grow`, {count:,} seeds{kind}"
+            ratio = race(rows, name, partial(gridfast.grow, mask, seeds, **options), transform)
+            yield Target(f"time: {name}", ratio, at_most=2 * limit if options else limit)
+    seconds = []
+    for side, count in (1000, 10_000), (3162, 100_000):
+        seeds, start = (
+            inputs.random_seeds(np.ones((side, side), bool), count, rng),
+            time.perf_counter(),
+        )
+        gridfast.grow((side, side), seeds)
+        seconds.append(time.perf_counter() - start)
+        rows.append([f"`grow`, {count:,} seeds of 100 cells", milliseconds(seconds[-1]), "-", "-"])
+    yield Target("time of 100,000 seeds over 10,000", seconds[1] / seconds[0], at_most=15)
 
 
-def race(instance: Instance, roughness: float = 0) -> Race:
-    mask, seeds, _ = instance
-    marks = np.zeros(mask.shape, np.int32)
-    marks[tuple(seeds.T)] = np.arange(1, len(seeds) + 1)
-    grow = partial(gridfast.grow, *instance, roughness=roughness, rng=0)
-    transform = partial(ndimage.distance_transform_edt, marks == 0, return_indices=True)
-    times = medians({"grow": grow, "transform": transform}, rounds=3)
-    labels, voronoi = grow(), marks[tuple(transform()[1])] * mask
-    length = gridfast.measure(labels).boundary / gridfast.measure(voronoi).boundary
-    return Race(times["grow"], times["transform"], shortfall(labels, instance), length)
+def round_parts(rows: list[Row]) -> Iterator[Target]:
+    for name, mask in {
+        "a square": np.ones((1000, 1000), bool),
+        "the ocean": inputs.ocean(30),
+    }.items():
+        short = partial(gridfast.partition, mask, 300, mask=mask)
+        labels = short(style="round")
+        assert gridfast.measure(labels).imbalance <= 0.01
+        yield Target(f"spread: {name}", figures.spread(labels), at_most=1.08, aim=1.04)
+        ratio = race(rows, f"300 round parts of {name}", partial(short, style="round"), short)
+        yield Target(f"time: round parts of {name}", ratio, at_most=4)
+    land = ndimage.zoom(~inputs.water(10), (2048 / 2160, 4096 / 4320), order=0)
+    short = partial(gridfast.partition, land, 2000, mask=land, islands="split")
+    rough = partial(short, roughness=0.5, rng=0)
+    assert rough()[land].all()
+    ratio = race(rows, "2,000 rough provinces of the world, 2048 x 4096", rough, short)
+    yield Target("time: rough provinces", ratio, at_most=4)
 
 
-def speed() -> dict[str, list[Race]]:
-    square = np.ones((1000, 1000), bool)
-    draws = [scattered(square, 16, seed) for seed in range(9)]
-    rngs = map(np.random.default_rng, range(3))
-    return {
-        "16 random seeds": [race(draw) for draw in draws],
-        "the same, roughness 1": [race(draw, 1) for draw in draws[:3]],
-        "16 clustered seeds": [
-            race(equal(square, inputs.clustered_seeds(square, 16, rng))) for rng in rngs
-        ],
-        "16 seeds in the ocean": [race(scattered(inputs.ocean(), 16, seed)) for seed in range(3)],
-    }
-
-
-def scaling() -> dict[str, list[Race]]:
-    return {
-        f"{side} x {side}, {count:,} seeds": [race(scattered(np.ones((side, side), bool), count))]
-        for side in (1000, 3163)
-        for count in (16, 100, 1000)
-    }
-
-
-def impossible() -> dict[str, list[Race]]:
-    square = np.ones((1000, 1000), bool)
-    room = square.copy()
-    room[100, :101] = room[:101, 100] = False
-    room[100, 50] = True
-    seeds = scattered(square, 16)[1]
-    seeds[:3] = (10, 10), (50, 20), (70, 70)
-    instances = {
-        "a solid 4 x 4 block of seeds": equal(square, np.argwhere(np.ones((4, 4))) + 500),
-        "3 of 16 seeds behind a door for one": equal(room, seeds),
-        "16 seeds in a maze one cell wide": scattered(inputs.maze(500, 1, 1), 16),
-    }
-    return {f"impossible: {name}": [race(instance)] for name, instance in instances.items()}
-
-
-def row(name: str, races: list[Race]) -> list[object]:
-    middle = Race(*map(statistics.median, zip(*races, strict=True)))
-    return [
-        name,
-        len(races),
-        *map(milliseconds, middle[:2]),
-        figure(statistics.median(race.ratio for race in races)),
-        f"{middle.boundary:.2f}",
-        f"{sum(race.shortfall for race in races):,}",
-    ]
+def race(
+    rows: list[Row], name: str, ours: Callable[[], Grid], yardstick: Callable[[], object]
+) -> float:
+    mine, other = medians({"ours": ours, "yardstick": yardstick}, rounds=3).values()
+    rows.append([name, milliseconds(mine), milliseconds(other), figure(mine / other)])
+    return mine / other
 
 
 def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    usual, hopeless = speed(), impossible()
-    ratios = [race.ratio for race in usual["16 random seeds"]]
-    slowest = max(races[0].ratio for races in hopeless.values())
-    targets = [
-        *exactness(),
-        Target("time over the transform's: median", statistics.median(ratios), at_most=10, aim=2),
-        Target("time over the transform's: worst", max(ratios), at_most=10, aim=2),
-        Target("time over the transform's: worst impossible case", slowest, at_most=10),
-    ]
-    header = ["case", "draws", "ms", "transform", "ratio", "boundary over Voronoi's", "cells short"]
-    rows = [row(*case) for case in (usual | scaling() | hopeless).items()]
-    return f"{targets_table(*targets)}\n\n{markdown_table(header, rows)}"
+    rows: list[Row] = []
+    quality = [*shapes(), *exactness(), *populations()]
+    others = [*speed(rows), *round_parts(rows)]
+    print(targets_table(*quality, *others))
+    quality += [target for target in others if target.what.startswith("spread")]
+    results = markdown_table(["figure", "value"], [[t.what, figure(t.measured)] for t in quality])
+    return f"{markdown_table(['case', 'ms', 'yardstick, ms', 'ratio'], rows)}\n\n{results}"

@@ -159,3 +159,37 @@ def planted_sizes(mask: Mask, seeds: Array, cover: float, rng: np.random.Generat
     heights += 0.3 * hills / hills.std() + 0.2 * rng.random(mask.shape)
     flooded = mask & (heights <= np.quantile(heights[mask], cover)) | (markers > 0)
     return np.bincount(watershed(heights, markers, mask=flooded).ravel())[1:]
+
+
+def floor_plan(side: int, rng: np.random.Generator, door: int = 9) -> Mask:
+    """Rooms of 30 to 70 cells a side, split off by walls that have one door each."""
+    floor, doors = np.ones((side, side), bool), np.zeros((side, side), bool)
+    rooms = [(floor, doors)]
+    while rooms:
+        room, openings = rooms.pop()
+        if room.shape[0] < room.shape[1]:
+            room, openings = room.T, openings.T
+        if len(room) > 70:
+            wall, start = rng.integers([30, 0], [len(room) - 30, room.shape[1] - door])
+            room[wall], openings[wall - 1 : wall + 2, start : start + door] = False, True
+            rooms += [(room[:wall], openings[:wall]), (room[wall + 1 :], openings[wall + 1 :])]
+    return largest_piece(floor | doors)
+
+
+def town(side: int, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Seeds that crowd round the middle of a square, with sizes that slices of a pie would meet."""
+    radius, turn = _polar(side)
+    slices = np.empty((side, side), int)
+    slices.flat[turn.argsort(axis=None)] = np.arange(side * side) * count // (side * side)
+    seeds, sizes = [], []
+    for number in range(count):
+        cells = np.argwhere(largest_piece(slices == number))
+        seeds.append(cells[abs(radius[tuple(cells.T)] - rng.rayleigh(side / 10)).argmin()])
+        sizes.append(len(cells))
+    return np.array(seeds), np.array(sizes)
+
+
+def hills(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """A smooth cost, of which two thirds lie between 0.5 and 2."""
+    field = ndimage.gaussian_filter(rng.normal(size=shape), max(shape) / 25)
+    return np.exp(0.7 * field / field.std())

@@ -16,7 +16,7 @@ from gridfast._core.types import Array, Grid, Rng, Shape
 from gridfast._regions.attempts import Attempt, best_attempt
 from gridfast._regions.demands import Demands, Homes, reach_of
 from gridfast._regions.roughness import Noise, Roughness
-from gridfast._regions.scales import levels_for, width_of
+from gridfast._regions.scales import width_of
 from gridfast._regions.seeds import admit_cost, admit_seeds, admit_space, shape_in
 from gridfast._regions.space import Bridges, Space, Wrap
 from gridfast._regions.targets import Units
@@ -109,7 +109,7 @@ def grow(
     if sizes is not None and shares is not None:
         raise GridError("sizes and shares both say how large the regions are; give one of them")
     if (shape := shape_in(space)) is not None:
-        np.empty((math.prod(shape), _BYTES_PER_CELL), np.uint8)  # fails now, if it would later
+        arrays.check_memory(math.prod(shape) * _BYTES_PER_CELL)
     inside, array = admit_space(space, weights)
     cells = admit_seeds(seeds, inside)
     if sizes is None and shares is None:
@@ -169,18 +169,33 @@ class _Job:
             return best_attempt(partial(self._attempt, demands), at_least=2)
         return best_attempt(lambda n: self._attempt(demands, n) if n else first, at_least=2)
 
+    def _order(self) -> Array:
+        """Down the grid in bands, so that regions that follow each other share the cache."""
+        shape = self.space.inside.shape
+        band = 2 * width_of(self.area / len(self.seeds), shape)
+        *others, col = np.unravel_index(self.seeds, shape)
+        return np.lexsort((self.seeds, col, *(axis // band for axis in others[::-1])))
+
+    def _draft_shift(self) -> int:
+        """The draft's nodes have a side of 2 to this power."""
+
+        def shift_for(nodes: int) -> int:
+            cells = self.area / max(nodes, _NODES_PER_SEED * len(self.seeds))
+            return width_of(cells, self.space.inside.shape).bit_length() - 1
+
+        # The finest drafts are by far the slowest, so they make do with fewer nodes.
+        return max(shift_for(_AMPLE_NODES), min(shift_for(_FEWEST_NODES), 2))
+
     def _attempt(self, demands: Demands, number: int) -> Attempt:
         space, units, count = self.space, self.units, len(self.seeds)
         labels, loads = np.zeros(space.inside.shape, np.int32), np.empty(count, np.int64)
-        most = levels_for(self.area / max(_NODES_PER_SEED * count, _FEWEST_NODES), labels.shape)
-        levels = min(most, max(levels_for(self.area / _AMPLE_NODES, labels.shape), 1))
         work = space.engine.grow(
             None if units.grid is None else units.grid.ravel(),
             None if self.cost is None else self.cost.ravel(),
-            demands.table(self.seeds, self.homes, shares_all=self.shares_all),
+            demands.table(self.seeds, self.homes, shares_all=self.shares_all)[self._order()],
             *self.noise,
             total=units.total,
-            levels=max(levels - number, 0),
+            shift=max(self._draft_shift() - number, 0),
             is_open=self.cost is None
             and not len(space.bridges)
             and self.homes.cells[1] == labels.size,

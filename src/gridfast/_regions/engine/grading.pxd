@@ -11,7 +11,9 @@ from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport Partition
 from gridfast._regions.engine.terrain cimport level_shift, width_of
 from gridfast._regions.engine.topology cimport AXES, Point, Topology
-from gridfast._regions.engine.tuning cimport BLOCK, BLOCK_SHIFT, JAM_PERCENT, NODES_PER_LANE
+from gridfast._regions.engine.tuning cimport (
+    BAD_JAM, BLOCK, BLOCK_SHIFT, CHEAP_DRAFT, JAM_PERCENT, NODES_PER_LANE
+)
 
 
 cdef struct Grading:
@@ -21,12 +23,16 @@ cdef struct Grading:
     bint limited  # whether any block is
 
 
-cdef inline int open_grading(Grading* grading, const Topology* grid) except -1 nogil:
+cdef inline int open_grading(Grading* grading, const Topology* grid, bint halves) except -1 nogil:
+    """If `halves`, no node is wider than half a block."""
     cdef int axis
     grading.grid = grid
     for axis in range(AXES):
         grading.shape[axis] = (grid.shape[axis] + BLOCK - 1) // BLOCK
-    grading.ceiling = <uint8_t*>zeros(grading.shape[0] * grading.shape[1] * grading.shape[2], 1)
+    cdef Py_ssize_t blocks = grading.shape[0] * grading.shape[1] * grading.shape[2]
+    grading.ceiling, grading.limited = <uint8_t*>zeros(blocks, 1), halves
+    if halves:
+        memset(grading.ceiling, BLOCK_SHIFT, blocks)
     return 0
 
 
@@ -80,12 +86,15 @@ cdef inline int separate_seeds(
     return 0
 
 
-cdef inline float make_way(
+cdef inline Py_ssize_t make_way(
     Grading* grading, const Graph* graph, const float* traffic
 ) noexcept nogil:
-    """Ask for smaller nodes where several regions pass through one. Returns the most traffic."""
-    cdef Py_ssize_t node
-    cdef float side, worst = 0
+    """Ask for smaller nodes where several regions pass through one.
+
+    Returns the number of such jams. In a large graph, only bad ones count.
+    """
+    cdef Py_ssize_t node, jams = 0
+    cdef float side
     cdef int shift
     for node in range(1, graph.count):
         if traffic[node] > (JAM_PERCENT / 100.0) and graph.nodes[node].cells > 1:
@@ -93,8 +102,8 @@ cdef inline float make_way(
             while (2 << shift) * traffic[node] * NODES_PER_LANE <= side:
                 shift += 1
             limit_around(grading, graph.nodes[node].centre, <int64_t>side, shift)
-            worst = max(worst, traffic[node])
-    return worst
+            jams += graph.count < CHEAP_DRAFT or traffic[node] > BAD_JAM
+    return jams
 
 
 cdef inline int coarsen_graded(

@@ -36,14 +36,16 @@ from gridfast._regions.engine.terrain cimport (
 )
 from gridfast._regions.engine.topology cimport Point, point_of
 from gridfast._regions.engine.tuning cimport (
-    BAD_JAM, BASE_OFFERS, CALM_DIVISOR, CELLS_PER_OFFER, CHEAP_DRAFT, COARSE_SLACK, DEEPENINGS,
+    BASE_OFFERS, CALM_DIVISOR, CELLS_PER_OFFER, CHEAP_DRAFT, CHEAP_MARCH, COARSE_SLACK, DEEPENINGS,
     FEWEST_TOP_ROUNDS, GRID_ROUNDS, GROW_BASE_WORK, GROW_PATIENCE, LAST_GROW_BASE_WORK, LIGHT_NODES,
     LONG_PATIENCE, MIDDLE_ROUNDS, MISS_BLEMISH, MOST_GROW_WORK, MOST_TOP_ROUNDS, MOST_TRIALS,
-    OUTBREAKS, REDRAFTS, ROUNDS_PER_MARCH, TRESPASS_LAG, TRIAL_NODES, WALLED_IN, WORK_PER_SEED
+    OUTBREAKS, REDRAFTS, ROUNDS_PER_MARCH, SEEDS_PER_JAM, TRESPASS_LAG, TRIAL_NODES, WALLED_IN,
+    WORK_PER_SEED
 )
 
 
 cdef struct Demand:
+    int64_t label  # that it gets in the end
     int64_t cell  # the seed
     int64_t target, slack, low, high
     int64_t fills  # whether the seeds of its component are to claim all of it, or nearly
@@ -59,8 +61,9 @@ cdef struct GrowJob:
     const Demand* demand  # demand[j - 1] is region j's
     Point* seed  # seed[j] is region j's
     int levels
+    bint halves  # whether the first level has nodes of half the usual side
     int trial
-    char* best
+    char* best  # the bidders and the top labels of the best trial
     int64_t total  # weight
     bint open  # whether every walk is straight
     bint trims  # whether a region that stays too heavy is cut back
@@ -85,17 +88,17 @@ cdef inline int grow_regions(GrowJob* job) except -1 nogil:
     cdef Partition* state = &job.state
     cdef Scratch* scratch = &job.scratch
     cdef Py_ssize_t index
-    cdef float jam
     job.seed = <Point*>zeros(state.count, sizeof(Point))
     for index in range(1, state.count):
         job.seed[index] = point_of(state.graph.grid, <int32_t>job.demand[index - 1].cell)
         state.region[index].parts = 1
-    open_grading(&job.grading, state.graph.grid)
+    open_grading(&job.grading, state.graph.grid, job.halves)
     separate_seeds(&job.grading, job.seed + 1, state.count - 1, job.levels)
     draft_on_new_pyramid(job)
     for _ in range(REDRAFTS if job.levels else 0):
-        jam = make_way(&job.grading, state.graph, job.traffic)
-        if jam <= (0 if state.graph.count < CHEAP_DRAFT else BAD_JAM):
+        if make_way(&job.grading, state.graph, job.traffic) <= (
+            0 if state.graph.count < CHEAP_DRAFT else state.count // SEEDS_PER_JAM
+        ):
             break
         draft_on_new_pyramid(job)
     settle_best_draft(job)
@@ -105,6 +108,18 @@ cdef inline int grow_regions(GrowJob* job) except -1 nogil:
         settle_level(job)
     if not meet_demands(job) and job.trims:
         trim(job)
+    return give_labels(job)
+
+
+cdef inline int give_labels(GrowJob* job) except -1 nogil:
+    cdef int32_t* label = job.state.label
+    cdef int32_t* final = <int32_t*>zeros(job.state.count, sizeof(int32_t))
+    cdef Py_ssize_t at
+    for at in range(1, job.state.count):
+        final[at] = <int32_t>job.demand[at - 1].label
+    for at in range(job.state.graph.count):
+        label[at] = final[label[at]]
+    free(final)
     return 0
 
 
@@ -148,12 +163,19 @@ cdef inline int draft_afresh(GrowJob* job) except -1 nogil:
 
 
 cdef inline int make_draft(GrowJob* job) except -1 nogil:
+    """Each trial has a mix of its own."""
     cdef const float* cost = costs_on_top(&job.terrain, &job.state.pyramid)
-    cdef int deepenings = 0 if job.open else DEEPENINGS
-    if not job.open and job.trial % 3:
+    cdef int deepenings = DEEPENINGS, ambition = 2 - job.trial % 2
+    if job.trial % 3:
         deepenings = 2 * DEEPENINGS if job.trial % 3 == 1 else DEEPENINGS // 2
+    if job.trial % 4 == 3:
+        ambition = 4
+    if job.open:
+        deepenings = 0
+    elif job.state.graph.count > CHEAP_DRAFT:
+        deepenings //= DEEPENINGS
     return draft_regions(
-        &job.state, &job.scratch, cost, deepenings, 1 + (job.trial + 1) % 2 + job.trial % 4 // 3 * 3, job.traffic, job.worth
+        &job.state, &job.scratch, cost, deepenings, ambition, job.traffic, job.worth
     )
 
 
@@ -322,8 +344,9 @@ cdef inline int rounds_for(const GrowJob* job, int fewest, int most) noexcept no
 
 
 cdef inline int settle_top(GrowJob* job) except -1 nogil:
+    """True if the loads were about right from the start, and still are."""
     cdef Partition* state = &job.state
-    cdef const Region* region
+    cdef Bidder* bidder
     cdef Py_ssize_t index
     cdef int turn, rounds
     enter_level(job)
@@ -331,13 +354,11 @@ cdef inline int settle_top(GrowJob* job) except -1 nogil:
     rounds = rounds_for(job, FEWEST_TOP_ROUNDS, MOST_TOP_ROUNDS)
     # Distance counts for more in a small region, or a large one would squeeze it to a line.
     for index in range(1, state.count):
-        region = &state.region[index]
-        job.market.bidder[index].price = 0
-        job.market.bidder[index].slope = <float>(
-            1 / sqrt(sqrt(sqrt(sqrt(region.cells * (region.target + 1.0)))))
-        )
+        bidder = &job.market.bidder[index]
+        bidder.price = 0
+        bidder.slope = <float>(1 / sqrt(sqrt(sqrt(state.region[index].target + 1.0))))
     for turn in range(rounds):
-        if turn % ROUNDS_PER_MARCH == 0:
+        if turn % ROUNDS_PER_MARCH == 0 and turn + 1 < rounds:
             renew_bearings(job)
         relax(&job.market)
     return even_out(job) and is_calm
@@ -349,7 +370,8 @@ cdef inline int settle_level(GrowJob* job) except -1 nogil:
     pin_seeds(job)
     if not is_last:
         enter_level(job)
-        renew_bearings(job)
+        if job.state.graph.count < CHEAP_MARCH:
+            renew_bearings(job)
     for _ in range(rounds):
         relax(&job.market)
     return 0 if is_last else even_out(job)

@@ -55,7 +55,7 @@ class Engine:
         noise: Array | None,
         shifts: Array | None,
         total: int,
-        levels: int,
+        shift: int,
         is_open: bool,
         trims: bool,
         seed: int,

@@ -291,23 +291,29 @@ cdef class Engine:
         const float[:, ::1] noise,
         const int32_t[:, ::1] shifts,
         int64_t total,
-        int levels,
+        int shift,
         bint is_open,
         bint trims,
         uint64_t seed,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
     ):
-        """Fill `labels`, which is all zero, and `loads`. Each row of `demands` is a `Demand`."""
+        """Fill `labels`, which is all zero, and `loads`. Each row of `demands` is a `Demand`.
+
+        The draft's nodes have a side of at most 2^shift.
+        """
         cdef Py_ssize_t count = loads.shape[0], index
         cdef GrowJob job
         require(demands.shape[0] == count > 0 and demands.shape[1] * 8 == sizeof(Demand))
-        require(0 <= levels < MAX_LEVELS and (cost is None or cost.shape[0] == self.grid.cells))
+        require(0 <= shift < MAX_LEVELS and (cost is None or cost.shape[0] == self.grid.cells))
         memset(&job, 0, sizeof(job))
-        job.demand, job.total, job.levels = <const Demand*>&demands[0, 0], total, levels
+        job.demand, job.total = <const Demand*>&demands[0, 0], total
+        job.levels, job.halves = shift - (shift > 1), shift == 1
         job.open, job.trims, job.trial = is_open, trims, <int>seed
         job.market.tension = (GROW_TENSION if noise is None else ROUGH_TENSION) / 100.0
-        job.market.depth_toll = (OPEN_DEPTH_TOLL if is_open else DEPTH_TOLL) / 100.0
+        job.market.depth_toll = (
+            OPEN_DEPTH_TOLL if is_open or noise is not None else DEPTH_TOLL
+        ) / 100.0
         if cost is not None:
             job.terrain.cost = &cost[0]
         try:
@@ -316,7 +322,7 @@ cdef class Engine:
             with nogil:
                 grow_regions(&job)
             for index in range(count):
-                loads[index] = job.state.region[index + 1].load
+                loads[job.demand[index].label - 1] = job.state.region[index + 1].load
             return job.scratch.work
         finally:
             close_grow_job(&job)

@@ -57,7 +57,7 @@ cdef inline int lay_lanes(
     """
     cdef Lanes lanes = Lanes(state, scratch, NULL, NULL)
     cdef int64_t deadline = scratch.work + LANE_WORK * state.graph.count + LANE_BASE_WORK
-    cdef int64_t allowance = LANE_ALLOWANCE * state.graph.count // state.count + LANE_BASE_WORK // state.count
+    cdef int64_t allowance = (LANE_ALLOWANCE * state.graph.count + LANE_BASE_WORK) // state.count
     cdef Py_ssize_t index
     cdef int32_t pin
     try:

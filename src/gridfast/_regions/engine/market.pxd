@@ -32,8 +32,8 @@ cdef struct Deal:
     # For one border, seen from one side.
     double level  # the mean saving of handing a node across
     double flow  # the weight that is to cross
+    float steepness  # how fast the saving changes from cell to cell
     float layer  # the weight of the nodes along it
-    bint leads  # true on one side
 
 
 cdef struct Market:
@@ -107,7 +107,9 @@ cdef inline float steepness(const Market* market, const Bearing* bearing) noexce
     return market.bidder[bearing.region].slope * (1 if market.squared else bearing.cost)
 
 
-cdef inline int32_t guide_in(const Partition* state, Neighbours around, int32_t region) noexcept nogil:
+cdef inline int32_t guide_in(
+    const Partition* state, Neighbours around, int32_t region
+) noexcept nogil:
     """The neighbour in a region that has been in it longest, or -1."""
     cdef int32_t guide = -1, other
     cdef Py_ssize_t i

@@ -2,7 +2,7 @@
 
 In the best diagram each region has a price, and a node on a border costs the same on both sides.
 What no prices can explain is a gain to be had by passing weight round a ring of regions. The plan
-takes a step of that, and adds the flow that evens out the loads. Both come from a network with a
+takes a layer of that, and adds the flow that evens out the loads. Both come from a network with a
 wire for each border, so a surplus reaches a shortage far away in one round.
 """
 
@@ -22,20 +22,18 @@ from gridfast._regions.engine.network cimport (
     GROUND, Network, add_wire, empty_network, end_terminal, solve
 )
 from gridfast._regions.engine.scratch cimport count_work
-from gridfast._regions.engine.state cimport FREE, Border, Contact, Partition, Region
+from gridfast._regions.engine.state cimport Border, Contact, Partition, Region
 from gridfast._regions.engine.terrain cimport width_of
 from gridfast._regions.engine.topology cimport Point
 from gridfast._regions.engine.tuning cimport (
-    DESERT_DIVISOR, GRID_SAMPLING, PINCHED_DIVISOR, PRICE_GAIN, RING_DEPTH_PERCENT,
-    RING_STEP_PERCENT
+    COARSE_SAMPLING, DESERT_DIVISOR, GRID_SAMPLING, PINCHED_DIVISOR, PRICE_GAIN, SHORT_BORDER
 )
 
 
 cdef inline int plan_deals(Market* market) except -1 nogil:
     cdef Partition* state = market.state
     cdef Network* net = &market.net
-    cdef double* outflow = market.ledger
-    cdef double* change = outflow + 2 * state.count
+    cdef const double* change = market.ledger + 2 * state.count
     cdef Py_ssize_t index, i
     cdef double gain, most
     wire_borders(market)
@@ -47,8 +45,8 @@ cdef inline int plan_deals(Market* market) except -1 nogil:
     for index in range(1, state.count):
         market.bidder[index].price += change[index]
         for i in range(net.terminal[index - 1].end, net.terminal[index].end):
-            most = market.deal[i].layer * (RING_DEPTH_PERCENT / 100.0)
-            market.deal[i].flow = min(max(market.deal[i].flow * (RING_STEP_PERCENT / 100.0), -most), most)
+            most = market.deal[i].layer
+            market.deal[i].flow = min(max(market.deal[i].flow, -most), most)
     return find_changes(market, True)
 
 
@@ -63,6 +61,7 @@ cdef inline int find_changes(Market* market, bint evens) except -1 nogil:
     cdef double* share = surplus + state.count
     cdef double* change = share + state.count
     cdef Py_ssize_t index, i
+    cdef double drop
     memset(surplus, 0, 3 * state.count * sizeof(double))
     for index in range(1, state.count):
         share[index] = state.region[index].target + 1.0
@@ -72,7 +71,8 @@ cdef inline int find_changes(Market* market, bint evens) except -1 nogil:
     solve(&market.net, market.scratch, surplus, share, change, PRICE_GAIN)
     for index in range(1, state.count):
         for i in range(net.terminal[index - 1].end, net.terminal[index].end):
-            market.deal[i].flow += net.wire[i].conductance * (change[index] - change[net.wire[i].to])
+            drop = change[index] - change[net.wire[i].to]
+            market.deal[i].flow += net.wire[i].conductance * drop
     return 0
 
 
@@ -87,7 +87,8 @@ cdef inline int wire_borders(Market* market) except -1 nogil:
     market.deal = <Deal*>enlarged(market.deal, &market.deal_room, wires, sizeof(Deal))
     for index in range(1, state.count):
         region = &state.region[index]
-        market.bidder[index].trickle = <float>((region.target + 1.0) / region.cells / DESERT_DIVISOR)
+        market.bidder[index].trickle = <float>((region.target + 1.0) / region.cells)
+        market.bidder[index].trickle /= DESERT_DIVISOR
         for at in range(region.borders):
             wire_border(market, <int32_t>index, &region.border[at])
         end_terminal(&market.net)
@@ -102,11 +103,12 @@ cdef inline int wire_border(Market* market, int32_t index, const Border* border)
     cdef const Contact* contact = market.state.region[index].contact + border.last_contact
     cdef const Bearing* own
     cdef const Bearing* other
-    cdef Py_ssize_t contacts = 0, samples = 0, skipped = GRID_SAMPLING - 1 if is_grid(graph) else 0
-    cdef double conductance = 0, level = 0, judged = 0, layer = 0, weight, part
+    cdef Py_ssize_t contacts = 0, samples = 0
+    cdef Py_ssize_t skipped = (GRID_SAMPLING if is_grid(graph) else COARSE_SAMPLING) - 1
+    cdef double conductance = 0, level = 0, judged = 0, steep = 0, layer = 0, weight, part
     cdef Point centre
     while True:
-        if not contacts & skipped:
+        if not contacts & skipped or border.length < SHORT_BORDER:
             samples += 1
             weight = weight_of(graph, contact.node)
             weight += market.bidder[index].trickle * cells_of(graph, contact.node)
@@ -122,6 +124,7 @@ cdef inline int wire_border(Market* market, int32_t index, const Border* border)
                 if would_pinch(market, contact.node, own, centre):
                     part, weight = part / PINCHED_DIVISOR, weight / PINCHED_DIVISOR
                 level += part * (asking(market, own, centre) - asking(market, other, centre))
+                steep += part * (steepness(market, own) + steepness(market, other))
                 judged += part
             conductance, layer = conductance + part, layer + weight
         contacts += 1
@@ -130,7 +133,8 @@ cdef inline int wire_border(Market* market, int32_t index, const Border* border)
         contact -= contact.back
     market.deal[market.net.wires] = Deal(
         level / judged if judged else market.bidder[border.to].price - market.bidder[index].price,
-        0, <float>(layer * contacts / samples), border.to == FREE,
+        0, <float>(steep / judged if judged else 2 * market.bidder[index].slope),
+        <float>(layer * contacts / samples),
     )
     return add_wire(&market.net, border.to, conductance * contacts / samples)
 
@@ -156,4 +160,4 @@ cdef inline void agree_both_ways(Market* market) noexcept nogil:
                 net.wire[back].conductance = net.wire[i].conductance
                 deal[i].layer = deal[back].layer = min(deal[i].layer, deal[back].layer)
                 deal[i].level = (deal[i].level - deal[back].level) / 2
-                deal[back].level, deal[i].leads = -deal[i].level, True
+                deal[back].level = -deal[i].level

@@ -7,6 +7,7 @@ No move may pinch a region to a strand.
 
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
 from gridfast._core.containers cimport Entry, Heap, clear, newest_first, pop, push, rank_of
 from gridfast._regions.engine.borders cimport recall_candidates
@@ -16,7 +17,7 @@ from gridfast._regions.engine.graph cimport (
     Graph, cells_of, centre_of, is_grid, neighbours, weight_of
 )
 from gridfast._regions.engine.market cimport (
-    DEEPEST, DEPTH_SHIFT, Deal, Market, asking, bearing_of, guide_in, steepness, would_pinch
+    DEEPEST, DEPTH_SHIFT, Deal, Market, asking, bearing_of, guide_in, would_pinch
 )
 from gridfast._regions.engine.moves cimport list_moved, move
 from gridfast._regions.engine.pricing cimport plan_deals
@@ -24,34 +25,57 @@ from gridfast._regions.engine.scratch cimport Scratch, count_work
 from gridfast._regions.engine.state cimport FREE, LISTED, MARKED, Partition, Region
 from gridfast._regions.engine.terrain cimport width_of
 from gridfast._regions.engine.topology cimport JUNCTION, Neighbours, Point, neighbour
-from gridfast._regions.engine.tuning cimport DRAW_PERCENT, FM_REACH, SMALL_BRANCH, SWAPS_PER_CONTACT
+from gridfast._regions.engine.tuning cimport (
+    DRAW_PERCENT, FM_REACH, FREE_TENSION_DIVISOR, SMALL_BRANCH, SWAPS_PER_CONTACT,
+    WIDE_TENSION_NODES
+)
+
+
+cdef enum:
+    NO_GAIN = -(1 << 30)
+    GAIN_PER_CELL = 256
 
 
 cdef struct Trade:
     Market* market
     int32_t region[2]
     double level  # the mean saving from the first region to the second
+    double flatness  # the cells over which a saving changes by 1
     double due  # from the first to the second
     double trickle
 
 
 cdef inline int relax(Market* market) except -1 nogil:
-    """One round over all borders, which it leaves stale."""
+    """One round over all borders, which it leaves stale.
+
+    On the grid, what a region could not hand over is carried to its next border, as in dithering.
+    Otherwise a flow of less than a cell for each border would never move.
+    """
     cdef const Region* region
     cdef const Deal* deal
+    cdef double* arrears = market.ledger
+    cdef double carried = 0
     cdef Py_ssize_t index, at
     cdef Trade trade
     plan_deals(market)
-    trade.market, deal = market, market.deal
+    memset(arrears, 0, market.state.count * sizeof(double))
+    trade.market = market
     for index in range(1, market.state.count):
         region = &market.state.region[index]
         trade.region[0], trade.trickle = <int32_t>index, market.bidder[index].trickle
         for at in range(region.borders):
-            if deal.leads:
-                trade.region[1], trade.level, trade.due = region.border[at].to, deal.level, deal.flow
-                recall_candidates(market.state, market.scratch, <int32_t>index, &region.border[at])
-                make_trade(&trade)
-            deal += 1
+            trade.region[1] = region.border[at].to
+            if FREE < trade.region[1] < index:
+                continue
+            deal = &market.deal[market.net.terminal[index - 1].end + at]
+            if is_grid(market.state.graph):
+                carried = min(max(arrears[index], -deal.layer), deal.layer)
+            trade.level, trade.due = deal.level, deal.flow + carried
+            trade.flatness = 1 / <double>deal.steepness
+            recall_candidates(market.state, market.scratch, <int32_t>index, &region.border[at])
+            make_trade(&trade)
+            arrears[index] += trade.due - carried
+            arrears[trade.region[1]] -= trade.due - carried
     return 0
 
 
@@ -66,12 +90,17 @@ cdef inline int make_trade(Trade* trade) except -1 nogil:
     cdef Entry entry
     cdef int side
     trade.due = min(trade.due, state.region[trade.region[0]].load / 2.0)
-    trade.due = max(trade.due, -state.region[trade.region[1]].load / (2.0 if trade.region[1] else 1))
+    if trade.region[1] != FREE:
+        trade.due = max(trade.due, -state.region[trade.region[1]].load / 2.0)
     scratch.journal.count = 0
     clear(&heap[0])
     clear(&heap[1])
     for at in range(scratch.candidates.count):
-        offer_in_trade(trade, scratch.candidates.item[at])
+        if not state.flags[scratch.candidates.item[at]] & MARKED:  # some are listed twice
+            state.flags[scratch.candidates.item[at]] |= MARKED
+            offer_in_trade(trade, scratch.candidates.item[at])
+    for at in range(scratch.candidates.count):
+        state.flags[scratch.candidates.item[at]] &= LISTED
     while heap[trade.due < 0].count:
         side = trade.due < 0
         entry = heap[side].item[0]
@@ -97,11 +126,6 @@ cdef inline int make_trade(Trade* trade) except -1 nogil:
     list_moved(state, scratch, 0)
     scratch.journal.count = 0
     return count_work(scratch, 2 * scratch.candidates.count)
-
-
-cdef enum:
-    NO_GAIN = -(1 << 30)
-    GAIN_PER_CELL = 256
 
 
 cdef inline double worth_in_trade(const Trade* trade, int32_t node) noexcept nogil:
@@ -132,38 +156,53 @@ cdef inline int64_t gain_of(const Trade* trade, int32_t node, int side) noexcept
     cdef double gain = asking(market, own, centre) - asking(market, other, centre)
     cdef double width = width_of(state.graph, node), pull = market.tension * width
     gain += trade.level if side else -trade.level
-    gain /= steepness(market, own) + steepness(market, other)
-    if market.noise == NULL and not market.squared:
+    gain *= trade.flatness
+    if trade.region[1] == FREE:
+        pull /= FREE_TENSION_DIVISOR
+    elif market.noise == NULL and not market.squared:
         # However far a seed is, it must not draw a region out to a needle.
         gain /= 1 + fabs(gain) / (pull * (DRAW_PERCENT / 100.0))
-    gain += pull * surrounding(state, node, around, other.region)
+    gain += pull * surrounding(state, node, around, other.region, market.squared)
     gain -= market.depth_toll * width * (state.flags[guide] >> DEPTH_SHIFT)
     return <int64_t>min(max(gain * GAIN_PER_CELL, NO_GAIN + 1), -NO_GAIN)
 
 
 cdef inline float surrounding(
-    const Partition* state, int32_t node, Neighbours around, int32_t taker
+    const Partition* state, int32_t node, Neighbours around, int32_t taker, bint is_hasty
 ) noexcept nogil:
     """From -1 if a node's own region has all that is round it, to 1 if the taker has.
 
-    A straight border gives -1/4. On the grid, corners count too, or borders would follow the axes.
+    A straight border gives about -1/4. Corners count too, or borders would follow the axes.
     """
+    cdef const Graph* graph = state.graph
     cdef const int32_t* label = state.label
     cdef int32_t own = label[node], other
-    cdef int64_t net = 0, total = 0
-    cdef Py_ssize_t i, j, count = around.count
-    for i in range(count):
+    cdef int64_t net = 0, total = 0, length
+    cdef Py_ssize_t i, j
+    cdef Neighbours beyond
+    for i in range(around.count):
         other = label[neighbour(around, i)]
         net += around.edge[i].length * (<int>(other == taker) - <int>(other == own))
         total += around.edge[i].length
-    if not is_grid(state.graph) or state.graph.grid.links[node] & JUNCTION:
+    if is_grid(graph) and not graph.grid.links[node] & JUNCTION:
+        for i in range(around.count):
+            for j in range(i):
+                if around.edge[i].to + <Py_ssize_t>around.edge[j].to:
+                    other = label[neighbour(around, i) + around.edge[j].to]
+                    net += <int>(other == taker) - <int>(other == own)
+                    total += other != FREE or taker == FREE or own == FREE
+        return <float>net / total
+    if is_grid(graph) or graph.count > WIDE_TENSION_NODES or is_hasty:
         return <float>net / (2 * total)
-    for i in range(count):
-        for j in range(i):
-            if around.edge[i].to + <Py_ssize_t>around.edge[j].to:
-                other = label[neighbour(around, i) + around.edge[j].to]
-                net += <int>(other == taker) - <int>(other == own)
-                total += other != FREE or own == FREE or taker == FREE
+    net, total = 2 * net, 2 * total
+    for i in range(around.count):
+        beyond = neighbours(graph, neighbour(around, i))
+        for j in range(beyond.count):
+            if neighbour(beyond, j) != node:
+                other = label[neighbour(beyond, j)]
+                length = min(around.edge[i].length, beyond.edge[j].length)
+                net += length * (<int>(other == taker) - <int>(other == own))
+                total += length
     return <float>net / total
 
 

@@ -12,13 +12,13 @@ from gridfast._regions.engine.graph cimport Graph, cells_of, centre_of
 from gridfast._regions.engine.levels cimport descend, start_at_top
 from gridfast._regions.engine.market cimport Market
 from gridfast._regions.engine.relaxation cimport relax
-from gridfast._regions.engine.scratch cimport Scratch, count_work
+from gridfast._regions.engine.scratch cimport Scratch, count_work, random_below
 from gridfast._regions.engine.state cimport FREE, Partition, set_window
 from gridfast._regions.engine.terrain cimport Vector, sqrtf, step_between
 from gridfast._regions.engine.topology cimport AXES, Topology
 from gridfast._regions.engine.tuning cimport (
-    CENTRING_ROUNDS, GRID_BASE_WORK, GRID_ROUNDS, GRID_WORK, GROW_BASE_WORK, GROW_PATIENCE,
-    LIGHT_NODES, LONG_PATIENCE, MIDDLE_ROUNDS, MOMENTUM_PERCENT
+    CENTRING_ROUNDS, GRID_BASE_WORK, GRID_WORK, GROW_BASE_WORK, GROW_PATIENCE, LIGHT_NODES,
+    LONG_PATIENCE, MOMENTUM_PERCENT, SHAKE_PERCENT
 )
 
 
@@ -45,6 +45,7 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
         coarsen_once(&state.pyramid, total, total // (parts * LIGHT_NODES))
     start_at_top(state, scratch)
     place_centres(job)
+    shake_centres(job)
     while True:
         update_borders(state, scratch)
         for index in range(parts):
@@ -53,7 +54,7 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
                 max((job.high[index] - job.low[index]) // 2, state.region[index + 1].heaviest),
             )
         for turn in range(rounds):
-            if state.pyramid.top or not job.levels:
+            if turn or 0 < state.pyramid.top < job.levels:
                 move_centres(job)
             relax(&job.market)
         if not state.pyramid.top:
@@ -61,7 +62,7 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
         update_borders(state, scratch)
         balance(state, scratch, GROW_PATIENCE, state.graph.count + GROW_BASE_WORK)
         descend(state, scratch)
-        rounds = MIDDLE_ROUNDS if state.pyramid.top else GRID_ROUNDS
+        rounds = 1
     for index in range(parts):
         state.region[index + 1].low, state.region[index + 1].high = job.low[index], job.high[index]
     update_borders(state, scratch)
@@ -81,6 +82,20 @@ cdef inline int place_centres(RoundJob* job) except -1 nogil:
             bearing[graph.label[node]].region = graph.label[node]
             job.market.bidder[graph.label[node]].slope = 1
     return move_centres(job)
+
+
+cdef inline void shake_centres(RoundJob* job) noexcept nogil:
+    """A lattice of squares is at rest, though any push turns it into a honeycomb."""
+    cdef const Topology* grid = job.state.graph.grid
+    cdef Py_ssize_t index
+    cdef float reach
+    cdef int axis
+    for index in range(1, job.state.count):
+        reach = radius_of(grid, job.state.region[index].cells) / <float>10_000
+        for axis in range(grid.first_axis, AXES):
+            job.market.distances.bearing[index].offset.along[axis] += (
+                reach * SHAKE_PERCENT * (random_below(&job.scratch, 201) - 100)
+            )
 
 
 cdef inline int move_centres(RoundJob* job) except -1 nogil:

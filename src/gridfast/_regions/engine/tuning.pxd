@@ -129,8 +129,9 @@ cdef enum:
     JAM_PERCENT = 40  # of a region's current; where more passes a node unseen, nodes get smaller
     NODES_PER_LANE = 4
     REDRAFTS = 2
-    CHEAP_DRAFT = 30_000  # nodes; a larger draft is made again only for a bad jam
-    BAD_JAM = 5  # regions
+    CHEAP_DRAFT = 30_000  # nodes; a larger draft is made again only for bad jams
+    BAD_JAM = 5  # regions through one node
+    SEEDS_PER_JAM = 4  # fewer bad jams than this are left to the lanes
     WALLED_IN = 8  # floods that lack this share of their targets must break out
     OUTBREAKS = 2
     TRESPASS_LAG = 6  # waves by which a flood is slower in another region's draft
@@ -142,24 +143,27 @@ cdef enum:
     MARGIN = 2  # nodes round a region that its march crosses too
     STRAIGHT_ENOUGH = 1000  # a walk within this share of the straight line counts as that
     ROUNDS_PER_MARCH = 2
+    CHEAP_MARCH = 30_000  # nodes; a larger level below the top keeps the bearings from above
     # Prices
     PRICE_GAIN = 1000
-    GRID_SAMPLING = 4  # one cell of a border in so many is looked at; a power of two
+    GRID_SAMPLING = 4  # one node of a border in so many is looked at; a power of two
+    COARSE_SAMPLING = 2
+    SHORT_BORDER = 6  # faces; all of a shorter one is
     DESERT_DIVISOR = 50  # of a region's mean weight, which its empty cells count for
     PINCHED_DIVISOR = 8  # a node that cannot be spared conducts this much less
-    RING_STEP_PERCENT = 100
-    RING_DEPTH_PERCENT = 100
     # Trades. Tensions and tolls are in percent of a node's width.
     GROW_TENSION = 200
-    ROUND_TENSION = 50
+    ROUND_TENSION = 30
     ROUGH_TENSION = 10
+    FREE_TENSION_DIVISOR = 3  # free cells can make no needle of a region
+    WIDE_TENSION_NODES = 30_000  # in a smaller graph, tension looks two steps round a node
     DEPTH_TOLL = 40
     OPEN_DEPTH_TOLL = 10
     DRAW_PERCENT = 40  # of the tension: the most that distance counts for
     SWAPS_PER_CONTACT = 2
     SMALL_BRANCH = 3  # nodes that may go along with one, even if that hands over too much
     NARROWEST = 3  # cells that a region keeps behind its border
-    SMALLEST_PINCHED = 64  # cells; a smaller region has no room for that
+    SMALLEST_PINCHED = 256  # cells; a smaller region has no room for that
     # Rounds on each level, within a budget of nodes on boundaries.
     CELLS_PER_OFFER = 8
     BASE_OFFERS = 50_000
@@ -167,7 +171,8 @@ cdef enum:
     MOST_TOP_ROUNDS = 16
     MIDDLE_ROUNDS = 2
     GRID_ROUNDS = 2
-    CENTRING_ROUNDS = 20
+    CENTRING_ROUNDS = 18
+    SHAKE_PERCENT = 40  # of its radius, by which a centre is moved at first
     MOMENTUM_PERCENT = 70  # by which a centre overshoots
     # Balancing
     COARSE_SLACK = 500  # this share of a target is near enough above the grid
