@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 600
 
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
-KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
+KERNELS := $(shell find src -name '*.pyx' -o -name '*.px[di]')
 EXTENSIONS := $(subst /,.,$(patsubst src/%.pyx,%,$(filter %.pyx,$(KERNELS))))
 SOURCES := $(KERNELS) $(shell find src -name '*.h') setup.py pyproject.toml
 # cython-lint and auditwheel look for their helpers on the path.

@@ -200,6 +200,7 @@ class _Job:
             and not len(space.bridges)
             and self.homes.cells[1] == labels.size,
             trims=not self.shares_all,
+            first_trial=number,
             seed=number,
             labels=labels.ravel(),
             loads=loads,

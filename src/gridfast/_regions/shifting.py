@@ -36,10 +36,11 @@ def shift(
             goal.low,
             goal.high,
             space.cells,
-            number,
-            labels.ravel(),
-            loads,
-            partners,
+            seed=number,
+            recuts=number > 0,
+            labels=labels.ravel(),
+            loads=loads,
+            partners=partners,
         )
         return Attempt(labels, loads, goal.miss(loads), work=0)
 

@@ -4,10 +4,10 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport zeros
-from gridfast._regions.engine.graph cimport cells_of, is_inside, neighbours, weight_of
+from gridfast._regions.engine.pyramid.graph cimport cells_of, is_inside, neighbours, weight_of
 from gridfast._regions.engine.scratch cimport Scratch
+from gridfast._regions.engine.space.topology cimport Neighbours, neighbour
 from gridfast._regions.engine.state cimport FREE, LISTED, MARKED, Partition, Region, is_on_boundary
-from gridfast._regions.engine.topology cimport Neighbours, neighbour
 
 
 cdef struct Tally:

@@ -7,67 +7,38 @@ from libc.string cimport memset
 
 from gridfast._core.common cimport require
 from gridfast._core.containers cimport List, zeros
-from gridfast._regions.engine.anchoring cimport find_anchors, spread_anchors
-from gridfast._regions.engine.borders cimport update_borders
-from gridfast._regions.engine.bridging cimport find_bridges
-from gridfast._regions.engine.coarsening cimport MAX_LEVELS
-from gridfast._regions.engine.components cimport (
+from gridfast._regions.engine.dividing.partition cimport PartitionJob, divide
+from gridfast._regions.engine.dividing.quotas cimport sum_quotas
+from gridfast._regions.engine.dividing.splitting cimport close_groups, open_groups
+from gridfast._regions.engine.growing.grow cimport grow_regions
+from gridfast._regions.engine.growing.job cimport Demand, GrowJob, close_grow_job
+from gridfast._regions.engine.growing.market cimport Market, close_market, open_market
+from gridfast._regions.engine.growing.rounding cimport RoundJob, round_parts
+from gridfast._regions.engine.moving.borders cimport update_borders
+from gridfast._regions.engine.pyramid.coarsening cimport MAX_LEVELS
+from gridfast._regions.engine.rebalancing.mending cimport mend
+from gridfast._regions.engine.rebalancing.pairing cimport find_partners, length_between
+from gridfast._regions.engine.rebalancing.rebalance cimport (
+    RebalanceJob, close_rebalance, rebalance_regions
+)
+from gridfast._regions.engine.scratch cimport Scratch, close_scratch, fork_scratch, open_scratch
+from gridfast._regions.engine.space.anchoring cimport find_anchors, spread_anchors
+from gridfast._regions.engine.space.bridging cimport find_bridges
+from gridfast._regions.engine.space.components cimport (
     LineRuns, close_line_runs, find_components, paint_components
 )
-from gridfast._regions.engine.crossings cimport Crossings
-from gridfast._regions.engine.grow cimport Demand, GrowJob, close_grow_job, grow_regions
-from gridfast._regions.engine.market cimport Market, close_market, open_market
-from gridfast._regions.engine.mending cimport adopt, mend
-from gridfast._regions.engine.nearest cimport find_nearest
-from gridfast._regions.engine.pairing cimport find_partners, length_between
-from gridfast._regions.engine.partition cimport PartitionJob, divide
-from gridfast._regions.engine.quotas cimport sum_quotas
-from gridfast._regions.engine.rebalance cimport RebalanceJob, close_rebalance, rebalance_regions
-from gridfast._regions.engine.rounding cimport RoundJob, round_parts
-from gridfast._regions.engine.scratch cimport Scratch, close_scratch, fork_scratch, open_scratch
-from gridfast._regions.engine.splitting cimport close_groups, open_groups
+from gridfast._regions.engine.space.crossings cimport Crossings
+from gridfast._regions.engine.space.nearest cimport find_nearest
+from gridfast._regions.engine.space.topology cimport AXES, Topology, close_topology, open_topology
 from gridfast._regions.engine.state cimport Partition, close_partition, open_partition
 from gridfast._regions.engine.team cimport Task, run_slice
-from gridfast._regions.engine.topology cimport AXES, Topology, close_topology, open_topology
 from gridfast._regions.engine.tuning cimport (
     DEPTH_TOLL, GROW_TENSION, MOST_WORKERS, OPEN_DEPTH_TOLL, ROUGH_TENSION, ROUND_TENSION
 )
-from gridfast._regions.engine.weighing cimport Weighing, find_range, make_whole
 
 from gridfast._core.workers import run_chunks
 
-
-def weight_range(const uint8_t[::1] values not None, const uint8_t[::1] inside not None):
-    """The bits of the least and the most of the inside values, which come as bytes."""
-    cdef Weighing weighing = weighing_of(values, inside)
-    cdef uint64_t extremes[2]
-    with nogil:
-        find_range(&weighing, 0, inside.shape[0], extremes)
-    return extremes[0], extremes[1]
-
-
-def whole_weights(
-    const uint8_t[::1] values not None, const uint8_t[::1] inside not None, bint is_float,
-    double scale, double rescale, int64_t heaviest, int64_t[::1] whole not None,
-):
-    """Fill `whole`, with 0 in outside cells, and return the sum."""
-    cdef Weighing weighing = weighing_of(values, inside)
-    cdef int64_t total
-    require(whole.shape[0] == inside.shape[0] and (scale != 0 or not is_float))
-    weighing.is_float, weighing.scale[0], weighing.scale[1] = is_float, scale, rescale
-    weighing.heaviest, weighing.whole = heaviest, &whole[0]
-    with nogil:
-        total = make_whole(&weighing, 0, inside.shape[0])
-    return total
-
-
-cdef Weighing weighing_of(const uint8_t[::1] values, const uint8_t[::1] inside) except *:
-    cdef Weighing weighing
-    require(inside.shape[0] > 0)
-    weighing.values, weighing.inside = &values[0], &inside[0]
-    weighing.size = values.shape[0] // inside.shape[0]
-    require(weighing.size in (1, 4, 8))
-    return weighing
+include "inputs.pxi"
 
 
 @cython.internal
@@ -90,26 +61,6 @@ cdef int on_threads(
     step.task, step.job, step.count, step.slices = task, job, count, slices
     run_chunks(step, slices, 1, min(workers, MOST_WORKERS))
     return 0
-
-
-def adopt_labels(
-    const int32_t[::1] given not None, uint8_t[::1] inside not None, bint narrows,
-    int32_t[::1] labels not None,
-):
-    """Copy the inside labels. Return the lowest of all, the highest, and the first one unused."""
-    cdef Py_ssize_t cells = given.shape[0], missing = 1
-    cdef int32_t extremes[2]
-    require(inside.shape[0] == labels.shape[0] == cells > 0)
-    cdef uint8_t* present = <uint8_t*>zeros(cells + 2, 1)
-    extremes[0] = extremes[1] = 0
-    try:
-        with nogil:
-            adopt(&given[0], &inside[0], narrows, &labels[0], cells, present, extremes)
-            while present[missing]:
-                missing += 1
-    finally:
-        free(present)
-    return extremes[0], extremes[1], missing
 
 
 @cython.final
@@ -294,6 +245,7 @@ cdef class Engine:
         int shift,
         bint is_open,
         bint trims,
+        int first_trial,
         uint64_t seed,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
@@ -309,7 +261,7 @@ cdef class Engine:
         memset(&job, 0, sizeof(job))
         job.demand, job.total = <const Demand*>&demands[0, 0], total
         job.levels, job.halves = shift - (shift > 1), shift == 1
-        job.open, job.trims, job.trial = is_open, trims, <int>seed
+        job.open, job.trims, job.trial = is_open, trims, first_trial
         job.market.tension = (GROW_TENSION if noise is None else ROUGH_TENSION) / 100.0
         job.market.depth_toll = (
             OPEN_DEPTH_TOLL if is_open or noise is not None else DEPTH_TOLL
@@ -382,7 +334,8 @@ cdef class Engine:
         const int64_t[::1] low not None,
         const int64_t[::1] high not None,
         Py_ssize_t inside,
-        uint64_t attempt,
+        uint64_t seed,
+        bint recuts,
         int32_t[::1] labels not None,
         int64_t[::1] loads not None,
         int32_t[::1] partners not None,
@@ -399,8 +352,8 @@ cdef class Engine:
         partners[:] = 0
         memset(&job, 0, sizeof(job))
         try:
-            self.open(&job.state, &job.scratch, weights, labels, parts, attempt)
-            job.low, job.high, job.home, job.recuts = &low[0], &high[0], &home[0], attempt > 0
+            self.open(&job.state, &job.scratch, weights, labels, parts, seed)
+            job.low, job.high, job.home, job.recuts = &low[0], &high[0], &home[0], recuts
             job.targets, job.allowed = &targets[0], &allowed[0]
             with nogil:
                 rebalance_regions(&job, inside)

@@ -6,14 +6,14 @@ from libc.string cimport memcpy
 
 from gridfast._core.common cimport lowest_bit, poll_signals, spend
 from gridfast._core.containers cimport append, zeros
-from gridfast._regions.engine.coarsening cimport drop_top
-from gridfast._regions.engine.graph cimport Graph, cells_of, is_grid, is_inside, weight_of
 from gridfast._regions.engine.invariants cimport check_invariants
-from gridfast._regions.engine.moves cimport list_node
+from gridfast._regions.engine.moving.moves cimport list_node
+from gridfast._regions.engine.pyramid.coarsening cimport drop_top
+from gridfast._regions.engine.pyramid.graph cimport Graph, cells_of, is_grid, is_inside, weight_of
 from gridfast._regions.engine.scratch cimport Scratch, count_work
+from gridfast._regions.engine.space.topology cimport FACES, JUNCTION, Topology, next_stretch
 from gridfast._regions.engine.state cimport LISTED, Partition, Region, is_on_boundary
 from gridfast._regions.engine.team cimport Team, count_slices, run_slices
-from gridfast._regions.engine.topology cimport FACES, JUNCTION, Topology, next_stretch
 
 
 cdef inline void switch_to_top(Partition* state, Scratch* scratch, uint8_t* flags) noexcept nogil:

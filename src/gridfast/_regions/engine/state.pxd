@@ -7,10 +7,10 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 from libc.stdlib cimport free
 
 from gridfast._core.containers cimport List, zeros
-from gridfast._regions.engine.coarsening cimport Pyramid, drop_top
-from gridfast._regions.engine.graph cimport Graph, cells_of, neighbours, weight_of
+from gridfast._regions.engine.pyramid.coarsening cimport Pyramid, drop_top
+from gridfast._regions.engine.pyramid.graph cimport Graph, cells_of, neighbours, weight_of
 from gridfast._regions.engine.scratch cimport Scratch
-from gridfast._regions.engine.topology cimport AXES, Neighbours, Topology, neighbour
+from gridfast._regions.engine.space.topology cimport AXES, Neighbours, Topology, neighbour
 from gridfast._regions.engine.tuning cimport EDGE_GAIN
 
 

@@ -1,0 +1,1 @@
+"""`partition`'s driver, and its ways to split a group of parts."""

@@ -1,0 +1,1 @@
+"""Steps that move nodes between regions, and keep each region connected."""

@@ -1,0 +1,1 @@
+"""The space as ever coarser graphs."""

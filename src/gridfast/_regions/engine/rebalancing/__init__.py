@@ -1,0 +1,1 @@
+"""`rebalance`'s driver, and the flow that it plans and carries."""

@@ -1,0 +1,1 @@
+"""Which cells exist and touch, their components, and their weights."""
