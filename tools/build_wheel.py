@@ -24,7 +24,11 @@ def faults_of(wheel: Path) -> list[str]:
     ]
     return [
         *(f"{name} is not stripped" for name in unstripped),
-        *(f"{name} is source" for name in names if name.endswith((".c", ".h", ".pyx", ".pxd"))),
+        *(
+            f"{name} is source"
+            for name in names
+            if name.endswith((".c", ".h", ".pyx", ".pxd", ".pxi"))
+        ),
         *(f"{name} is missing" for name in ["gridfast/py.typed", *stubs] if name not in names),
         *([f"it is over {MOST_BYTES:,} bytes"] if wheel.stat().st_size >= MOST_BYTES else []),
     ]

@@ -46,8 +46,15 @@ def draw_partition():
     ]
     draw("partition-kinds", panels, 3.2)
 
-    styles = {'style="short"': {}, 'style="round"': {"style": "round"}, "roughness=0.6": {"roughness": 0.6, "rng": 0}}
-    panels = [(title, gridfast.partition(horse, 40, mask=horse, **options), None) for title, options in styles.items()]
+    styles = {
+        'style="short"': {},
+        'style="round"': {"style": "round"},
+        "roughness=0.6": {"roughness": 0.6, "rng": 0},
+    }
+    panels = [
+        (title, gridfast.partition(horse, 40, mask=horse, **options), None)
+        for title, options in styles.items()
+    ]
     draw("partition-styles", panels, 2.8)
 
 

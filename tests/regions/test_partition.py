@@ -177,7 +177,8 @@ def test_threads_do_not_disturb_each_other():
 
 
 def test_ctrl_c_reaches_the_kernel():
-    assert_interruptible(lambda: partition(np.ones((1000, 1000), bool), 20_000))
+    weights = np.random.default_rng(0).random((2000, 2000))
+    assert_interruptible(lambda: partition(weights, 100_000))
 
 
 @pytest.mark.parametrize(("city", "parts"), [(2000, 8), (10**4, 4), (10**9, 30), (2500.5, 6)])

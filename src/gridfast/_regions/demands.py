@@ -105,7 +105,16 @@ class Demands:
         fills = cover >= _NEARLY_FULL
         leaves = fills & (cover < 1 - (0 if self.is_exact else _ROUNDING))
         spare = np.ceil(self.aims * (1 / np.maximum(cover, _NEARLY_FULL) - 1)) * leaves
-        columns = np.arange(1, len(seeds) + 1), seeds, self.aims, goal.slacks, goal.low, goal.high, fills, spare
+        columns = (
+            np.arange(1, len(seeds) + 1),
+            seeds,
+            self.aims,
+            goal.slacks,
+            goal.low,
+            goal.high,
+            fills,
+            spare,
+        )
         return np.column_stack([column.astype(np.int64) for column in columns])
 
     def miss(self, loads: Array) -> float:

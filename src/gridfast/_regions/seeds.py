@@ -117,7 +117,7 @@ def _has_two_axes(seeds: Any) -> bool:
             frames.column(seeds, seed_columns(3), "z") is None
         )
     first: Any = next(iter(seeds), None) if np.iterable(seeds) else None
-    return np.shape(first) == (2,)
+    return bool(np.shape(first) == (2,))
 
 
 def _way_in(inside: Mask, seed: Array) -> str:

@@ -95,7 +95,7 @@ cdef inline int join_block(
     cdef Block block = block_around(grid, node.centre)
     cdef Py_ssize_t layer, row, col, cell, i
     cdef Neighbours around
-    cdef int axis, faces
+    cdef int faces
     if node.degree == AT_FACES:
         return join_faces(fine, node, &block, edges)
     node.coast = 0
