@@ -71,15 +71,18 @@ cdef inline int separate_seeds(
     """Let no node hold two seeds."""
     cdef Py_ssize_t blocks = grading.shape[0] * grading.shape[1] * grading.shape[2], at, block
     cdef uint8_t* held = <uint8_t*>zeros(blocks, 1)
+    cdef int64_t reach
     cdef int shift
     for shift in range(BLOCK_SHIFT, BLOCK_SHIFT + levels):
+        # A node's limit is read at its centre, which may be anywhere in half such a block.
+        reach = (<int64_t>1 << (shift - 1)) - 1 if shift > BLOCK_SHIFT + 1 else 0
         for at in range(count):
             block = block_index(grading, seeds[at], shift)
             held[block] = min(held[block] + 1, 2)
         for at in range(count):
             block = block_index(grading, seeds[at], shift)
             if held[block] > 1:
-                limit_around(grading, seeds[at], 0, shift - 1 if shift > BLOCK_SHIFT else 0)
+                limit_around(grading, seeds[at], reach, shift - 1 if shift > BLOCK_SHIFT else 0)
         for at in range(count):
             held[block_index(grading, seeds[at], shift)] = 0
     free(held)
