@@ -72,7 +72,7 @@ def exactness() -> Iterator[Target]:
     for count in 100, 200, 500:
         seeds, sizes = inputs.town(400, count, rng)
         lacking = 100 * unplaced(gridfast.grow(square, seeds, sizes), square, seeds, sizes)
-        yield Target(f"% not placed: a town of {count}", lacking, at_most=1 if count < 500 else 100)
+        yield Target(f"% not placed: a town of {count}", lacking, at_most=1)
 
 
 def sites(weights: Array, count: int, rng: np.random.Generator) -> Array:

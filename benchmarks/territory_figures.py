@@ -11,9 +11,10 @@ _SAMPLES = 3000
 
 def spread(labels: Grid) -> float:
     """The median region's moment of inertia over a disc's. A square has 1.05."""
-    names, cells = np.arange(1, labels.max() + 1), np.bincount(labels.ravel())[1:]
+    owners = labels[labels > 0] - 1
+    cells = np.bincount(owners)
     variances = [
-        ndimage.variance(axis, labels, names) + 1 / 12 for axis in np.indices(labels.shape)
+        ndimage.variance(axis, owners, np.arange(len(cells))) + 1 / 12 for axis in labels.nonzero()
     ]
     return float(np.median(2 * np.pi * sum(variances) / cells))
 

@@ -172,6 +172,13 @@ def test_a_town_finds_its_way_out():
     assert np.count_nonzero(grow((300, 300), seeds, 700)) == 700 * len(seeds)
 
 
+def test_a_town_too_crowded_for_coarse_lanes_is_drafted_again():
+    angles = np.arange(200) * 2 * np.pi / 200
+    radii = np.random.default_rng(0).rayleigh(36, 200).clip(28, 190)
+    seeds = np.unique((200 + radii * [np.sin(angles), np.cos(angles)]).astype(int).T, axis=0)
+    assert np.count_nonzero(grow((400, 400), seeds, 780)) == 780 * len(seeds)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -203,7 +210,7 @@ def test_round_parts_are_round_and_balanced(land):
     labels = partition(land, 48, mask=land, style="round")
     assert is_balanced(labels, land, 48)
     assert len(np.unique(pieces_of(labels)[land])) == 48
-    assert spread(labels) < (1.046 if land.all() else 1.1)  # squares have 1.047
+    assert spread(labels) < (1.04 if land.all() else 1.1)  # squares have 1.047
 
 
 def test_round_parts_of_any_space_are_as_valid_as_short_ones():

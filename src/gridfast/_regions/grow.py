@@ -3,7 +3,6 @@
 import math
 import warnings
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,9 +21,11 @@ from gridfast._regions.space import Bridges, Space, Wrap
 from gridfast._regions.targets import Units
 
 # The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
-_NODES_PER_SEED = 48
+_NODES_PER_SEED = 24
 _FEWEST_NODES = 400
 _AMPLE_NODES = 1500
+# A miss of this share of the load means too few lanes, which a still finer draft may find.
+_JAMMED = 0.01
 # What any call holds for each cell at its peak, at the least.
 _BYTES_PER_CELL = 12
 
@@ -166,8 +167,11 @@ class _Job:
         reach = reach_of(self.space, self.units, self.seeds)
         if (reach < demands.goal.low).any():
             demands = demands.within_reach(reach, self.homes, shares_all=self.shares_all)
-            return best_attempt(partial(self._attempt, demands), at_least=2)
-        return best_attempt(lambda n: self._attempt(demands, n) if n else first, at_least=2)
+            first = self._attempt(demands, 0)
+        is_jammed = first.miss > _JAMMED * demands.aims.sum()
+        return best_attempt(
+            lambda n: self._attempt(demands, n) if n else first, at_least=2 + is_jammed
+        )
 
     def _order(self) -> Array:
         """Down the grid in bands, so that regions that follow each other share the cache."""

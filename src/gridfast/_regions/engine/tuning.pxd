@@ -39,6 +39,8 @@ cdef enum:
 # Balancing
 cdef enum:
     CHAINS = 16  # for one region in one search, beyond one for each of its borders
+    MENDED_CHAIN = 4  # regions still ahead, from which a blocked chain is mended and not dropped
+    FAR_CHAIN = 24  # one this long takes the whole surplus, since more room is near its end
     STALLS_BEFORE_KICKS = 2  # kicks are costly, and chains alone nearly always do
     KICKS = 8  # for one region in one round
     KICK_HORIZON = 32  # regions that a chain may search after a kick, which keeps kicks local
@@ -120,7 +122,7 @@ cdef enum:
     # The draft
     LIGHT_NODES = 32  # a node up to this share of a region is never too heavy
     STREAM_GAIN = 30_000  # the fall in the squared residual that is enough
-    ROUGH_STREAM_GAIN = 1000  # the same, before a deepening
+    ROUGH_STREAM_GAIN = 100  # the same, before a deepening
     TRICKLE_DIVISOR = 50  # of the mean weight, which every cell drains beyond its own
     MOST_STREAMS = 12  # through one node
     FAINT_STREAM = 100  # a stream this many times below its wire's current is dropped
@@ -137,12 +139,12 @@ cdef enum:
     TRESPASS_LAG = 6  # waves by which a flood is slower in another region's draft
     MOST_TRIALS = 3
     TRIAL_NODES = 40_000  # in all trials together
-    CALM_DIVISOR = 100  # a draft that misses by this share of the weight needs no rival
+    CALM_DIVISOR = 25  # a draft that misses by this share of the weight needs no rival
     MISS_BLEMISH = 20  # a miss of 1% is as bad as walks 20% longer
     # Walking distance
     MARGIN = 2  # nodes round a region that its march crosses too
     STRAIGHT_ENOUGH = 1000  # a walk within this share of the straight line counts as that
-    ROUNDS_PER_MARCH = 2
+    ROUNDS_PER_MARCH = 3
     CHEAP_MARCH = 30_000  # nodes; a larger level below the top keeps the bearings from above
     # Prices
     PRICE_GAIN = 1000
@@ -168,11 +170,12 @@ cdef enum:
     CELLS_PER_OFFER = 8
     BASE_OFFERS = 50_000
     FEWEST_TOP_ROUNDS = 3
-    MOST_TOP_ROUNDS = 16
+    MOST_TOP_ROUNDS = 12
     MIDDLE_ROUNDS = 2
     GRID_ROUNDS = 2
     CENTRING_ROUNDS = 18
-    SHAKE_PERCENT = 40  # of its radius, by which a centre is moved at first
+    SHAKE_PERCENT = 60  # of its radius, by which a centre is moved at first
+    SHAKEN_ROUNDS = 3  # for which it stays there, since borders follow by a layer a round
     MOMENTUM_PERCENT = 70  # by which a centre overshoots
     # Balancing
     COARSE_SLACK = 500  # this share of a target is near enough above the grid
@@ -182,6 +185,7 @@ cdef enum:
     MOST_GROW_WORK = 8
     GROW_BASE_WORK = 100_000
     LAST_GROW_BASE_WORK = 500_000
+    RENEWAL_PERCENT = 60  # the last budget is renewed while it leaves less of the miss than this
     # Lanes from crowded seeds. A plain step costs 1.
     TRESPASS_TOLL = 8  # a step through another region
     FOREIGN_END_TOLL = 500  # ending at another region's far end

@@ -34,7 +34,7 @@ from gridfast._regions.engine.tuning cimport (
     BASE_OFFERS, CALM_DIVISOR, CELLS_PER_OFFER, CHEAP_DRAFT, CHEAP_MARCH, COARSE_SLACK,
     FEWEST_TOP_ROUNDS, GRID_ROUNDS, GROW_BASE_WORK, GROW_PATIENCE, LAST_GROW_BASE_WORK,
     LONG_PATIENCE, MIDDLE_ROUNDS, MISS_BLEMISH, MOST_GROW_WORK, MOST_TOP_ROUNDS, MOST_TRIALS,
-    REDRAFTS, ROUNDS_PER_MARCH, SEEDS_PER_JAM, TRIAL_NODES, WORK_PER_SEED
+    REDRAFTS, RENEWAL_PERCENT, ROUNDS_PER_MARCH, SEEDS_PER_JAM, TRIAL_NODES, WORK_PER_SEED
 )
 
 
@@ -234,7 +234,12 @@ cdef inline int meet_demands(GrowJob* job) except -1 nogil:
     for index in range(1, state.count):
         state.region[index].low = job.demand[index - 1].low
         state.region[index].high = job.demand[index - 1].high
-    return balance(state, &job.scratch, LONG_PATIENCE, budget_of(job) + LAST_GROW_BASE_WORK)
+    cdef int64_t miss = total_excess(state), before
+    while not balance(state, &job.scratch, LONG_PATIENCE, budget_of(job) + LAST_GROW_BASE_WORK):
+        before, miss = miss, total_excess(state)
+        if miss >= RENEWAL_PERCENT / 100.0 * before:
+            return False
+    return True
 
 
 cdef inline int trim(GrowJob* job) except -1 nogil:

@@ -18,7 +18,7 @@ from gridfast._regions.engine.space.topology cimport AXES, Topology
 from gridfast._regions.engine.state cimport FREE, Partition, set_window
 from gridfast._regions.engine.tuning cimport (
     CENTRING_ROUNDS, GRID_BASE_WORK, GRID_WORK, GROW_BASE_WORK, GROW_PATIENCE, LIGHT_NODES,
-    LONG_PATIENCE, MOMENTUM_PERCENT, SHAKE_PERCENT
+    LONG_PATIENCE, MOMENTUM_PERCENT, SHAKEN_ROUNDS, SHAKE_PERCENT
 )
 
 
@@ -54,7 +54,7 @@ cdef inline int round_parts(RoundJob* job) except -1 nogil:
                 max((job.high[index] - job.low[index]) // 2, state.region[index + 1].heaviest),
             )
         for turn in range(rounds):
-            if turn or 0 < state.pyramid.top < job.levels:
+            if turn >= SHAKEN_ROUNDS or 0 < state.pyramid.top < job.levels:
                 move_centres(job)
             relax(&job.market)
         if not state.pyramid.top:
@@ -85,16 +85,21 @@ cdef inline int place_centres(RoundJob* job) except -1 nogil:
 
 
 cdef inline void shake_centres(RoundJob* job) noexcept nogil:
-    """A lattice of squares is at rest, though any push turns it into a honeycomb."""
+    """A lattice of squares is at rest, but with its rows staggered it becomes a honeycomb."""
     cdef const Topology* grid = job.state.graph.grid
-    cdef Py_ssize_t index
-    cdef float reach
+    cdef Bearing* bearing
+    cdef Py_ssize_t index, row
+    cdef float radius, width
     cdef int axis
     for index in range(1, job.state.count):
-        reach = radius_of(grid, job.state.region[index].cells) / <float>10_000
+        bearing = &job.market.distances.bearing[index]
+        radius = radius_of(grid, job.state.region[index].cells)
+        width = radius * sqrtf(3)
+        row = <Py_ssize_t>(bearing.origin.at[1] / width)
+        bearing.offset.along[2] += width / (4 if row % 2 else -4)
         for axis in range(grid.first_axis, AXES):
-            job.market.distances.bearing[index].offset.along[axis] += (
-                reach * SHAKE_PERCENT * (random_below(&job.scratch, 201) - 100)
+            bearing.offset.along[axis] += (
+                radius * SHAKE_PERCENT * (random_below(&job.scratch, 201) - 100) / 10_000
             )
 
 

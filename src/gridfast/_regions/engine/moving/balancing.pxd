@@ -7,16 +7,17 @@ next chain goes another way. Where only large branches can move, regions are kic
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
+from gridfast._core.common cimport prefetch_at
 from gridfast._core.containers cimport List, append
 from gridfast._regions.engine.invariants cimport check_invariants
-from gridfast._regions.engine.moving.borders cimport find_candidates, update_borders
+from gridfast._regions.engine.moving.borders cimport AHEAD, find_candidates, update_borders
 from gridfast._regions.engine.moving.moves cimport undo
 from gridfast._regions.engine.moving.transfer cimport transfer
 from gridfast._regions.engine.scratch cimport Scratch, Visit, count_work, random_below
 from gridfast._regions.engine.state cimport Border, Partition, Region, excess
 from gridfast._regions.engine.tuning cimport (
-    CHAINS, KICKS, KICK_HORIZON, PROGRESS_PERCENT, REACH_GROWTH, REPAIRS_PER_KICK,
-    STALLS_BEFORE_KICKS, TRANSFER_REACH
+    CHAINS, FAR_CHAIN, KICKS, KICK_HORIZON, MENDED_CHAIN, PROGRESS_PERCENT, REACH_GROWTH,
+    REPAIRS_PER_KICK, STALLS_BEFORE_KICKS, TRANSFER_REACH
 )
 
 
@@ -136,7 +137,7 @@ cdef inline int relieve(
         and beyond(region, search.sign) > 0
         and scratch.visit[index].stamp != search.stamp
         and scratch.work < scratch.deadline
-        and find_chain(state, scratch, index, search)
+        and find_chain(state, scratch, index, search, 0)
     ):
         pass_along(state, scratch, index, search)
         chains -= 1
@@ -144,9 +145,12 @@ cdef inline int relieve(
 
 
 cdef inline int find_chain(
-    Partition* state, Scratch* scratch, int32_t start, const ChainSearch* search
+    Partition* state, Scratch* scratch, int32_t start, const ChainSearch* search, Py_ssize_t ahead
 ) except -1 nogil:
-    """ChainSearch breadth-first for a region that can absorb, and list the way back in `chain`."""
+    """Search breadth-first for a region that can absorb, and list the way back in `chain`.
+
+    The way may instead rejoin the first `ahead` regions of the chain that is there.
+    """
     cdef List* queue = &scratch.queue
     cdef int64_t need = surplus(&state.region[start], search)
     cdef Region* region
@@ -154,12 +158,16 @@ cdef inline int find_chain(
     cdef Visit* visit
     cdef Py_ssize_t done = 0, turn, first, at
     cdef int32_t end = -1
-    scratch.stamp += 1
+    cdef int64_t on_chain = scratch.stamp + 1
+    scratch.stamp += 2
+    for at in range(ahead):
+        scratch.visit[scratch.chain.item[at]].stamp = on_chain
     scratch.visit[start].stamp = scratch.stamp
     queue.count = scratch.chain.count = 0
     append(queue, start)
     while done < min(queue.count, search.horizon) and end < 0:
         region = &state.region[queue.item[done]]
+        prefetch_borders(&state.region[queue.item[min(done + AHEAD, queue.count - 1)]])
         first = random_below(scratch, region.borders)
         for turn in range(region.borders):
             at = (first + turn) % region.borders
@@ -169,14 +177,20 @@ cdef inline int find_chain(
                 continue
             if visit.stamp == scratch.stamp or visit.stamp == search.stamp:
                 continue
-            visit.stamp, visit.previous, visit.slot = scratch.stamp, queue.item[done], at
+            visit.previous, visit.slot = queue.item[done], at
+            if visit.stamp == on_chain:
+                end = region.border[at].to
+                while scratch.chain.item[scratch.chain.count] != end:
+                    scratch.chain.count += 1
+                break
+            visit.stamp = scratch.stamp
             append(queue, region.border[at].to)
             if can_absorb(other, need, search) and (
                 end < 0 or surplus(other, search) < surplus(&state.region[end], search)
             ):
                 end = region.border[at].to
         done += 1
-    count_work(scratch, queue.count)
+    count_work(scratch, queue.count + ahead)
     if end < 0:
         for at in range(queue.count):
             scratch.visit[queue.item[at]].stamp = search.stamp
@@ -185,6 +199,12 @@ cdef inline int find_chain(
         append(&scratch.chain, end)
         end = scratch.visit[end].previous
     return True
+
+
+cdef inline void prefetch_borders(const Region* region) noexcept nogil:
+    cdef Py_ssize_t offset
+    for offset in range(0, region.borders * <Py_ssize_t>sizeof(Border), 64):
+        prefetch_at(region.border, offset)
 
 
 cdef inline bint can_absorb(
@@ -200,24 +220,28 @@ cdef inline bint can_absorb(
 cdef inline int pass_along(
     Partition* state, Scratch* scratch, int32_t here, ChainSearch* search
 ) except -1 nogil:
-    """Hand weight down `chain`. Each region passes on what it got and cannot absorb."""
+    """Hand weight down `chain`. Each region passes on what it got and cannot absorb.
+
+    A long chain took a wide search, so it goes round a border that carries nothing.
+    """
     cdef Region* region = &state.region[here]
-    cdef int64_t wanted = min(
-        surplus(region, search), -surplus(&state.region[scratch.chain.item[0]], search)
-    )
-    cdef int64_t most, moved
+    cdef int64_t wanted = surplus(region, search), most, moved
     cdef Border* border
-    cdef Py_ssize_t step
-    for step in range(scratch.chain.count - 1, -1, -1):
-        border = &region.border[scratch.visit[scratch.chain.item[step]].slot]
+    cdef Py_ssize_t ahead = scratch.chain.count
+    if ahead < FAR_CHAIN:
+        wanted = min(wanted, -surplus(&state.region[scratch.chain.item[0]], search))
+    while ahead and wanted > 0:
+        border = &region.border[scratch.visit[scratch.chain.item[ahead - 1]].slot]
         most = max(wanted, -beyond(region, -search.sign))
         moved = carry(state, scratch, here, border, wanted, most, search)
         if moved < wanted:
             border.blocked[search.sign > 0] = search.stamp
-        here, region = border.to, &state.region[border.to]
+        if not moved and ahead >= MENDED_CHAIN and scratch.work < scratch.deadline:
+            find_chain(state, scratch, here, search, ahead)
+            ahead = scratch.chain.count
+            continue
+        here, region, ahead = border.to, &state.region[border.to], ahead - 1
         wanted = min(moved, surplus(region, search))
-        if wanted <= 0:
-            break
     return 0
 
 
