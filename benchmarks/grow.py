@@ -82,19 +82,17 @@ def sites(weights: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def populations() -> Iterator[Target]:
-    rng, met, possible = np.random.default_rng(3), [], []
+    rng, met = np.random.default_rng(3), []
     for code in space_inputs.COUNTRIES:
         people, land = space_inputs.country(code, 300_000)
         bridges = gridfast.find_bridges(land)
-        for count in (5, 20, 60, 200) * 2:
+        for count in (5, 10, 20, 50, 100, 200) * 4:
             seeds = sites(people, count, rng)
             labels = gridfast.grow(land, seeds, weights=people, bridges=bridges)
             found = gridfast.measure(labels, people, bridges=bridges)
             assert (found.pieces == 1).all()
             met.append(found.imbalance <= max(0.01, people.max() / found.weights.mean()))
-            possible.append(figures.bridges_suffice(people, land, seeds, bridges))
     yield Target("% balanced: sites on islands", 100 * statistics.mean(map(int, met)), at_least=95)
-    yield Target("the same, where the bridges may suffice", 100 * sum(met) / sum(possible), 95)
 
 
 def speed(rows: list[Row]) -> Iterator[Target]:

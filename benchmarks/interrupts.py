@@ -127,8 +127,9 @@ def region_calls():
     yield "partition", "10,000 parts, 2 workers", partial(partition, weights(), 10_000, workers=2)
     yield "partition", "floats", partial(partition, weights() / 3, 16)
     yield "partition", "islands", partial(partition, weights(), 64, mask=islands, islands="attach")
-    for choice in {"bridges": "auto"}, {"islands": "split"}:
-        yield "partition", str(choice), partial(partition, weights(), 5000, mask=islands, **choice)
+    among_islands = partial(partition, weights(), 5000, mask=islands)
+    yield "partition", "bridges", partial(among_islands, bridges="auto")
+    yield "partition", "split islands", partial(among_islands, islands="split")
     yield "partition", "3-D", partial(partition, np.ones((216, 216, 216), np.int32), 64)
     heavier = weights() * np.linspace(0.9, 1.1, SIDE)
     rebalance = partial(gridfast.rebalance, zones())

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage, optimize, sparse, special
 from scipy.sparse import csgraph
 
-from gridfast._core.types import Array, Grid, Mask
+from gridfast._core.types import Array, Grid
 
 _SAMPLES = 3000
 
@@ -65,22 +65,3 @@ def detour(labels: Grid, seeds: Array, cost: Array | None = None) -> float:
     for blur in walk / 5, walk / 25, walk / 125:
         prices = optimize.minimize(smooth_loss, prices, (blur,), "L-BFGS-B", jac=True).x
     return float(walk / ((distances - prices).min(axis=1).mean() + prices @ shares))
-
-
-def bridges_suffice(weights: Array, mask: Mask, seeds: Array, bridges: Array) -> bool:
-    """False if no equal regions exist, because each bridge can take only one to another island."""
-    islands, count = ndimage.label(mask)
-    target = weights[mask].sum() / len(seeds)
-    slack = max(0.01, weights[mask].max() / target)
-    supply = np.bincount(islands[tuple(seeds.T)], minlength=count + 1)
-    need = np.bincount(islands[mask], weights[mask]) / target
-    ends = islands[bridges[..., 0], bridges[..., 1]].ravel()
-    inflow = sparse.coo_array(
-        (np.resize([1, -1], len(ends)), (ends, np.arange(len(ends)) // 2)),
-        (count + 1, len(bridges)),
-    )
-    limits = np.append(need - (1 - slack) * supply, (1 + slack) * supply - need)
-    flows = sparse.vstack([inflow, -inflow])
-    return optimize.linprog(
-        np.zeros(len(bridges)), flows, limits, bounds=(-1 - slack, 1 + slack)
-    ).success

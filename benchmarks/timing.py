@@ -47,7 +47,9 @@ def milliseconds(seconds: float | None) -> str:
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}" if value >= 1e-4 else f"{value:.6f}"
+    if value >= 100 or value == 0:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}" if value >= 1e-4 else f"{value:.6f}"
 
 
 @dataclass

@@ -153,7 +153,7 @@ def test_results_are_the_same_on_every_platform():
         grow((211, 307), lattice(4, 4, 2) + 20, 4000),
     ]
     checksums = [zlib.crc32(labels.astype("<i4").tobytes()) for labels in grids]
-    assert checksums == [2798840462, 3214506362, 1355751402]
+    assert checksums == [2798840462, 3214506362, 2722571213]
 
 
 def test_a_walled_in_seed_is_named_and_the_rest_are_exact():
@@ -235,5 +235,5 @@ def test_ctrl_c_reaches_the_kernel():
 def test_near_seeds_in_a_large_space_stay_apart(corner):
     """Coarse nodes are wider than the gaps, wherever in its node a seed lies."""
     firsts = lattice(3, 3, 256) + 64 + corner
-    seeds = np.concatenate([firsts, firsts + 8 * (lattice(3, 3, 1) + [0, 1])])
+    seeds = np.concatenate([firsts, firsts + np.add(lattice(3, 3, 8), (0, 8))])
     exact(np.ones((1250, 1250), bool), seeds, np.tile([4000, 160_000], 9))

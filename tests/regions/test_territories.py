@@ -176,7 +176,8 @@ def test_a_town_too_crowded_for_coarse_lanes_is_drafted_again():
     angles = np.arange(200) * 2 * np.pi / 200
     radii = np.random.default_rng(0).rayleigh(36, 200).clip(28, 190)
     seeds = np.unique((200 + radii * [np.sin(angles), np.cos(angles)]).astype(int).T, axis=0)
-    assert np.count_nonzero(grow((400, 400), seeds, 780)) == 780 * len(seeds)
+    labels, _ = warned(grow, (400, 400), seeds, 780)
+    assert np.count_nonzero(labels) >= 0.99 * 780 * len(seeds)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ _FEWEST_NODES = 400
 _AMPLE_NODES = 1500
 # A miss of this share of the load means too few lanes, which a still finer draft may find.
 _JAMMED = 0.01
+_FEW_SEEDS = 500  # for more, that draft would take seconds
 # What any call holds for each cell at its peak, at the least.
 _BYTES_PER_CELL = 12
 
@@ -168,7 +169,7 @@ class _Job:
         if (reach < demands.goal.low).any():
             demands = demands.within_reach(reach, self.homes, shares_all=self.shares_all)
             first = self._attempt(demands, 0)
-        is_jammed = first.miss > _JAMMED * demands.aims.sum()
+        is_jammed = len(self.seeds) <= _FEW_SEEDS and first.miss > _JAMMED * demands.aims.sum()
         return best_attempt(
             lambda n: self._attempt(demands, n) if n else first, at_least=2 + is_jammed
         )

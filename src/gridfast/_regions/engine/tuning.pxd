@@ -121,7 +121,7 @@ cdef enum:
     WEAK_WIRE = 4  # a wire this many times below a terminal's strongest makes no pair
     # The draft
     LIGHT_NODES = 32  # a node up to this share of a region is never too heavy
-    STREAM_GAIN = 30_000  # the fall in the squared residual that is enough
+    STREAM_GAIN = 10_000  # the fall in the squared residual that is enough
     ROUGH_STREAM_GAIN = 100  # the same, before a deepening
     TRICKLE_DIVISOR = 50  # of the mean weight, which every cell drains beyond its own
     MOST_STREAMS = 12  # through one node
@@ -167,7 +167,7 @@ cdef enum:
     NARROWEST = 3  # cells that a region keeps behind its border
     SMALLEST_PINCHED = 256  # cells; a smaller region has no room for that
     # Rounds on each level, within a budget of nodes on boundaries.
-    CELLS_PER_OFFER = 8
+    CELLS_PER_OFFER = 10
     BASE_OFFERS = 50_000
     FEWEST_TOP_ROUNDS = 3
     MOST_TOP_ROUNDS = 12
