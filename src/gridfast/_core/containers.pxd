@@ -1,4 +1,4 @@
-"""Growable lists and a heap. All zeros is an empty one, and its owner frees `item`."""
+"""Growable lists, a heap and union-find. All zeros is an empty one; its owner frees `item`."""
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, realloc
@@ -98,3 +98,11 @@ cdef inline int64_t rank_of(int64_t key) noexcept nogil:
 cdef inline void clear(Heap* heap) noexcept nogil:
     heap.count = 0
     heap.clock = 0
+
+
+cdef inline int32_t find_root(int32_t* parent, int32_t item) noexcept nogil:
+    """In a union-find, halving the path on the way."""
+    while parent[item] != item:
+        parent[item] = parent[parent[item]]
+        item = parent[item]
+    return item

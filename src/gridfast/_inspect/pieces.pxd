@@ -8,6 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from gridfast._core.common cimport count_bits, lowest_bit, read_once
+from gridfast._core.containers cimport find_root
 from gridfast._inspect.faces cimport (
     Faces, Labels, all_faces, between_labelled, between_unlike, bit_at, bits_from, differing,
     next_faces, poll_at, set_bit
@@ -86,13 +87,6 @@ cdef inline int list_runs(Runs* runs, const Labels* labels) except -1 nogil:
 
 cdef inline int32_t run_at(const Runs* runs, Py_ssize_t cell) noexcept nogil:
     return runs.before[cell >> 6] + count_bits(runs.heads[cell >> 6] << (63 - (cell & 63))) - 1
-
-
-cdef inline int32_t find_root(int32_t* parent, int32_t run) noexcept nogil:
-    while parent[run] != run:
-        parent[run] = parent[parent[run]]
-        run = parent[run]
-    return run
 
 
 cdef inline void join(int32_t* parent, int32_t earlier, int32_t later) noexcept nogil:

@@ -5,7 +5,7 @@ from libc.stdlib cimport free
 from libc.string cimport memchr
 
 from gridfast._core.common cimport lowest_bit, poll_signals
-from gridfast._core.containers cimport List, append
+from gridfast._core.containers cimport List, append, find_root
 from gridfast._regions.engine.space.topology cimport (
     Neighbours, Topology, cell_neighbours, neighbour
 )
@@ -21,13 +21,6 @@ cdef inline void close_line_runs(LineRuns* runs) noexcept nogil:
     free(runs.stop.item)
     free(runs.parent.item)
     free(runs.first.item)
-
-
-cdef inline int32_t find_root(int32_t* parent, int32_t item) noexcept nogil:
-    while parent[item] != item:
-        parent[item] = parent[parent[item]]
-        item = parent[item]
-    return item
 
 
 cdef inline bint unite(int32_t* parent, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
