@@ -68,7 +68,7 @@ def test_an_even_box_gets_its_lattice():
 
 
 def lattice_graph(mask, lengths):
-    ends = adjacent_cells(mask)
+    ends = adjacent_cells(mask).astype(np.int32)  # older SciPy takes no other indices
     return sparse.coo_array((lengths(ends.shape[1]), tuple(ends)), (mask.size, mask.size))
 
 
