@@ -37,8 +37,8 @@ wheel: $(VENV)/extra-release
 wheel-test: wheel
 	tools/try_install.sh "$(PYTHON)" dist/*.whl "numpy==1.26.*; python_version < '3.13'"
 
-# Naming the commit lets pip reuse the wheel that it builds.
-install-test: URL = git+file://$(CURDIR)@$(shell git rev-parse HEAD)
+# Naming the commit lets pip reuse the wheel that it builds. Older pips need a host in the URL.
+install-test: URL = git+file://localhost$(CURDIR)@$(shell git rev-parse HEAD)
 install-test: wheel-test
 	tools/try_install.sh "$(PYTHON)" "$$(echo dist/*.whl)[geo,netcdf,plot]"
 	tools/try_install.sh "$(PYTHON)" "gridfast @ $(URL)"
