@@ -11,7 +11,15 @@ import region_inputs as inputs
 import space_inputs
 import territory_figures as figures
 from scipy import ndimage
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import (
+    Target,
+    figure,
+    figures_table,
+    markdown_table,
+    medians,
+    milliseconds,
+    targets_table,
+)
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
@@ -158,5 +166,5 @@ def report() -> str:
     others = [*speed(rows), *round_parts(rows)]
     print(targets_table(*quality, *others))
     quality += [target for target in others if target.what.startswith("spread")]
-    results = markdown_table(["figure", "value"], [[t.what, figure(t.measured)] for t in quality])
+    results = figures_table(*quality)
     return f"{markdown_table(['case', 'ms', 'yardstick, ms', 'ratio'], rows)}\n\n{results}"

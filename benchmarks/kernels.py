@@ -5,7 +5,15 @@ from pathlib import Path
 
 import numpy as np
 from peers import NUMBA_NEW, PEERS
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import (
+    Target,
+    figure,
+    figures_table,
+    markdown_table,
+    medians,
+    milliseconds,
+    targets_table,
+)
 
 import gridfast
 from gridfast import generate, reference
@@ -146,7 +154,9 @@ def worst_shape():
     for shape in dict.fromkeys(shapes):
         times = medians({"thin": call(shape), "square": square}, rounds=5)
         ratios[shape] = times["thin"] / times["square"]
-    return max(ratios.items(), key=lambda item: item[1])
+    shape = max(ratios, key=ratios.get)
+    what = "assemble: the worst shape, {} x {}, over the square".format(*shape)
+    return Target(what, ratios[shape], at_most=3)
 
 
 def over(job, one, other, name="10^6"):
@@ -172,11 +182,10 @@ def common_targets(job, *, floor, floor_aim=None, numba, numba_aim=None):
     ]
 
 
-def targets():
+def targets(worst):
     def lead(rival, name="10^6"):
         return over("assemble", rival, "gridfast", name)
 
-    shape, ratio = worst_shape()
     return targets_table(
         *common_targets("fill", floor=2.5, floor_aim=1.25, numba=3),
         *common_targets("cut", floor=1.5, floor_aim=1.1, numba=3),
@@ -186,9 +195,7 @@ def targets():
         Target("assemble: faster than NumPy rows", lead("NumPy rows"), 2.5),
         Target("assemble: faster than the best NumPy", lead("NumPy"), 1, aim=2),
         Target("assemble: the same, from int64", lead("NumPy", "int64"), 1),
-        Target(
-            "assemble: the worst shape, {} x {}, over the square".format(*shape), ratio, None, 3
-        ),
+        worst,
     )
 
 
@@ -221,6 +228,7 @@ def chart(path):
 def report():
     for job in KERNELS:
         print(full_table(job), end="\n\n", flush=True)
-    print(targets())
+    worst = worst_shape()
+    print(targets(worst))
     chart(Path(__file__).parents[1] / "docs" / "images" / "performance.png")
-    return f"{peers_table()}\n\n{leads_table()}"
+    return f"{peers_table()}\n\n{leads_table()}\n\n{figures_table(worst)}"

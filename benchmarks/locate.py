@@ -5,7 +5,15 @@ import time
 import numba
 import numpy as np
 from link_inputs import chain, mislinked, ragged, with_ids
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import (
+    Target,
+    figure,
+    figures_table,
+    markdown_table,
+    medians,
+    milliseconds,
+    targets_table,
+)
 
 import gridfast
 from gridfast import generate
@@ -159,5 +167,6 @@ def shapes_and_ids():
 
 def report():
     (shapes, shape_targets), (wrong, wrong_targets) = shapes_and_ids(), wrong_links()
-    print(targets_table(*shape_targets, *wrong_targets, ten_million()))
-    return f"{shapes}\n\n{wrong}"
+    large = ten_million()
+    print(targets_table(*shape_targets, *wrong_targets, large))
+    return f"{shapes}\n\n{wrong}\n\n{figures_table(large)}"

@@ -5,7 +5,15 @@ from functools import partial
 
 import numpy as np
 import skimage.measure
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import (
+    Target,
+    figure,
+    figures_table,
+    markdown_table,
+    medians,
+    milliseconds,
+    targets_table,
+)
 
 import gridfast
 from gridfast import generate
@@ -75,6 +83,7 @@ def report():
         )
     halo_target, halo_table = halo_times(gridfast.partition(weights, 1000))
     distinct = Target(f"{DISTINCT}: time over `label`'s", slowdowns[DISTINCT], at_most=2)
-    print(targets_table(distinct, sparse_growth(), halo_target))
+    growth = sparse_growth()
+    print(targets_table(distinct, growth, halo_target))
     table = markdown_table(["labels", "`measure`", "`label`", "times faster", "a PNG"], rows)
-    return f"{table}\n\n{halo_table}"
+    return f"{table}\n\n{figures_table(growth)}\n\n{halo_table}"

@@ -13,7 +13,15 @@ import region_inputs as inputs
 from memory import peak_of
 from partitioners import CellGraph
 from space_inputs import VOLUMES
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import (
+    Target,
+    figure,
+    figures_table,
+    markdown_table,
+    medians,
+    milliseconds,
+    targets_table,
+)
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
@@ -148,4 +156,5 @@ def report() -> str:
     goals: list[Target] = []
     tables = [metis_table(goals), ocean_table(goals)]
     print(targets_table(*goals))
-    return "\n\n".join(tables)
+    memory = [goal for goal in goals if goal.what.endswith("bytes a cell")]
+    return "\n\n".join([*tables, figures_table(*memory)])

@@ -9,7 +9,7 @@ import space_inputs as inputs
 from memory import peak_of
 from partition import TOLERANCE, judge
 from scipy import ndimage
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from timing import Target, figures_table, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
@@ -78,7 +78,10 @@ def thin_targets() -> list[Target]:
                 with warnings.catch_warnings(record=True, action="always") as caught:
                     gridfast.partition(mask, wanted, mask=mask)
                 met[name] += not caught
-        goals += [Target(f"{name} in {parts}: met", met[name] / 12, at_least=0.75) for name in met]
+        goals += [
+            Target(f"{name} in {parts}: share of draws balanced", met[name] / 12, at_least=0.75)
+            for name in met
+        ]
     return goals
 
 
@@ -98,7 +101,8 @@ def large_rows(
 
 def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    goals = thin_targets()
+    thin = thin_targets()
+    goals = [*thin]
     large = [row for name, make in LARGE.items() for row in large_rows(name, *make(), goals)]
     islands = [island_rows(name, *make(), goals) for name, make in WITH_ISLANDS.items()]
     print(targets_table(*goals))
@@ -109,5 +113,6 @@ def report() -> str:
             markdown_table(
                 ["10^7 cells", "parts", "ms", "gain from 2 workers", "bytes a cell"], large
             ),
+            figures_table(*thin),
         ]
     )

@@ -76,3 +76,8 @@ class Target:
 
 def targets_table(*targets: Target) -> str:
     return markdown_table(["ratio", "target", "measured", "met"], [t.row() for t in targets])
+
+
+def figures_table(*targets: Target) -> str:
+    """For the docs, which give what was measured and leave out the targets."""
+    return markdown_table(["figure", "value"], [(t.what, figure(t.measured)) for t in targets])
