@@ -103,6 +103,13 @@ def test_sizes_are_weights_and_may_leave_some_over():
     assert (abs(loads - sizes) <= np.maximum(0.01 * sizes, weights.max())).all()
 
 
+def test_sizes_just_under_the_total_leave_a_light_region_whole():
+    seeds = [(0, 0), (0, 1)]
+    labels = grow((1, 6), seeds, 15.2, weights=[[16, 12, 1, 1, 1, 1]])
+    assert_territories(labels, seeds)
+    assert labels[0, :2].tolist() == [1, 2]
+
+
 @pytest.mark.parametrize(
     "hide", [lambda w: np.where(w, w, np.nan), lambda w: np.ma.masked_equal(w, 0)]
 )

@@ -97,7 +97,9 @@ cdef inline int cut_back(
                 append(queue, neighbour(around, i))
         count_work(scratch, 1)
     region.load = done = 0
-    while not done or region.load + weight_of(state.graph, queue.item[done]) <= most:
+    while done < queue.count and (
+        not done or region.load + weight_of(state.graph, queue.item[done]) <= most
+    ):
         state.label[queue.item[done]] = index
         region.load += weight_of(state.graph, queue.item[done])
         done += 1
