@@ -46,9 +46,12 @@ class Document:
             )
         if self.format == "text":
             return None
-        from gridfast.io._npy import read
+        from gridfast.io._npy import read  # only here, since it imports NumPy
 
-        return read(self, name, typecode)
+        try:
+            return Values(self, *read(self.data, name, typecode))
+        except (GridError, TypeError) as error:
+            raise self.error(None, str(error)) from None
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and column of a byte, as an editor counts them."""

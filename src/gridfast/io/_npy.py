@@ -4,6 +4,7 @@ import io
 import math
 import tokenize
 import warnings
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -11,28 +12,27 @@ from numpy.lib import format as npy
 from gridfast._core import arrays
 from gridfast._core.arrays import INT32, INT64, Form
 from gridfast._core.errors import GridError
-from gridfast._core.types import Array
-from gridfast.io._document import Document, Values
+from gridfast._core.types import Array, Index
 
 _HEADER_BYTES = 1 << 16
 
 
-def read(document: Document, name: str, typecode: str) -> Values:
-    """As int32 (i) or int64 (q). With d, floats come as float64, and anything else as int64."""
+def read(data: memoryview, name: str, typecode: str) -> "tuple[memoryview[Any], Index]":
+    """The flat array and its shape, checked as the argument of that name.
+
+    As int32 (i) or int64 (q). With d, floats come as float64, and anything else as int64.
+    """
     special = {"diagonal": arrays.diagonal_form(), "links": arrays.links_form()}
     form = special.get(name, Form(name, volumes=name in ("raster", "grid", "table")))
-    try:
-        array = arrays.admit(_load(document.data), form)
-        if typecode == "d" and array.dtype.kind == "f":
-            array = arrays.contiguous(array.astype(np.float64, copy=False))
-        else:
-            array = arrays.integers(array, form, INT32 if typecode == "i" else INT64, bools=True)
-    except (GridError, TypeError) as error:
-        raise document.error(None, str(error)) from None
+    array = arrays.admit(_load(data), form)
+    if typecode == "d" and array.dtype.kind == "f":
+        array = arrays.contiguous(array.astype(np.float64, copy=False))
+    else:
+        array = arrays.integers(array, form, INT32 if typecode == "i" else INT64, bools=True)
     array = array if array.flags.writeable else array.copy()
     typecode = {"int32": "i", "int64": "q", "float64": "d"}[array.dtype.name]
     flat = array.reshape(-1).view(np.uint8).data.cast(typecode)  # type: ignore[call-overload]
-    return Values(document, flat, array.shape)
+    return flat, array.shape
 
 
 def _load(data: memoryview) -> Array:
