@@ -13,7 +13,7 @@ export PATH := $(BIN):$(PATH)
 
 PLATFORMS := $(addprefix test-,windows musl arm64 no-avx2 newest free-threaded compile-only)
 
-.PHONY: demo test lint bench wheel wheel-test install-test sanitize fuzz clean $(PLATFORMS)
+.PHONY: demo test lint bench sweep wheel wheel-test install-test sanitize fuzz clean $(PLATFORMS)
 
 demo: $(VENV)/built
 	"$(BIN)/gridfast" bench
@@ -30,6 +30,10 @@ lint: $(VENV)/extra-lint
 
 bench: $(VENV)/extra-bench
 	"$(BIN)/python" benchmarks/run.py
+
+# SWEEP holds its options, as in SWEEP="--seed 3".
+sweep: $(VENV)/extra-bench
+	"$(BIN)/python" -m benchmarks.sweep $(SWEEP)
 
 wheel: $(VENV)/extra-release
 	"$(BIN)/python" tools/build_wheel.py
