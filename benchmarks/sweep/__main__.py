@@ -3,11 +3,16 @@
 import argparse
 import ast
 import contextlib
+import os
 import shlex
 import sys
 import time
 from pathlib import Path
 from typing import Any
+
+# Before NumPy loads, here and in the workers. Its threads only spin on problems as small as these.
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from . import cache, report, runner, sheet
 from .builds import Build, BuildError

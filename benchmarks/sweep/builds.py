@@ -44,7 +44,7 @@ class Build:
 
     def _start(self) -> Path:
         self.line, theirs = multiprocessing.Pipe()
-        environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        environment = dict(os.environ)
         if self.source is not None:
             environment["PYTHONPATH"] = str(self.source.resolve())
         script = Path(__file__).with_name("worker.py")

@@ -97,13 +97,12 @@ def _outcomes(case: Case, builds: list[Build]) -> list[Outcome]:
 
 
 def run(case: Case, build: Build, against: Build | None, *, fresh: bool) -> list[Outcome]:
-    """The build's outcome, and then the other's, which is kept for later runs if it is valid."""
-    if against is None:
-        return _outcomes(case, [build])
-    key = cache.digest((VERSION, against.identity, case.call, case.rival, case.series, case.extras))
-    if not fresh and (kept := cache.load("results", key)) is not None:
+    """The build's outcome, and then the other's. The last is kept, for later runs against it."""
+    last = against or build
+    key = cache.digest((VERSION, last.identity, case.call, case.rival, case.series, case.extras))
+    if against and not fresh and (kept := cache.load("results", key)) is not None:
         return [*_outcomes(case, [build]), kept]
-    ours, theirs = _outcomes(case, [build, against])
-    if not theirs.fault:
-        cache.store("results", key, theirs)
-    return [ours, theirs]
+    outcomes = _outcomes(case, [build, against] if against else [build])
+    if not (outcomes[-1].fault or last.tuning or last.counts):
+        cache.store("results", key, outcomes[-1])
+    return outcomes

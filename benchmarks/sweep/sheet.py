@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from . import figures
 from .cases import Case
-from .report import Row, number
+from .report import Row
 from .runner import Outcome
 
 # The first of these that a family has says which of its cases is the worst.
@@ -57,12 +57,12 @@ def _draw(axes, case: Case, labels: np.ndarray) -> None:
     if mask.ndim == 2 and seeds is not None and len(seeds) <= 500:
         axes.scatter(*seeds.T[::-1], s=5, c="black", linewidths=0)
     if bridges is not None and not case.get("wrap"):
-        axes.plot(bridges[..., 1].T, bridges[..., 0].T, color="black", linewidth=0.3)
+        axes.plot(bridges[..., 1].T, bridges[..., 0].T, color="black", linewidth=0.3, alpha=0.25)
 
 
 def _caption(name: str, case: Case, outcome: Outcome) -> str:
     found = outcome.figures
-    shown = [f"{each} {number(round(found[each], 2))}" for each in _CAPTION if found.get(each)]
+    shown = [f"{each} {found[each]:.3g}" for each in _CAPTION if found.get(each)]
     said = outcome.fault[:60] or f"{', '.join(shown[:3])}\n{', '.join(shown[3:])}"
     return f"{name}\n{case.ground}, {len(case.shares):,} regions\n{said}"
 
