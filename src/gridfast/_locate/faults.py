@@ -7,13 +7,13 @@ import numpy as np
 
 from gridfast._core.errors import GridError, counted
 from gridfast._core.links import DIRECTIONS, Link, range_error, spell_link
+from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid
 from gridfast._locate import kernel
 from gridfast._locate.placement import ids_at
 
 _LINKS_SHOWN = 8
 _SECTION = 1 << 16
-_TRY_DROP = 'conflicts="drop" leaves out wrong links'
 
 
 class Reason(Enum):
@@ -67,11 +67,11 @@ class Explainer:
             fits = self.given.min() >= -1 and self.given.max() <= count - base
             fits = fits and (base == 1 or self.given.all())
             error = range_error(link, count, base, fits_other_base=bool(fits))
-            error.args = error.args if fits else (f"{error}; {_TRY_DROP}",)
+            error.args = error.args if fits else (f"{error}; {_try_drop()}",)
             return error
         remedy = "; write -1 for no neighbour" if neighbour <= 0 else ""
         return GridError(
-            f"{spell_link(link)}, but no piece has that id{remedy}; {_TRY_DROP}",
+            f"{spell_link(link)}, but no piece has that id{remedy}; {_try_drop()}",
             argument="links",
             index=(row, side),
             pieces=(piece,),
@@ -134,7 +134,7 @@ class Explainer:
             pieces += ids_at(self.ids, section // 4).tolist()
         row, side = divmod(int(self._written(path[-1:])[0]), 4)
         return GridError(
-            f"{message}; {_TRY_DROP}",
+            f"{message}; {_try_drop()}",
             argument="links",
             index=(row, side),
             pieces=tuple(pieces),
@@ -166,6 +166,10 @@ class Explainer:
 
     def _id(self, row: int) -> int:
         return int(ids_at(self.ids, np.array(row)))
+
+
+def _try_drop() -> str:
+    return f"{option('conflicts', 'drop')} leaves out wrong links"
 
 
 def _sections(path: Array) -> list[Array]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from gridfast._core import arrays, frames
 from gridfast._core.columns import seed_columns
 from gridfast._core.errors import BalanceWarning, GridError, counted
+from gridfast._core.remedies import option
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Array, Grid, Rng, Shape
 from gridfast._regions.attempts import Attempt, best_attempt
@@ -222,7 +223,7 @@ def _warn_of_empty_pieces(space: Space, homes: Homes) -> None:
     warnings.warn(
         f"no seed lies in {counted(int(empty.sum()), 'piece')} of the space, which leaves "
         f"{counted(int(homes.cells[empty].sum()), 'cell')} at 0, such as {cell}; "
-        'bridges="auto" would let regions cross the gaps',
+        f"{option('bridges', 'auto')} would let regions cross the gaps",
         BalanceWarning,
         stacklevel=3,
     )

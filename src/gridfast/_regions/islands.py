@@ -10,6 +10,7 @@ import numpy as np
 
 from gridfast._core.arrays import first_index
 from gridfast._core.errors import GridError, counted
+from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid
 from gridfast._regions.apportion import apportion, misses
 from gridfast._regions.attempts import Attempt
@@ -27,9 +28,10 @@ def in_pieces_error(components: Components) -> GridError:
     return GridError(
         f"the mask is in {len(sizes) - 1:,} pieces: cell {stray} is not joined to the largest, "
         f"which has {sizes[largest]:,} of {counted(int(sizes.sum()), 'cell')}; pass "
-        'islands="drop" to keep only that piece, islands="attach" to give each other piece whole '
-        'to a part near it, islands="split" to divide each large piece by itself, or '
-        'bridges="auto" to let parts cross the gaps',
+        f"{option('islands', 'drop')} to keep only that piece, "
+        f"{option('islands', 'attach')} to give each other piece whole to a part near it, "
+        f"{option('islands', 'split')} to divide each large piece by itself, or "
+        f"{option('bridges', 'auto')} to let parts cross the gaps",
         argument="islands",
         index=stray,
     )
@@ -128,10 +130,11 @@ class Islands:
             f"the island at cell {first_index(pieces == culprit)} weighs "
             f"{weights[culprit] * units.worth:,.10g}"
         )
-        helps = 'bridges="auto" would let parts cross the water'
+        helps = f"{option('bridges', 'auto')} would let parts cross the water"
         if self.splits:
             return f"{island}, and no part spans two divided islands; {helps}"
-        return f'with islands kept whole, {island}; islands="split" would divide it, and {helps}'
+        split = option("islands", "split")
+        return f"with islands kept whole, {island}; {split} would divide it, and {helps}"
 
     def weigh(self, units: Units) -> Array:
         if units.grid is None:

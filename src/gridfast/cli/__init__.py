@@ -7,9 +7,10 @@ import sys
 from argparse import Namespace
 
 from gridfast._core.errors import GridError
+from gridfast._core.remedies import in_command
 from gridfast.cli import _progress
 from gridfast.cli._arguments import parse
-from gridfast.cli._streams import discard, tell, with_flags
+from gridfast.cli._streams import discard, tell
 
 __all__ = ["main"]
 
@@ -39,11 +40,11 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(options: Namespace) -> None:
     _progress.start(options.command)
+    before = in_command.set(True)
     try:
         options.run(options)
-    except GridError as error:
-        raise GridError(with_flags(str(error), options)) from None
     finally:
+        in_command.reset(before)
         _progress.stop()
 
 

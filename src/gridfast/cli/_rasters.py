@@ -16,7 +16,7 @@ from gridfast._core.errors import GridError, by
 from gridfast._core.scalars import as_shape
 from gridfast._core.types import Array, Index, Mask
 from gridfast.cli import _points
-from gridfast.cli._streams import read, target, tell, warn, with_flags
+from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._document import Document, Values
 from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
 from gridfast.io._georeference import Georeference
@@ -84,7 +84,7 @@ class Rasters:
             except GridError as error:
                 raise self._placed(error) from None
         for each in caught:
-            warn(with_flags(str(each.message), self.options))
+            warn(each.message)
 
     def summarise(self, labels: Array, shares: Any = None) -> None:
         """With shares, the imbalance is from each part's target and not from the mean."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import os
-import re
 import sys
 
 from gridfast.cli import _progress
@@ -12,7 +11,6 @@ from gridfast.io._document import Document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import Namespace
     from collections.abc import Callable
     from typing import Any, TypeVar
 
@@ -36,15 +34,6 @@ def discard(descriptor: int) -> None:
 
 def warn(message: object) -> None:
     tell(f"gridfast: warning: {message}")
-
-
-def with_flags(message: str, options: Namespace) -> str:
-    """The library's remedies, such as islands="drop" or cost=, as the command's flags."""
-
-    def as_flag(found: re.Match[str]) -> str:
-        return f"--{found[1]} {found[2] or ''}".rstrip() if found[1] in options else found[0]
-
-    return re.sub(r'(?<= )([a-z]+)=(?:"(\w+)"|True|(?![^\s,;.)]))', as_flag, message)
 
 
 def read(name: str, reader: Callable[..., Result], *arguments: Any) -> Result:

@@ -10,7 +10,7 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
 from gridfast.cli._options import add_base, add_files, positive
-from gridfast.cli._streams import read, target, tell, warn, with_flags
+from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
 from gridfast.io._output import save
 from gridfast.io._read import links_and_ids
@@ -55,7 +55,6 @@ def run(options: Namespace) -> None:
     try:
         found = gridfast.locate(links, ids=ids, base=options.base, conflicts=options.conflicts)
     except GridError as error:
-        error.args = (with_flags(str(error), options),)
         raise table.placed(_entry_at_fault(error, names), error) from None
     if options.conflicts == "drop":
         _tell_dropped(len(found.dropped), int(np.count_nonzero(links != -1)))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridfast._core.errors import GridError, by, check_cell_count
+from gridfast._core.remedies import option
 from gridfast._core.types import Array, Index, Mask
 from gridfast.io._document import Document
 from gridfast.io._formats import RASTERS, format_in, module_for
@@ -63,7 +64,7 @@ def choose(document: Document, names: list[str], wanted: str | None, noun: str) 
     if not names:
         raise document.error(None, f"it has no {noun} of numbers in rows and columns")
     problem = f"no {noun} {wanted!r}" if wanted else f"{len(names):,} {noun}s"
-    raise document.error(None, f"it has {problem}; choose among {listed} with variable=")
+    raise document.error(None, f"it has {problem}; choose among {listed} with {option('variable')}")
 
 
 def check_size(document: Document, shape: Index) -> None:
