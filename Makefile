@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 FUZZ_SECONDS ?= 600
+CASES ?= 0:3000
 
 BIN := $(abspath $(VENV))/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
@@ -14,6 +15,7 @@ export PATH := $(BIN):$(PATH)
 PLATFORMS := $(addprefix test-,windows musl arm64 no-avx2 newest free-threaded compile-only)
 
 .PHONY: demo test lint bench sweep wheel wheel-test install-test sanitize fuzz clean $(PLATFORMS)
+.PHONY: sanitize-regions fuzz-regions
 
 demo: $(VENV)/built
 	"$(BIN)/gridfast" bench
@@ -54,7 +56,13 @@ $(PLATFORMS): test-%: $(VENV)/extra-platforms
 sanitize: $(VENV)/extra-test
 	tools/sanitized.sh -m pytest -q --capture=sys
 
-fuzz: $(VENV)/extra-fuzz
+sanitize-regions: $(VENV)/extra-test
+	tools/sanitized.sh fuzz/regions.py $(CASES)
+
+fuzz-regions: $(VENV)/extra-test
+	tools/sanitized.sh fuzz/regions.py --seconds $(FUZZ_SECONDS)
+
+fuzz: $(VENV)/extra-fuzz fuzz-regions
 	tools/fuzz.sh text $(FUZZ_SECONDS)
 	tools/fuzz.sh links $(FUZZ_SECONDS)
 

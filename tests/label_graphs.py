@@ -34,8 +34,12 @@ def adjacent_cells(inside, wrap=None, bridges=()):
 
 def label_pieces(labels, wrap=None, bridges=()):
     """Number the connected pieces of all regions from 1, with 0 outside."""
-    inside = labels > 0
-    one, other = adjacent_cells(inside, wrap, bridges)
+    return joined_pieces(labels, adjacent_cells(labels > 0, wrap, bridges))
+
+
+def joined_pieces(labels, edges):
+    """As `label_pieces`, given the `adjacent_cells` of a space that holds the regions."""
+    inside, (one, other) = labels > 0, edges
     same = labels.ravel()[one] == labels.ravel()[other]
     graph = sparse.coo_array((np.ones(same.sum()), (one[same], other[same])), (labels.size,) * 2)
     found = csgraph.connected_components(graph, directed=False)[1][inside.ravel()]

@@ -9,4 +9,4 @@ GRIDFAST_SANITIZE=address CC=gcc python setup.py --quiet build --build-lib "$lib
 # Python's own allocator would hide overruns of small buffers, and it never frees all at exit.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
-    GRIDFAST_CHECK=1 PYTHONPATH=$library exec python "$@"
+    GRIDFAST_CHECK=1 PYTHONPATH=$library:$PWD/tests exec python "$@"

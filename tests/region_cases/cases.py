@@ -1,0 +1,44 @@
+"""The case that a number stands for."""
+
+import re
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from region_cases import grow, partition, rebalance
+from region_cases.drawing import OMITTED, Draft, disguised
+
+JOBS = {"partition": partition, "grow": grow, "rebalance": rebalance}
+
+
+class Case(NamedTuple):
+    job: str
+    arguments: dict
+
+    def __str__(self):
+        """The call, to paste into a test. It leaves out how the arrays lie in memory."""
+        lines = (f"    {name}={_literal(value)},\n" for name, value in self.arguments.items())
+        return re.sub(r"\b(nan|inf)\b", r"np.\1", f"{self.job}(\n{''.join(lines)})")
+
+
+def draw_case(number):
+    job = list(JOBS)[number % len(JOBS)]
+    draft, arguments = Draft(), {}
+    for name, draw in JOBS[job].DRAWS.items():
+        rng = np.random.default_rng([number, zlib.crc32(name.encode())])
+        value = draw(rng, draft)
+        setattr(draft, name.lstrip("_"), None if value is OMITTED else value)
+        # A row with a leading underscore is only for later rows to read.
+        if value is not OMITTED and not name.startswith("_"):
+            arguments[name] = disguised(rng, value)
+    return Case(job, arguments)
+
+
+def _literal(value):
+    if np.ma.isMaskedArray(value):
+        return f"np.ma.array({_literal(value.data)}, mask={np.ma.getmaskarray(value).tolist()})"
+    if isinstance(value, np.ndarray):
+        cells = f'{value.tolist()}, "{value.dtype}"'
+        return f"np.array({cells})" if value.size else f'np.empty({value.shape}, "{value.dtype}")'
+    return repr(value)

@@ -1,0 +1,103 @@
+"""Calls of `partition`, and its promises."""
+
+import math
+import re
+
+import numpy as np
+from region_checks import boundary
+
+from region_cases import amounts, spaces
+from region_cases.balance import NUMBER, ROUNDING, Balance, count_of, held_weights, number_in
+from region_cases.drawing import OMITTED, one_of, pick
+from region_cases.ground import Ground, inside_of
+
+
+def draw_parts(rng, draft):
+    cells, side = int(draft.inside.sum()), math.gcd(*draft.inside.shape[-2:])
+    count = amounts.draw_count(rng, cells)
+    if rng.random() < 0.05:
+        return pick(rng, cells + 1, min(math.ceil(cells / side**2), amounts.MOST_REGIONS))
+    return pick(rng, count, count, amounts.draw_shares(rng, count))
+
+
+DRAWS = {
+    "_inside": spaces.draw_inside,
+    "_hiding": spaces.draw_hiding,
+    "weights": amounts.draw_weights,
+    "parts": draw_parts,
+    "mask": spaces.draw_mask,
+    "tolerance": amounts.draw_tolerance,
+    "wrap": spaces.draw_wrap,
+    "islands": one_of(OMITTED, "error", "drop", "attach", "attach", "split", "split", "split"),
+    "bridges": spaces.draw_bridges,
+    "style": one_of(OMITTED, "short", "round"),
+    "roughness": amounts.draw_roughness,
+    "rng": amounts.draw_rng,
+    "workers": one_of(OMITTED, OMITTED, 1, 2, 5, -1),
+}
+
+
+def ground_of(call):
+    return Ground(inside_of(call.weights, call.mask), call.wrap, call.bridges)
+
+
+def refusal(call, ground):
+    room = ground.sizes.sum() if call.islands == "split" else ground.sizes.max()
+    return count_of(call.parts) > room or (call.islands == "error" and ground.pieces.max() > 1)
+
+
+def equivalents(call):
+    yield {"workers": 3 if call.workers == 1 else 1}
+    if call.roughness:
+        yield {"style": "round" if call.style == "short" else "short"}
+    else:
+        yield {"rng": None}
+
+
+def check(call, ground, labels, messages):
+    _check_connection(call, ground, labels)
+    balance = Balance.of_parts(labels, call.weights, call.parts, call.tolerance)
+    balance.assert_told(messages)
+    if messages and call.islands != "drop" and ground.pieces.max() > 1:
+        check_island_named(call, ground, balance, messages[0])
+    if call.style == "short" and not call.roughness:
+        _check_lattice(call, ground, labels)
+    elif messages:
+        short, _ = call.again(style="short", roughness=0)
+        least = Balance.of_parts(short, call.weights, call.parts, call.tolerance).misses.max()
+        is_as_good = balance.misses.max() <= max(least, 1) * (1 + ROUNDING)
+        assert is_as_good, "round parts miss the balance by more than short ones"
+
+
+def check_island_named(call, ground, balance, message):
+    said = re.search(rf"island at cell \((.*?)\) weighs ({NUMBER})", message)
+    assert said, f"the warning names no island: {message}"
+    piece = ground.pieces[tuple(map(int, said[1].split(",")))]
+    weight = held_weights(call.weights, ground.inside)[ground.pieces == piece].sum()
+    assert piece, f"the warning names a cell outside: {message}"
+    assert balance.agrees(number_in(said[2]), weight), f"a wrong weight of an island: {message}"
+
+
+def _check_connection(call, ground, labels):
+    count = count_of(call.parts)
+    if call.islands == "drop":
+        is_largest = any(np.array_equal(labels > 0, land) for land in ground.largest_pieces())
+        assert is_largest, "the labels do not cover just the largest piece"
+        assert ground.are_connected(labels, count), "a part is empty or in pieces"
+        return
+    ground.assert_split(labels, count)
+    if call.islands == "attach":
+        on_land = (ground.are_connected(labels * land, count) for land in ground.largest_pieces())
+        assert any(on_land), "a part has no share of the largest piece"
+
+
+def _check_lattice(call, ground, labels):
+    """Only for exact squares, since the docs do not say how near is near."""
+    is_plain = labels.ndim == 2 and not np.any(call.wrap) and not len(ground.bridges)
+    if not is_plain or np.ndim(call.parts) or not ground.inside.all():
+        return
+    (rows, cols), side = labels.shape, math.isqrt(labels.size // call.parts)
+    fits = side**2 * call.parts == labels.size and rows % side == cols % side == 0
+    if fits and not np.ptp(held_weights(call.weights, ground.inside)):
+        lattice = (rows // side - 1) * cols + (cols // side - 1) * rows
+        assert boundary(labels) <= lattice, "a uniform rectangle does not get its lattice"

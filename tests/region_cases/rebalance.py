@@ -1,0 +1,79 @@
+"""Calls of `rebalance`, and its promises."""
+
+import numpy as np
+
+from gridfast import partition
+from region_cases import amounts, rebalance_draws, spaces
+from region_cases.balance import Balance, count_of
+from region_cases.calls import outcome
+from region_cases.ground import Ground, has_regions, inside_of
+from region_cases.partition import check_island_named
+
+DRAWS = {
+    "_inside": spaces.draw_inside,
+    "_hiding": rebalance_draws.draw_hiding,
+    "mask": spaces.draw_mask,
+    "wrap": spaces.draw_wrap,
+    "bridges": spaces.draw_bridges,
+    "labels": rebalance_draws.draw_labels,
+    "weights": amounts.draw_weights,
+    "parts": rebalance_draws.draw_parts,
+    "tolerance": amounts.draw_tolerance,
+}
+
+
+def ground_of(call):
+    mask = np.greater(call.labels, 0) if call.mask is None else call.mask
+    return Ground(inside_of(call.weights, mask), call.wrap, call.bridges)
+
+
+def refusal(call, ground):
+    before = np.asarray(call.labels)
+    if before.max() < 1 or not has_regions(before, before.max()):
+        return True
+    return count_of(_parts(call)) > ground.sizes.sum()
+
+
+def equivalents(call):
+    if call.parts is None:
+        yield {"parts": _parts(call)}
+
+
+def check(call, ground, labels, messages):
+    parts = _parts(call)
+    ground.assert_split(labels, count_of(parts))
+    balance = Balance.of_parts(labels, call.weights, parts, call.tolerance)
+    balance.assert_told(messages)
+    before = np.maximum(call.labels, 0) * ground.inside
+    if _is_settled(call, ground, before):
+        assert np.array_equal(labels, before), "connected and balanced labels are changed"
+    if not np.ndim(parts) and _is_renumbering(before, labels, parts):
+        assert np.array_equal(labels, before), "equal regions only swap their numbers"
+    if messages:
+        if ground.pieces.max() > 1:
+            check_island_named(call, ground, balance, messages[0])
+        space = {"mask": ground.inside, "wrap": call.wrap, "bridges": call.bridges}
+        options = {"tolerance": call.tolerance, "islands": "split", **space}
+        _, fresh = outcome(partition, weights=call.weights, parts=parts, **options)
+        assert fresh, "the balance is missed where a fresh partition meets it"
+    elif balance.is_in.all():
+        again, _ = call.again(labels=labels.copy())
+        assert np.array_equal(again, labels), "a balanced result is changed by a second call"
+
+
+def _parts(call):
+    return int(np.max(call.labels)) if call.parts is None else call.parts
+
+
+def _is_renumbering(before, after, count):
+    pairs = np.unique(before.astype(int) * (count + 1) + after)
+    return has_regions(before, count) and np.count_nonzero(pairs) == count
+
+
+def _is_settled(call, ground, labels):
+    parts = _parts(call)
+    return (
+        np.array_equal(labels > 0, ground.inside)
+        and ground.are_connected(labels, count_of(parts))
+        and Balance.of_parts(labels, call.weights, parts, call.tolerance).is_in.all()
+    )

@@ -1,0 +1,43 @@
+"""The first few hundred drawn cases. `make sanitize-regions` and `make fuzz` run many more."""
+
+import inspect
+
+import numpy as np
+import pytest
+from region_cases.cases import JOBS, draw_case
+from region_cases.checking import check_case, repeating_line
+
+import gridfast
+
+NUMBERS = range(300)
+
+
+@pytest.fixture(scope="module", params=JOBS)
+def cases(request):
+    return {number: case for number in NUMBERS if (case := draw_case(number)).job == request.param}
+
+
+def test_every_promise_is_kept(cases):
+    verdicts = []
+    for number, case in cases.items():
+        try:
+            verdicts.append(check_case(case))
+        except Exception as error:
+            error.add_note(f"To repeat it: {repeating_line(number)}")
+            raise
+    assert verdicts.count("refused") < 0.15 * len(cases)
+
+
+def test_every_argument_is_drawn(cases):
+    (job,) = {case.job for case in cases.values()}
+    drawn = {name for case in cases.values() for name in case.arguments}
+    assert drawn == set(inspect.signature(getattr(gridfast, job)).parameters)
+
+
+def test_a_number_repeats_its_case_and_prints_as_the_call(cases):
+    for number, case in list(cases.items())[:40]:
+        pasted = eval(str(draw_case(number)), {"np": np, case.job: dict})
+        assert pasted.keys() == case.arguments.keys()
+        for name, value in case.arguments.items():
+            for part in np.ma.getdata, np.ma.getmaskarray:
+                np.testing.assert_array_equal(part(pasted[name]), part(value), strict=True)
