@@ -28,7 +28,8 @@ def badness(row: Row) -> tuple[float, ...]:
         return bool(row.ours.fault), row.theirs.solved and not row.ours.solved, max(ratios)
     lost_its_style = "spread" in found and found["brickwork"] > 0.55
     telling = next((found[name] for name in _TELLING if name in found), 0)
-    return bool(row.ours.fault), lost_its_style, found.get("tendrils", 0), telling
+    tendrils = found.get("tendrils", 0)
+    return bool(row.ours.fault), not row.ours.solved, lost_its_style, tendrils, telling
 
 
 def _colours(labels: np.ndarray) -> np.ndarray:
@@ -62,7 +63,7 @@ def _draw(axes, case: Case, labels: np.ndarray) -> None:
 
 def _caption(name: str, case: Case, outcome: Outcome) -> str:
     found = outcome.figures
-    shown = [f"{each} {found[each]:.3g}" for each in _CAPTION if found.get(each)]
+    shown = [f"{each} {round(found[each], 2):g}" for each in _CAPTION if found.get(each)]
     said = outcome.fault[:60] or f"{', '.join(shown[:3])}\n{', '.join(shown[3:])}"
     return f"{name}\n{case.ground}, {len(case.shares):,} regions\n{said}"
 
