@@ -4,9 +4,7 @@ GRIDFAST_SANITIZE=address adds bounds checks, AddressSanitizer and UBSan. GRIDFA
 adds Clang's coverage counters to those.
 """
 
-import inspect
 import os
-import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -52,30 +50,6 @@ def extension(source: Path) -> Extension:
     )
 
 
-def without_inspect(module: Extension) -> Extension:
-    """Write in the CO_* flags that Cython would ask `inspect` for as each module loads.
-
-    That import is a quarter of a small command's time. The flags only describe functions to
-    introspection. C that is not in the expected form is left alone, and merely starts slower.
-    """
-
-    def constants(found: re.Match[bytes]) -> bytes:
-        flags = re.findall(r"&(CO_\w+)", found[0].decode())
-        lines = (f"#ifndef {f}\n    {f} = {getattr(inspect, f)};\n#endif\n" for f in flags)
-        return found[1] + "".join(lines).encode() + b"    return 0;\n}"
-
-    source = Path(module.sources[0])
-    code, patched = re.subn(
-        rb"static int __Pyx_init_co_variable\([^}]*}\s*"
-        rb"(static int __Pyx_init_co_variables\(void\) {\s*?\n)[^{}]*}",
-        constants,
-        source.read_bytes(),
-    )
-    if patched:
-        source.write_bytes(code)
-    return module
-
-
 modules = cythonize(
     [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
     shared_utility_qualified_name=extension(RUNTIME).name,
@@ -93,7 +67,7 @@ modules = cythonize(
     },
 )
 setup(
-    ext_modules=list(map(without_inspect, modules)),
+    ext_modules=modules,
     options={
         "build": {"build_base": BUILD_DIR},
         "build_ext": {"parallel": os.cpu_count()},
