@@ -170,6 +170,43 @@ def test_boxes_that_skip_land_are_smaller_than_even_tiles(aligned, outside):
         assert np.median(np.ptp(boxes.stop - boxes.start, axis=1)) < 25
 
 
+def faces_between_groups(boxes, size):
+    return measure((boxes.grid() + size - 1) // size).boundary
+
+
+@pytest.mark.parametrize("aligned", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "parts", "size", "faces"),
+    [
+        ((256, 256), 256, 16, 1536),
+        ((256, 256), 256, 64, 512),
+        ((32, 256), 32, 4, 7 * 32),
+        ((96, 96), 144, 36, 192),
+        ((32, 32, 32), 512, 8, 9 * 32 * 32),
+        ((32, 32, 32), 512, 64, 3 * 32 * 32),
+        ((4, 64, 64), 256, 16, 6 * 4 * 64),
+    ],
+)
+def test_consecutive_equal_boxes_form_blocks(shape, parts, size, faces, aligned):
+    assert faces_between_groups(box_cut(np.ones(shape), parts, aligned=aligned), size) == faces
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (4, 32), (8, 8, 8), (1, 1, 9)])
+def test_each_box_of_a_lattice_of_powers_of_two_touches_the_next(shape):
+    boxes = box_cut(np.ones(shape), np.prod(shape))
+    assert (abs(np.diff(boxes.start, axis=0)).sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"outside": 100}, {"aligned": True}])
+@pytest.mark.parametrize("shape", [(240, 300), (40, 50, 45)])
+def test_groups_of_consecutive_boxes_are_nearly_as_compact_as_large_boxes(shape, options):
+    weights, mask = hills(shape, 1), coast(np.random.default_rng(0), shape, 12)
+    boxes = box_cut(weights, 600, mask=mask, **options)
+    for size in 16, 24, 40:
+        large = box_cut(weights, -(-len(boxes) // size), mask=mask)
+        assert faces_between_groups(boxes, size) < 1.7 * measure(large.grid()).boundary
+
+
 def test_outside_cells_may_be_nan_or_masked():
     for weights in [[np.nan, 1, np.nan, 1]], np.ma.masked_equal([[9, 1, 9, 1]], 9):
         boxes = box_cut(weights, 1, outside=0.5)
@@ -197,7 +234,7 @@ def test_boxes_keep_their_own_mask_and_survive_pickling():
 
 @pytest.mark.parametrize(
     ("options", "checksum"),
-    [({}, 3578993203), ({"outside": 60}, 1900139066), ({"aligned": True}, 3256869212)],
+    [({}, 3578993203), ({"outside": 60}, 1900139066), ({"aligned": True}, 2827535034)],
 )
 def test_every_platform_gives_the_same_boxes(options, checksum):
     rows, cols = np.indices((150, 200))

@@ -15,7 +15,7 @@ from gridfast._core.scalars import as_flag, as_int
 from gridfast._core.types import Array, Grid, Integer, Mask
 from gridfast._regions.boxes.aligned import aligned_boxes
 from gridfast._regions.boxes.guillotine import guillotine_boxes
-from gridfast._regions.boxes.kernel import add_up
+from gridfast._regions.boxes.kernel import add_up, along_curve
 from gridfast._regions.boxes.problem import Problem
 from gridfast._regions.space import WEIGHTS, admit_weights
 
@@ -69,7 +69,8 @@ def box_cut(
     """Cover a raster with disjoint boxes, the heaviest of them as light as can be found.
 
     Boxes are near squares or cubes where the weights allow. The inside cells of a box need not be
-    connected. The same input gives the same boxes.
+    connected. Boxes with consecutive numbers lie together, so that ranks on one node are mostly
+    each other's neighbours. The same input gives the same boxes.
 
     Parameters
     ----------
@@ -142,7 +143,7 @@ def _even_boxes(problem: Problem) -> Grid | None:
     if total % problem.parts or cells < math.prod(problem.sides):
         return None
     boxes = tables.divide_evenly(problem.parts)
-    return None if boxes is None or np.ptp(tables.contents(boxes)[0]) else boxes
+    return None if boxes is None or np.ptp(tables.contents(boxes)[0]) else along_curve(boxes)
 
 
 def _weigh(problem: Problem, values: Array, boxes: Grid, outside: float) -> Array:
@@ -152,7 +153,8 @@ def _weigh(problem: Problem, values: Array, boxes: Grid, outside: float) -> Arra
         loads = add_up(values, boxes)
     elif problem.weightless:
         loads[:] = 0
-    empty = np.prod(boxes[:, 1] - boxes[:, 0], axis=1, dtype=np.int64) - inside
+    layers, rows, cols = (boxes[:, 1, axis] - boxes[:, 0, axis] for axis in range(3))
+    empty = layers * rows * cols - inside  # far quicker than np.prod along so short an axis
     whole = outside.is_integer() and outside * values.size + float(loads.max()) < 2**62
     with np.errstate(over="ignore"):
         loads = loads + empty * (int(outside) if whole else outside)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfast._core.types import Array, Grid
+from gridfast._regions.boxes.kernel import along_curve
 from gridfast._regions.boxes.problem import Problem
 
 Cuts = list[Grid]  # for each axis, both ends included
@@ -45,7 +46,7 @@ def aligned_boxes(problem: Problem) -> Grid:
             break
     best = best or _solved(problem, whole, free, math.inf)  # one lane always fits
     assert best is not None
-    return _occupied_tiles(problem, best.cuts)
+    return along_curve(_occupied_tiles(problem, best.cuts))
 
 
 def _occupied_tiles(problem: Problem, cuts: Cuts) -> Grid:

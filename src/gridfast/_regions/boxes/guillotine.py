@@ -1,9 +1,14 @@
-"""Exactly `parts` boxes: the lightest that bisection, a search and strips find in their time."""
+"""Exactly `parts` boxes: the lightest that bisection, a search and strips find in their time.
+
+Bisection and the search list their boxes in the order of their tree of cuts, which keeps
+consecutive ones together better than a curve does. Any other boxes are put along the curve.
+"""
 
 import math
 from dataclasses import dataclass
 
 from gridfast._core.types import Grid
+from gridfast._regions.boxes.kernel import along_curve
 from gridfast._regions.boxes.problem import SLIVER, Problem
 
 # The boundary may be this much longer than plain bisection's. Where outside cells weigh, bisection
@@ -37,9 +42,9 @@ class Tuning:
 def guillotine_boxes(problem: Problem) -> Grid:
     tables, parts = problem.tables, problem.parts
     if problem.is_tiny:
-        return tables.search_all(parts)
+        return along_curve(tables.search_all(parts))
     plain, boundary = tables.bisect(problem.shape, parts)
-    best = tables.split_heaviest(plain, parts)
+    best = plain if len(plain) == parts else along_curve(tables.split_heaviest(plain, parts))
     budget = problem.budget(in_strips=bool(problem.outside))
     if not problem.outside:
         return _searched(problem, best, boundary * _MOST_BOUNDARY, budget)
@@ -90,7 +95,7 @@ def _packed(problem: Problem, best: Grid, budget: int) -> Grid:
                 cap = (low + high) / 2
                 fits = tables.count_strips(layout, cap, cuts, parts) <= parts
                 low, high = (low, cap) if fits else (cap, high)
-            best = tables.split_heaviest(tables.pack_strips(layout, high, cuts), parts)
+            best = along_curve(tables.split_heaviest(tables.pack_strips(layout, high, cuts), parts))
             heaviest = tables.heaviest(best)
         if tables.work > deadline or heaviest <= problem.least:
             break

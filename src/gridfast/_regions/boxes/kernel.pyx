@@ -8,6 +8,7 @@ from libc.stdlib cimport free
 
 from gridfast._core.common cimport require
 from gridfast._core.containers cimport Heap
+from gridfast._regions.boxes.curve cimport follow_curve, spread_of
 from gridfast._regions.boxes.exhaustive cimport Plan, follow_plans
 from gridfast._regions.boxes.lattice cimport Edges, Lanes, even_out, lowest_cap, tabulate
 from gridfast._regions.boxes.plain cimport Boxes, bisect, divide_evenly, split_heaviest
@@ -227,3 +228,12 @@ def add_up(const double[:, :, ::1] weights not None, const int32_t[:, :, ::1] bo
                         total += weights[layer, row, col]
                     totals[i] += total
     return totals.base
+
+
+def along_curve(int32_t[:, :, ::1] boxes not None):
+    """Reorder disjoint boxes in place so that consecutive ones lie together, and return them."""
+    cdef Box* first = <Box*>&boxes[0, 0, 0]
+    cdef Py_ssize_t count = boxes.shape[0], spent = 0
+    with nogil:
+        follow_curve(first, count, 0, spread_of(first, count).longest, &spent)
+    return boxes.base
