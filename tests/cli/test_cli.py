@@ -33,7 +33,9 @@ LINKS = "2\n-1 3 2 -1\n-1 4 -1 1\n1 -1 4 -1\n2 -1 -1 3\n"
     ],
 )
 def test_answers(run, line, text, answer):
-    assert run(line, text) == (0, answer, "")
+    status, out, said = run(line, text)
+    assert (status, out) == (0, answer)
+    assert "gridfast:" not in said if line.startswith("grow") else not said
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -75,7 +77,7 @@ def test_the_summary_measures_against_the_shares(run):
 
 def test_seeds_share_their_own_piece_of_the_mask(run, tmp_path):
     (tmp_path / "mask.csv").write_text("True,True,False,True,True,True\n")
-    assert run("grow --mask mask.csv", "0 3\n0 0\n0 5\n") == (0, "2 2 0 1 1 3\n", "")
+    assert run("grow --mask mask.csv", "0 3\n0 0\n0 5\n")[:2] == (0, "2 2 0 1 1 3\n")
     messages = run("partition --mask mask.csv", "1 1 1 1 1 1\n")[2]
     assert "mask.csv: the mask is in 2 pieces" in messages
     assert "--islands drop" in messages
@@ -187,7 +189,7 @@ def test_grow_on_a_mask_warns_of_a_shortfall(run, tmp_path):
     (tmp_path / "mask.txt").write_text("CCCCD\n")
     status, out, message = run("grow --mask mask.txt", "0 0\n0 1\n")
     assert (status, out) == (0, "1 2 2 0 0\n")
-    assert message.startswith("gridfast: warning: ")
+    assert message.splitlines()[-1].startswith("gridfast: warning: ")
 
 
 def test_bad_input_leaves_the_old_output(run, tmp_path):

@@ -88,7 +88,8 @@ def test_seeds_in_map_coordinates(run):
         ("east.nc", "Longitude;Latitude\n-29,7;1,2"),
         ("curved.nc", "lon,lat\n30.2,4.2"),
     ]:
-        assert run(f"grow --size 1 --mask {mask}", seeds) == (0, "0 0 0 0\n1 0 0 0\n", "")
+        status, out, said = run(f"grow --size 1 --mask {mask}", seeds)
+        assert (status, out, "warning" in said) == (0, "0 0 0 0\n1 0 0 0\n", False)
     for mask, seeds, message in [
         ("utm.tif", "x,y\n803500,9799500", "the nearest inside cell is (0, 1), at x 801500"),
         ("utm.tif", f"lon,lat\n{lon},{lat}\n120,0", "line 3, column 1: seed 2, at lon 120, lat 0"),
@@ -113,7 +114,7 @@ def test_bridges(run):
     np.save("ends.npy", [[[0, 0], [0, 2]]])
     for bridges in ("auto", "plain", "named", "ends.npy"):
         status, out, summary = run(f"partition --parts 1 --nodata 0 --bridges {bridges}", "1 0 1")
-        assert (status, out, "not connected" in summary) == (0, "1 0 1\n", False)
+        assert (status, out, "islet" in summary) == (0, "1 0 1\n", False)
     Path("plain").write_text("0 0 0 2\n0 0 0 1\n")
     assert "plain, line 2, column 1: " in run("partition --nodata 0 --bridges plain", "1 0 1")[2]
 

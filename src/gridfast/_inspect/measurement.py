@@ -122,26 +122,43 @@ class Measurement:
         return Snapshot(*self._runs)
 
     def __str__(self) -> str:
-        count, broken = len(self.labels), np.count_nonzero(self.pieces > 1)
-        summary = (
-            f"{counted(count, 'region')}, {f'{broken:,} not' if broken else 'all'} connected; "
-            f"boundary {self.boundary:,}; imbalance {self.imbalance:.2%}"
-        )
-        if not count:
-            return "no regions"
-        shown = np.arange(min(count, _ROWS_SHOWN))
-        if count > _ROWS_SHOWN:
-            # The regions that a reader would look for: broken ones, then the extremes.
-            shown = np.union1d(np.flatnonzero(self.pieces > 1)[:10], _extremes(self.weights))
-        style = ",.6g" if self.weights.dtype.kind == "f" else ","
-        rows = [
-            [str(self.labels[i]), f"{self.cells[i]:,}", f"{self.weights[i]:{style}}", f"{pieces:,}"]
-            for i, pieces in zip(shown, self.pieces[shown], strict=True)
+        return summary(self)
+
+
+def summary(found: Measurement, *, islets: bool = False) -> str:
+    """A line and a table. With `islets`, a region's further pieces are islets attached to it."""
+    count, in_pieces = len(found.labels), np.flatnonzero(found.pieces > 1)
+    if not count:
+        return "no regions"
+    state, heading, column = "all connected", "pieces", found.pieces
+    if len(in_pieces) and islets:
+        heading, column = "islets", found.pieces - 1
+        attached = counted(int(column.sum()), "islet")
+        state += f" apart from {attached} attached to {len(in_pieces):,} of them"
+    elif len(in_pieces):
+        state = f"{len(in_pieces):,} not connected"
+    shown = np.arange(min(count, _ROWS_SHOWN))
+    if count > _ROWS_SHOWN:
+        # The regions that a reader would look for: those in pieces, then the extremes.
+        shown = np.union1d(in_pieces[:10], _extremes(found.weights))
+    style = ",.6g" if found.weights.dtype.kind == "f" else ","
+    rows = [
+        [
+            str(found.labels[i]),
+            f"{found.cells[i]:,}",
+            f"{found.weights[i]:{style}}",
+            f"{column[i]:,}",
         ]
-        lines = [summary, tabulated(["region", "cells", "weight", "pieces"], rows)]
-        if len(shown) < count:
-            lines.append(f"and {count - len(shown):,} more, of weights between these")
-        return "\n".join(lines)
+        for i in shown
+    ]
+    lines = [
+        f"{counted(count, 'region')}, {state}; "
+        f"boundary {found.boundary:,}; imbalance {found.imbalance:.2%}",
+        tabulated(["region", "cells", "weight", heading], rows),
+    ]
+    if len(shown) < count:
+        lines.append(f"and {count - len(shown):,} more, of weights between these")
+    return "\n".join(lines)
 
 
 def _extremes(weights: Array) -> Array:

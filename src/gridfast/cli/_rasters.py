@@ -15,6 +15,7 @@ from gridfast._core.arrays import first_index
 from gridfast._core.errors import GridError, by
 from gridfast._core.scalars import as_shape
 from gridfast._core.types import Array, Index, Mask
+from gridfast._inspect.measurement import Measurement, summary
 from gridfast.cli import _points
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._document import Document, Values
@@ -86,15 +87,19 @@ class Rasters:
         for each in caught:
             warn(each.message)
 
-    def summarise(self, labels: Array, shares: Any = None) -> None:
-        """With shares, the imbalance is from each part's target and not from the mean."""
-        found = gridfast.measure(
-            labels, self.weights, wrap=self.wrap, bridges=self._bridges_in(labels)
-        )
+    def measure(self, labels: Array, weights: Array | None = None) -> Measurement:
+        """With the command's --wrap and --bridges."""
+        return gridfast.measure(labels, weights, wrap=self.wrap, bridges=self._bridges_in(labels))
+
+    def summarise(self, labels: Array, shares: Any = None, sizes: Any = None) -> None:
+        """With shares or sizes, the imbalance is from each region's target, not from the mean."""
+        found = self.measure(labels, self.weights)
         if np.shape(shares) == found.weights.shape and (total := found.weights.sum()):
-            targets = np.array(shares, float) / float(sum(shares)) * total
-            found = dataclasses.replace(found, imbalance=abs(found.weights / targets - 1).max())
-        tell(str(found))
+            sizes = np.array(shares, float) / float(sum(shares)) * total
+        if sizes is not None:
+            found = dataclasses.replace(found, imbalance=abs(found.weights / sizes - 1).max())
+        # Every job keeps its regions connected, but for the pieces of a mask that it keeps whole.
+        tell(summary(found, islets=True))
 
     def check_output(self) -> None:
         """Refuse an output that cannot hold the labels, before the work and not after it."""

@@ -2,17 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 
+import numpy as np
+
 import gridfast
-from gridfast._core.errors import GridError
+from gridfast._core.errors import GridError, counted
+from gridfast._core.types import Array, Mask
 from gridfast._regions.grow import even_sizes
 from gridfast.cli import _options
 from gridfast.cli._rasters import Rasters
+from gridfast.cli._streams import tell
 
 SUMMARY = "grow connected regions of given sizes or weights from seeds"
 EXAMPLE = """\
 The input has the row, column and size of one seed on each line, counted from 0.
 With a header, the seeds of a georeferenced raster may be lon, lat or x, y.
-Without sizes, and without --size, the seeds share the whole space.
+Without sizes, and without --size, the seeds share the whole space. A summary
+of the regions goes to standard error.
 
   input, with --shape 1 6     or as CSV        output
   0 0 2                       row,col,size     1 1 0 2 2 2
@@ -53,7 +58,7 @@ def run(options: Namespace) -> None:
         if sizes is not None and (options.size or options.shares):
             flag = "--size" if options.size else "--shares"
             raise GridError(f"it gives sizes, and so does {flag}; keep one of them")
-        sizes = options.size or sizes
+        sizes = asked = options.size or sizes
         given = sizes, options.shares, weights, rasters.cost, rasters.bridges, rasters.wrap or None
         if all(option is None for option in given):
             sizes = even_sizes(space, seeds)  # so that no region exceeds its share
@@ -70,4 +75,18 @@ def run(options: Namespace) -> None:
             roughness=options.roughness,
             rng=options.seed,
         )
+        rasters.summarise(labels, options.shares, asked)
+        _tell_of_unclaimed(labels, rasters.inside, weights)
     rasters.save(labels)
+
+
+def _tell_of_unclaimed(labels: Array, inside: Mask | None, weights: Array | None) -> None:
+    space = True if inside is None else inside
+    unclaimed = (labels == 0) & space
+    if not (cells := int(np.count_nonzero(unclaimed))):
+        return
+    message = f"in no region: {counted(cells, 'cell')}"
+    values = None if weights is None else np.ma.getdata(weights)
+    if values is not None and (total := values.sum(dtype=float, where=space)):
+        message += f", with {values.sum(dtype=float, where=unclaimed) / total:.2%} of the weight"
+    tell(message)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 
 import gridfast
+from gridfast._core.errors import counted
 from gridfast._core.types import Array
 from gridfast.cli import _options
 from gridfast.cli._rasters import Rasters
@@ -46,6 +47,12 @@ def run(options: Namespace) -> None:
             bridges=rasters.bridges,
         )
         rasters.summarise(labels, options.parts)
+        in_pieces = int(np.count_nonzero(rasters.measure(rasters.labels).pieces > 1))
+    if in_pieces:
+        tell(
+            f"the input had {counted(in_pieces, 'region')} in pieces; "
+            "if it was made with --bridges or --wrap, give the same here"
+        )
     tell(_moves(rasters.labels, labels, np.ma.getdata(weights)))
     rasters.save(labels)
 
