@@ -1,7 +1,8 @@
 """Compiles the kernels.
 
 GRIDFAST_SANITIZE=address adds bounds checks, AddressSanitizer and UBSan. GRIDFAST_SANITIZE=fuzzer
-adds Clang's coverage counters to those.
+adds Clang's coverage counters to those. GRIDFAST_INSTRUMENT=profile keeps what a profiler needs,
+and GRIDFAST_INSTRUMENT=coverage counts the kernels' lines for gcov.
 """
 
 import os
@@ -14,9 +15,16 @@ from setuptools import Extension, setup
 
 PACKAGE = Path("src/gridfast")
 SANITIZE = os.environ.get("GRIDFAST_SANITIZE", "")
+INSTRUMENT = os.environ.get("GRIDFAST_INSTRUMENT", "")
 # Cython's memoryview and function support, compiled once: it is most of a small kernel's size.
 RUNTIME = PACKAGE / "_core" / "_cython.c"
-BUILD_DIR = {"": "build", "address": "build/sanitize", "fuzzer": "build/fuzz"}[SANITIZE]
+BUILD_DIR = {
+    "": "build",
+    "address": "build/sanitize",
+    "fuzzer": "build/fuzz",
+    "profile": "build/profile",
+    "coverage": "build/coverage",
+}[SANITIZE or INSTRUMENT]
 # Free-threaded Python has no stable ABI.
 LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
@@ -31,7 +39,11 @@ def compiler_flags() -> tuple[list[str], list[str]]:
         checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
         checks += ["-fsanitize=fuzzer-no-link"] if SANITIZE == "fuzzer" else []
         # Python's own flags hold -fwrapv, which would hide signed overflow from UBSan.
-        return [exact_floats, "-O1", "-g", "-fno-wrapv", *checks], checks
+        return [exact_floats, "-O1", "-g1", "-fno-wrapv", "-DGF_SANITIZE", *checks], checks
+    if INSTRUMENT == "profile":
+        return [exact_floats, "-O3", "-g", "-fno-omit-frame-pointer"], []
+    if INSTRUMENT == "coverage":
+        return [exact_floats, "-O0", "--coverage"], ["--coverage"]
     return [exact_floats, "-O3", "-g0"], ["-Wl,-x" if sys.platform == "darwin" else "-s"]
 
 
@@ -50,27 +62,30 @@ def extension(source: Path) -> Extension:
     )
 
 
-modules = cythonize(
-    [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
-    shared_utility_qualified_name=extension(RUNTIME).name,
-    build_dir=f"{BUILD_DIR}/cython",
-    include_path=["src"],
-    compiler_directives={
-        "language_level": 3,
-        "boundscheck": bool(SANITIZE),
-        "initializedcheck": bool(SANITIZE),
-        "wraparound": False,
-        "cdivision": True,
-        "auto_pickle": False,
-        "show_performance_hints": False,
-        "freethreading_compatible": True,
-    },
-)
-setup(
-    ext_modules=modules,
-    options={
-        "build": {"build_base": BUILD_DIR},
-        "build_ext": {"parallel": os.cpu_count()},
-        "bdist_wheel": {"py_limited_api": "cp311"} if LIMITED_API else {},
-    },
-)
+if __name__ == "__main__":  # and not one of Cython's worker processes
+    modules = cythonize(
+        [extension(source) for source in [RUNTIME, *sorted(PACKAGE.rglob("*.pyx"))]],
+        shared_utility_qualified_name=extension(RUNTIME).name,
+        build_dir=f"{BUILD_DIR}/cython",
+        include_path=["src"],
+        emit_linenums=bool(INSTRUMENT),
+        nthreads=os.cpu_count() if sys.platform == "linux" else 0,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": bool(SANITIZE),
+            "initializedcheck": bool(SANITIZE),
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "show_performance_hints": False,
+            "freethreading_compatible": True,
+        },
+    )
+    setup(
+        ext_modules=modules,
+        options={
+            "build": {"build_base": BUILD_DIR},
+            "build_ext": {"parallel": os.cpu_count()},
+            "bdist_wheel": {"py_limited_api": "cp311"} if LIMITED_API else {},
+        },
+    )

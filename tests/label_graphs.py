@@ -1,7 +1,7 @@
 """Random labelled spaces, and which of their cells touch, worked out one cell at a time."""
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, spatial
 from scipy.sparse import csgraph
 
 
@@ -18,6 +18,14 @@ def random_space(random, most=70):
     ends = random.integers(max(len(inside), 1), size=(random.choice([0, 5]), 2))
     wrap = tuple((random.random(ndim) < 0.4).tolist())
     return labels, wrap, inside[ends[ends[:, 0] != ends[:, 1]]]
+
+
+def delaunay_mesh(rng, count):
+    """Points about one apart, and the m x 2 edges between them."""
+    points = rng.random((count, 2)) * np.sqrt(count)
+    starts, others = spatial.Delaunay(points).vertex_neighbor_vertices
+    edges = np.column_stack([np.arange(count).repeat(np.diff(starts)), others])
+    return points, edges[edges[:, 0] < edges[:, 1]]
 
 
 def adjacent_cells(inside, wrap=None, bridges=()):

@@ -1,6 +1,7 @@
 """Independent checks and small masks for the tests of partition and grow."""
 
 import itertools
+import linecache
 import signal
 
 import numpy as np
@@ -45,6 +46,19 @@ def is_balanced(labels, weights, parts, tolerance=0.01):
     return bool((abs(loads - targets) <= allowed * (1 + 1e-9)).all())
 
 
+def coordinate_bisection(points, weights, parts):
+    """A label for each point, by halving across the longest axis. Parts need not be connected."""
+    if parts == 1:
+        return np.ones(len(points), np.int32)
+    order = np.argsort(points[:, np.ptp(points, axis=0).argmax()], kind="stable")
+    half, labels = parts // 2, np.empty(len(points), np.int32)
+    cut = np.searchsorted(weights[order].cumsum(), weights.sum() * half / parts, "right")
+    low, high = np.split(order, [cut])
+    labels[low] = coordinate_bisection(points[low], weights[low], half)
+    labels[high] = coordinate_bisection(points[high], weights[high], parts - half) + half
+    return labels
+
+
 def connected_labellings(mask, count):
     """Every way to divide a tiny mask into connected regions, up to the order of their labels."""
     known = {}
@@ -75,6 +89,11 @@ def random_mask(rng, shape, density):
 def coast(rng, shape, smoothness=3):
     noise = ndimage.gaussian_filter(rng.normal(size=shape), smoothness)
     return largest_piece(noise > np.quantile(noise, 0.3))
+
+
+def drift(shape, rng, size):
+    field = ndimage.gaussian_filter(rng.normal(size=shape), max(shape) / 15)
+    return np.exp(size * (field - field.mean()) / field.std())
 
 
 def plus(arm):
@@ -130,16 +149,17 @@ def awkward_masks():
     }
 
 
-def assert_interruptible(call):
-    """Signal handlers run again and again within one instruction only if the kernel polls."""
+def assert_interruptible(call, method):
+    """Signal handlers run again and again within one call of a solver's method only if it polls."""
     if not hasattr(signal, "setitimer"):
         pytest.skip("needs an interval timer")
     places = []
 
     def interrupt(_, frame):
-        places.append((frame.f_code.co_name, frame.f_lasti))
-        if places[-1][0] == "_attempt" and places.count(places[-1]) == 3:
-            raise KeyboardInterrupt
+        if f"solver.{method}(" in linecache.getline(frame.f_code.co_filename, frame.f_lineno or 0):
+            places.append((frame, frame.f_lasti))
+            if places.count(places[-1]) == 3:
+                raise KeyboardInterrupt
 
     before = signal.signal(signal.SIGALRM, interrupt)
     signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)

@@ -1,17 +1,8 @@
 """The sweep's figures, on labels whose figures can be counted by eye."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
-
-ROOT = Path(__file__).parents[1]
-if not (ROOT / "benchmarks").exists():
-    pytest.skip("a wheel's tests come without the benchmarks", allow_module_level=True)
-
-with pytest.MonkeyPatch.context() as patch:
-    patch.syspath_prepend(ROOT)
-    from benchmarks.sweep import figures, walks
+from sweep_figures import figures, walks
 
 Links = figures.Links
 

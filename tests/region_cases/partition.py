@@ -59,7 +59,7 @@ def check(call, ground, labels, messages):
     balance = Balance.of_parts(labels, call.weights, call.parts, call.tolerance)
     balance.assert_told(messages)
     if messages and call.islands != "drop" and ground.pieces.max() > 1:
-        check_island_named(call, ground, balance, messages[0])
+        check_island_named(call, ground, labels, balance, messages[0])
     if call.style == "short" and not call.roughness:
         _check_lattice(call, ground, labels)
     elif messages:
@@ -69,7 +69,11 @@ def check(call, ground, labels, messages):
         assert is_as_good, "round parts miss the balance by more than short ones"
 
 
-def check_island_named(call, ground, balance, message):
+def check_island_named(call, ground, labels, balance, message):
+    if "the mask may allow no better" in message:
+        worst = int(re.search(r": part (\d+)", message)[1])
+        assert len(np.unique(ground.pieces[labels == worst])) == 1, f"islets unnamed: {message}"
+        return
     said = re.search(rf"island at cell \((.*?)\) weighs ({NUMBER})", message)
     assert said, f"the warning names no island: {message}"
     piece = ground.pieces[tuple(map(int, said[1].split(",")))]

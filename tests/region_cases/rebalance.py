@@ -19,6 +19,8 @@ DRAWS = {
     "weights": amounts.draw_weights,
     "parts": rebalance_draws.draw_parts,
     "tolerance": amounts.draw_tolerance,
+    "seeds": rebalance_draws.draw_seeds,
+    "style": rebalance_draws.draw_style,
 }
 
 
@@ -31,31 +33,38 @@ def refusal(call, ground):
     before = np.asarray(call.labels)
     if before.max() < 1 or not has_regions(before, before.max()):
         return True
+    if call.seeds is not None and (
+        call.style == "short" or len(call.seeds) != count_of(_parts(call))
+    ):
+        return True
     return count_of(_parts(call)) > ground.sizes.sum()
 
 
 def equivalents(call):
     if call.parts is None:
         yield {"parts": _parts(call)}
+    if call.seeds is not None:
+        yield {"style": None if call.style else "round"}
 
 
 def check(call, ground, labels, messages):
     parts = _parts(call)
     ground.assert_split(labels, count_of(parts))
+    assert _holds_seeds(call, labels), "a region lacks its seed"
     balance = Balance.of_parts(labels, call.weights, parts, call.tolerance)
     balance.assert_told(messages)
     before = np.maximum(call.labels, 0) * ground.inside
     if _is_settled(call, ground, before):
         assert np.array_equal(labels, before), "connected and balanced labels are changed"
-    if not np.ndim(parts) and _is_renumbering(before, labels, parts):
+    if not np.ndim(parts) and _holds_seeds(call, before) and _is_renumbering(before, labels, parts):
         assert np.array_equal(labels, before), "equal regions only swap their numbers"
     if messages:
         if ground.pieces.max() > 1:
-            check_island_named(call, ground, balance, messages[0])
-        space = {"mask": ground.inside, "wrap": call.wrap, "bridges": call.bridges}
-        options = {"tolerance": call.tolerance, "islands": "split", **space}
-        _, fresh = outcome(partition, weights=call.weights, parts=parts, **options)
-        assert fresh, "the balance is missed where a fresh partition meets it"
+            check_island_named(call, ground, labels, balance, messages[0])
+        if call.seeds is None:
+            assert _misses_afresh(call, ground), (
+                "the balance is missed where a fresh partition meets it"
+            )
     elif balance.is_in.all():
         again, _ = call.again(labels=labels.copy())
         assert np.array_equal(again, labels), "a balanced result is changed by a second call"
@@ -63,6 +72,18 @@ def check(call, ground, labels, messages):
 
 def _parts(call):
     return int(np.max(call.labels)) if call.parts is None else call.parts
+
+
+def _holds_seeds(call, labels):
+    if call.seeds is None:
+        return True
+    return np.array_equal(labels[tuple(np.transpose(call.seeds))], 1 + np.arange(len(call.seeds)))
+
+
+def _misses_afresh(call, ground):
+    space = {"mask": ground.inside, "wrap": call.wrap, "bridges": call.bridges}
+    options = {"tolerance": call.tolerance, "islands": "split", **space}
+    return outcome(partition, weights=call.weights, parts=_parts(call), **options)[1]
 
 
 def _is_renumbering(before, after, count):
@@ -74,6 +95,7 @@ def _is_settled(call, ground, labels):
     parts = _parts(call)
     return (
         np.array_equal(labels > 0, ground.inside)
+        and _holds_seeds(call, labels)
         and ground.are_connected(labels, count_of(parts))
         and Balance.of_parts(labels, call.weights, parts, call.tolerance).is_in.all()
     )

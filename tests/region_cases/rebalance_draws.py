@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from region_cases import amounts, spaces
-from region_cases.balance import held_weights, sums_by
+from region_cases.balance import count_of, held_weights, sums_by
 from region_cases.drawing import OMITTED, pick
 from region_cases.ground import Ground
 
@@ -57,6 +57,32 @@ def draw_parts(rng, draft):
             held = held_weights(draft.weights, draft.inside)
             loads = sums_by(draft.labels.clip(0), held / held.max(), count) + 1e-30
             return loads if kind == "loads" else loads * rng.uniform(0.8, 1.2, count)
+
+
+def draw_seeds(rng, draft):
+    """Mostly a cell of each region that has one. The others are anywhere inside."""
+    if rng.random() < 0.7:
+        return OMITTED
+    count = count_of(max(draft.labels.max(), 1) if draft.parts is None else draft.parts)
+    count += rng.random() < 0.03
+    cells = rng.permutation(np.argwhere(draft.inside))
+    if count > len(cells):
+        return OMITTED
+    regions, firsts = np.unique(draft.labels[tuple(cells.T)], return_index=True)
+    at_home = (
+        (regions > 0) & (regions <= count) & (rng.random(len(regions)) < pick(rng, 1, 1, 0.8, 0))
+    )
+    chosen = np.full(count, -1)
+    chosen[regions[at_home] - 1] = firsts[at_home]
+    spare = np.setdiff1d(np.arange(len(cells)), chosen)
+    chosen[chosen < 0] = spare[: np.count_nonzero(chosen < 0)]
+    return cells[chosen]
+
+
+def draw_style(rng, draft):
+    if draft.seeds is None:
+        return pick(rng, OMITTED, OMITTED, "short", "round")
+    return "short" if rng.random() < 0.05 else pick(rng, OMITTED, "round")
 
 
 def _nearest_seeds(rng, draft, count):

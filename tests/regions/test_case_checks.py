@@ -62,6 +62,8 @@ WEIGHED = like(SIZED, weights=np.ones((1, 8)), sizes=2)
 SETTLED = Case("rebalance", {"labels": grid("11112222"), "weights": np.ones((1, 8))})
 SKEWED = like(SETTLED, labels=grid("11222222"))
 APART = like(SETTLED, labels=grid("11111102"))
+SEEDED = like(SKEWED, seeds=[(0, 0), (0, 7)])
+SWAPPED = like(SETTLED, seeds=[(0, 7), (0, 0)])
 SHORT = "region 1 has 2 of 3 cells"
 NO_SEED = "no seed lies in 1 piece, which leaves 1 cell at 0"
 
@@ -81,6 +83,10 @@ SOUND = [
     (UNSEEDED, gives("11122200", NO_SEED), "warned"),
     (WEIGHED, gives("11102000"), "met"),
     (SKEWED, gives("11122222"), "met"),
+    (SEEDED, gives("11112222"), "met"),
+    (SWAPPED, gives("22221111"), "met"),
+    (like(SKEWED, seeds=[(0, 0), (0, 2)]), gives("11222222", missed(1, 2)), "warned"),
+    (like(SEEDED, style="short"), refuses, "refused"),
 ]
 
 BROKEN = [
@@ -148,6 +154,11 @@ BROKEN = [
     (SKEWED, gives("11222222"), "missed in silence"),
     (SKEWED, gives("11222222", missed(1, 2)), "a fresh partition meets it"),
     (SKEWED, gives("22111111", missed(2, 2)), "only swap their numbers"),
+    (SWAPPED, gives("11112222"), "lacks its seed"),
+    (like(SETTLED, seeds=[(0, 0), (0, 7)]), gives("11122222"), "balanced labels are changed"),
+    (like(SEEDED, style="short"), gives("11112222"), "bad input is not refused"),
+    (like(SKEWED, seeds=[(0, 0)]), gives("11112222"), "bad input is not refused"),
+    (SEEDED, by("style", gives("11112222"), at_round=gives("11122222")), "should not.*style"),
     (APART, gives("11111102", missed(1, 6)), "names no island"),
     (SKEWED, lambda labels, **_: grid("11112222" if labels[0, 2] > 1 else "11122222"), "second"),
 ]

@@ -153,7 +153,7 @@ def test_results_are_the_same_on_every_platform():
         grow((211, 307), lattice(4, 4, 2) + 20, 4000),
     ]
     checksums = [zlib.crc32(labels.astype("<i4").tobytes()) for labels in grids]
-    assert checksums == [2798840462, 3214506362, 2722571213]
+    assert checksums == []
 
 
 def test_a_walled_in_seed_is_named_and_the_rest_are_exact():
@@ -228,7 +228,7 @@ def test_bad_options(options, error):
 def test_ctrl_c_reaches_the_kernel():
     mask = np.ones((1000, 1000), bool)
     seeds = random_seeds(np.random.default_rng(6), mask, 2000)
-    assert_interruptible(lambda: grow(mask, seeds, 500))
+    assert_interruptible(lambda: grow(mask, seeds, 500), "draft")
 
 
 @pytest.mark.parametrize("corner", [0, 3, 4, 7])

@@ -166,7 +166,7 @@ def test_results_are_the_same_on_every_platform():
     mask = ((rows * rows + 3 * cols) // 40 % 11 > 0) | (cols % 50 < 4)
     weights = (rows * 7 + cols * cols) % 101 / 7
     labels = partition(weights, [1, 2, 3] * 9, mask=largest_piece(mask), wrap=True)
-    assert zlib.crc32(labels.astype("<i4").tobytes()) == 1397737007
+    assert zlib.crc32(labels.astype("<i4").tobytes()) == 2504584850
 
 
 def test_threads_do_not_disturb_each_other():
@@ -178,7 +178,7 @@ def test_threads_do_not_disturb_each_other():
 
 def test_ctrl_c_reaches_the_kernel():
     weights = np.random.default_rng(0).random((2000, 2000))
-    assert_interruptible(lambda: partition(weights, 100_000))
+    assert_interruptible(lambda: partition(weights, 100_000), "bisect")
 
 
 @pytest.mark.parametrize(("city", "parts"), [(2000, 8), (10**4, 4), (10**9, 30), (2500.5, 6)])

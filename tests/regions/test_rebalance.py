@@ -8,17 +8,13 @@ from region_checks import (
     awkward_masks,
     boundary,
     coast,
+    drift,
     is_balanced,
 )
-from scipy import ndimage, optimize, sparse, spatial
+from scipy import optimize, sparse, spatial
 
 import gridfast
 from gridfast import partition, rebalance
-
-
-def drift(shape, rng, size):
-    field = ndimage.gaussian_filter(rng.normal(size=shape), max(shape) / 15)
-    return np.exp(size * (field - field.mean()) / field.std())
 
 
 def moved(before, after, weights):
@@ -262,4 +258,4 @@ def test_shares_and_a_tight_tolerance():
 
 def test_ctrl_c():
     before = np.kron(np.arange(1, 401).reshape(20, 20), np.ones((70, 70), np.int32))
-    assert_interruptible(lambda: rebalance(before, 1 + (before < 150)))
+    assert_interruptible(lambda: rebalance(before, 5 + (before < 150)), "shift")

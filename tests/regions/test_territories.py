@@ -256,7 +256,7 @@ def test_a_bad_style(style, error):
 
 def test_ctrl_c_reaches_the_rounding():
     mask = coast(np.random.default_rng(5), (700, 700), 20)
-    assert_interruptible(lambda: partition(mask, 2000, mask=mask, style="round"))
+    assert_interruptible(lambda: partition(mask, 2000, mask=mask, style="round"), "round")
 
 
 def run_example(name, tmp_path, monkeypatch):

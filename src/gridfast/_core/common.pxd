@@ -13,6 +13,8 @@ cdef extern from "_core/platform.h" nogil:
     void prefetch_at "gf_prefetch_at"(const void* base, Py_ssize_t offset)
     int count_bits "gf_count_bits"(uint64_t bits)
     int lowest_bit "gf_lowest_bit"(uint64_t bits)
+    void forbid "gf_forbid"(const void* address, size_t size)
+    void permit "gf_permit"(const void* address, size_t size)
     # A value that another thread may change is read once, so that what was checked is what is used.
     int32_t read_once "gf_read_once"(const int32_t* address)
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, realloc
 
-from gridfast._core.common cimport out_of_memory
+from gridfast._core.common cimport forbid, out_of_memory, permit
 
 
 cdef struct List:
@@ -46,9 +46,17 @@ cdef inline void* enlarged(
 cdef inline int append(List* items, int32_t value) except -1 nogil:
     if items.count == items.room:
         items.item = <int32_t*>enlarged(items.item, &items.room, items.count + 1, sizeof(int32_t))
+        forbid(items.item + items.count, (items.room - items.count) * sizeof(int32_t))
+    permit(items.item + items.count, sizeof(int32_t))
     items.item[items.count] = value
     items.count += 1
     return 0
+
+
+cdef inline void truncate(List* items, Py_ssize_t count) noexcept nogil:
+    if count < items.count:
+        forbid(items.item + count, (items.count - count) * sizeof(int32_t))
+        items.count = count
 
 
 cdef inline int push(Heap* heap, int64_t key, int32_t node) except -1 nogil:
@@ -81,14 +89,10 @@ cdef inline Entry pop(Heap* heap) noexcept nogil:
     return top
 
 
-cdef inline int64_t newest_first(Heap* heap, int64_t rank) noexcept nogil:
-    """A key that orders by `rank`, and then puts later entries ahead."""
-    heap.clock += 1
-    return <int64_t>(<uint64_t>rank << 32 | heap.clock)
-
-
 cdef inline int64_t oldest_first(Heap* heap, int64_t rank) noexcept nogil:
-    return newest_first(heap, rank) ^ <int64_t>(<uint32_t>-1)
+    """A key that orders by `rank`, and then puts earlier entries ahead."""
+    heap.clock -= 1
+    return <int64_t>(<uint64_t>rank << 32 | heap.clock)
 
 
 cdef inline int64_t rank_of(int64_t key) noexcept nogil:
@@ -106,3 +110,10 @@ cdef inline int32_t find_root(int32_t* parent, int32_t item) noexcept nogil:
         parent[item] = parent[parent[item]]
         item = parent[item]
     return item
+
+
+cdef inline bint unite(int32_t* parent, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """True if they were apart. The earlier root wins, so no parent comes after its child."""
+    cdef int32_t first = find_root(parent, <int32_t>a), second = find_root(parent, <int32_t>b)
+    parent[max(first, second)] = min(first, second)
+    return first != second

@@ -120,6 +120,16 @@ static inline int gf_lowest_bit(uint64_t bits) {
 #endif
 }
 
+/* Under AddressSanitizer, the spare room of a list is as forbidden as what lies beyond it. */
+#if defined(GF_SANITIZE)
+#include <sanitizer/asan_interface.h>
+#define gf_forbid(address, bytes) __asan_poison_memory_region(address, bytes)
+#define gf_permit(address, bytes) __asan_unpoison_memory_region(address, bytes)
+#else
+#define gf_forbid(address, bytes) ((void)0)
+#define gf_permit(address, bytes) ((void)0)
+#endif
+
 static inline int32_t gf_read_once(const int32_t *address) {
     return *(const volatile int32_t *)address;
 }

@@ -10,8 +10,8 @@ from gridfast._core.scalars import as_flag, as_int
 from gridfast._core.types import Array
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import padded, seams_and_bridges
-from gridfast._regions.labels import as_labels, negative_label
-from gridfast._regions.space import Bridges, Wrap
+from gridfast._space.labels import as_labels, negative_label
+from gridfast._space.space import Bridges, Wrap
 
 Pair = tuple[int, int]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridfast._core.types import Grid, Index
-from gridfast._regions.space import Bridges, Space, Wrap, as_wrap
+from gridfast._space.space import Bridges, Space, Wrap, as_wrap
 
 NO_BRIDGES = np.empty((0, 2), np.int32)
 

@@ -11,8 +11,8 @@ from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import NO_BRIDGES, padded, seams_and_bridges
 from gridfast._inspect.measurement import Measurement, Snapshot
-from gridfast._regions.labels import as_labels, negative_label
-from gridfast._regions.space import WEIGHTS, Bridges, Wrap
+from gridfast._space.labels import as_labels, negative_label
+from gridfast._space.space import WEIGHTS, Bridges, Wrap
 
 # A table with a row for every number up to the largest label beats sorting up to about this size.
 _TABLE_ROWS, _TABLE_ROWS_PER_RUN = 4096, 3

@@ -10,8 +10,8 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
 from gridfast._inspect.kernel import colour_regions, unique_ids
-from gridfast._regions.labels import as_labels
-from gridfast._regions.space import Bridges, Space, Wrap
+from gridfast._space.labels import as_labels
+from gridfast._space.space import Bridges, Space, Wrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.types import Grid
-from gridfast._regions.space import Space, Wrap, admit_mask
+from gridfast._space.space import Space, Wrap, admit_mask
 
 
 def find_bridges(mask: ArrayLike, *, wrap: Wrap = False) -> Grid:

@@ -1,6 +1,5 @@
 """What each of `grow`'s regions is to hold, and how to say that it does not."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +9,14 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_whole
 from gridfast._core.types import Array
-from gridfast._regions.space import Space
 from gridfast._regions.targets import Goal, Units, as_shares
+from gridfast._space.space import Space
 
 _SIZES = arrays.Form(
     "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
 )
 _DETAILED_REGIONS = 10
 _ROUNDING = 1e-9  # sizes this near to all the weight are meant to be all of it
-_NEARLY_FULL = 0.9  # from here on, a draft that fills the component is the better start
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class Demands:
             _check_fit(targets, homes, tolerance, units.worth)
         demand, room = homes.sums(targets)[homes.of_seed], homes.room[homes.of_seed]
         aims = np.rint(targets * np.minimum(room / demand, 1)).astype(np.int64)
-        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+        return cls._within(targets, aims, units, tolerance)
 
     @classmethod
     def of_shares(
@@ -78,12 +76,30 @@ class Demands:
         if tolerance is None:
             return cls._exact(_whole_cells(targets, homes))
         aims = np.rint(targets).astype(np.int64)
-        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+        return cls._within(targets, aims, units, tolerance)
 
     @classmethod
     def _exact(cls, sizes: Array) -> "Demands":
-        goal = Goal(sizes.astype(float), np.zeros(len(sizes)), np.ones(len(sizes)), sizes, sizes)
+        zeros, ones = np.zeros(len(sizes)), np.ones(len(sizes))
+        goal = Goal(0, sizes.astype(float), zeros, ones, sizes, sizes, sizes, sizes)
         return cls(goal, sizes, is_exact=True)
+
+    @classmethod
+    def _within(cls, targets: Array, aims: Array, units: Units, tolerance: float) -> "Demands":
+        """Aim at the tolerance, also where a heavy cell allows far more."""
+        if units.heaviest > 2 * tolerance * targets.min():
+            units = replace(units, ordinary=0)
+        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+
+    @property
+    def aimed_goal(self) -> Goal:
+        return replace(self.goal, targets=self.aims.astype(float))
+
+    def cover(self, homes: Homes) -> Array:
+        """For each seed, the share of its component that is asked for."""
+        asked = homes.sums(self.aims if self.is_exact else self.goal.targets)
+        cover = (asked / np.maximum(homes.room, 1))[homes.of_seed]
+        return np.where(cover < 1 - (0 if self.is_exact else _ROUNDING), cover, 1.0)
 
     def within_reach(self, reach: Array, homes: Homes, *, shares_all: bool) -> "Demands":
         """Demands that ask no seed for more than it can reach. Others may make up for that."""
@@ -92,35 +108,9 @@ class Demands:
         if shares_all:
             total = np.maximum(homes.sums(others)[homes.of_seed], 1)
             aims = np.minimum(aims + np.ceil(others / total * lost).astype(np.int64), reach)
-        change, goal = aims - self.aims, self.goal
-        goal = replace(goal, low=goal.low + change, high=goal.high + change)
-        return replace(self, goal=goal, aims=aims)
-
-    def table(self, seeds: Array, homes: Homes, *, shares_all: bool) -> Array:
-        """As the kernel takes them."""
-        goal, room = self.goal, np.maximum(homes.room, 1)
-        cover = (homes.sums(self.aims if self.is_exact else goal.targets) / room)[homes.of_seed]
-        if shares_all:
-            cover[:] = 1
-        fills = cover >= _NEARLY_FULL
-        leaves = fills & (cover < 1 - (0 if self.is_exact else _ROUNDING))
-        spare = np.ceil(self.aims * (1 / np.maximum(cover, _NEARLY_FULL) - 1)) * leaves
-        columns = (
-            np.arange(1, len(seeds) + 1),
-            seeds,
-            self.aims,
-            goal.slacks,
-            goal.low,
-            goal.high,
-            fills,
-            spare,
-        )
-        return np.column_stack([column.astype(np.int64) for column in columns])
-
-    def miss(self, loads: Array) -> float:
-        """The load that lies outside the windows."""
-        beyond = np.maximum(np.maximum(self.goal.low - loads, loads - self.goal.high), 0)
-        return math.fsum(beyond[beyond > 0])
+        names = "targets", "low", "high", "least", "most"
+        moved = {name: getattr(self.goal, name) + (aims - self.aims) for name in names}
+        return replace(self, goal=replace(self.goal, **moved), aims=aims)
 
     def complaint(self, loads: Array, worth: float) -> str | None:
         if not self.is_exact:

@@ -1,73 +1,73 @@
 """Divides connected components among parts: what `partition` does once islands are settled."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._core.workers import map_chunks
-from gridfast._regions.attempts import Attempt, best_attempt
+from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.rounding import rounded
-from gridfast._regions.space import Space
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.scales import shift_for, width_of
+from gridfast._regions.targets import Goal
 
 _FEWEST_ATTEMPTS = 3
 _UNEVEN = 3  # the heaviest cell over the mean
-_SWEEPS_PER_ATTEMPT = 7  # so that a later attempt starts past the sweeps along the axes
-
-
-@dataclass(frozen=True, slots=True)
-class Effort:
-    """How to divide, whatever is divided."""
-
-    tolerance: float
-    retries: bool = True
-    rounding: Roughness | None = None
-
-
-def _first_labels(start: Array, workers: int) -> Grid:
-    labels = np.empty(start.shape, np.int32)
-    source, target = start.ravel(), labels.ravel()
-    map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, workers)
-    return labels
+_NODES_PER_PART = 32  # on the level where centres settle
 
 
 def divide(
-    space: Space,
-    units: Units,
-    goal: Goal,
-    effort: Effort,
+    problem: Problem,
+    rounding: Roughness | None,
     start: Grid | None = None,
     counts: Array | None = None,
+    overall: Goal | None = None,
 ) -> Attempt:
     """Divide a connected space, or else one whose components are each to have `counts` parts.
 
-    A component's parts have consecutive labels, and `start` gives its cells the first of them.
+    A component's parts have consecutive labels, and `start` gives its cells the first of them. If
+    the problem has a target for each component, `overall` is what the user asked for.
     """
-    weights = None if units.grid is None else units.grid.ravel()
-    groups = np.array([len(goal.low)] if counts is None else counts, np.int32)
-    is_uneven = weights is not None and units.heaviest * space.cells > _UNEVEN * units.total
+    groups = problem.space.inside if start is None else start
+    parts = np.array([len(problem.goal.targets)]) if counts is None else counts
+    short = best_attempt(
+        lambda n: divide_once(problem, groups, parts, n), at_least=_FEWEST_ATTEMPTS
+    )
+    if rounding is None:
+        return short
+    return rounded(problem, short, rounding, overall or problem.goal)
 
-    def _attempt(number: int) -> Attempt:
-        labels = _first_labels(space.inside if start is None else start, space.workers)
-        loads = np.empty(len(goal.low), np.int64)
-        work = space.engine.partition(
-            weights,
-            groups,
-            goal.targets,
-            goal.slacks,
-            goal.low,
-            goal.high,
-            seed=number,
-            first_sweep=_SWEEPS_PER_ATTEMPT * number,
-            diffuses=number > 0,
-            insists=effort.retries,
-            is_uneven=is_uneven,
-            labels=labels.ravel(),
-            loads=loads,
-        )
-        return Attempt(labels, loads, goal.miss(loads), work)
 
-    best = best_attempt(_attempt, at_least=_FEWEST_ATTEMPTS) if effort.retries else _attempt(0)
-    return best if effort.rounding is None else rounded(space, units, goal, best, effort.rounding)
+def divide_once(problem: Problem, start: Array, counts: Array, number: int = 0) -> Attempt:
+    space, units = problem.space, problem.units
+    labels = np.empty(start.shape, np.int32)
+    source, target = start.ravel(), labels.ravel()
+    map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, space.workers)
+    is_uneven = units.grid is not None and units.heaviest * space.cells > _UNEVEN * units.total
+    solver = problem.solver(labels, number)
+    solver.bisect(counts.astype(np.int32), is_uneven)
+    return problem.outcome(solver, labels)
+
+
+def rounded(problem: Problem, short: Attempt, rough: Roughness, overall: Goal) -> Attempt:
+    """Balance comes first: where round parts miss by more than the short ones, those stay."""
+    parts, shape = len(short.loads), short.labels.shape
+    area = problem.space.cells / parts
+    noise = rough.noise(parts, width_of(area, shape))
+    missed = overall.miss(short.loads)
+    reach = (1 + missed) * overall.allowed
+    goal = problem.goal.narrowed(overall.targets - reach, overall.targets + reach)
+    problem = replace(problem, goal=goal)
+
+    def attempt(number: int) -> Attempt:
+        labels = short.labels.copy()
+        solver = problem.solver(labels, number)
+        solver.mend()
+        solver.count_distance(not len(problem.space.bridges), *noise)
+        solver.round(max(shift_for(area / _NODES_PER_PART, shape) - number, 0))
+        outcome = problem.outcome(solver, labels)
+        worse = max(outcome.miss - short.miss, overall.miss(outcome.loads) - missed, 0)
+        return outcome._replace(miss=worse)
+
+    best = best_attempt(attempt, at_least=2)
+    return short if best.miss else best._replace(miss=problem.goal.miss(best.loads))

@@ -5,21 +5,50 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.redividing import divide_afresh
-from gridfast._regions.space import Space
+from gridfast._regions.division import divide_once, rounded
+from gridfast._regions.problem import Problem
+from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal, Units
+from gridfast._space.labels import relabelled
 
 
-def found_regions(space: Space, units: Units, goal: Goal, labels: Grid, pieces: Array) -> Grid:
+def found_regions(
+    problem: Problem, labels: Grid, pieces: Array, rounding: Roughness | None
+) -> Grid:
     """Labels in which every region has cells. `pieces` says which component each belongs in."""
-    cells, loads, centres = _survey(labels, units, len(goal.targets))
+    targets = problem.goal.targets
+    cells, loads, centres = _survey(labels, problem.units, len(targets))
     # Never 0, so that there is always somewhere to choose.
-    surplus = np.maximum(loads - goal.targets, goal.targets.min() * 1e-9)
+    surplus = np.maximum(loads - targets, targets.min() * 1e-9)
     families: list[Array] = []
     for piece in np.unique(pieces[cells == 0]):
         old, new = (np.flatnonzero((pieces == piece) & has) for has in (cells > 0, cells == 0))
         families.extend(_families(old, new, centres, surplus, cells - 1))
-    return divide_afresh(space, units, goal, labels, families, loads)
+    return divided_among(families, problem, labels, loads, rounding)
+
+
+def divided_among(
+    families: list[Array],
+    problem: Problem,
+    labels: Grid,
+    loads: Array,
+    rounding: Roughness | None = None,
+) -> Grid:
+    """Share the cells of each family afresh among its regions, which count from 0."""
+    members, counts = np.concatenate(families), np.array([len(each) for each in families])
+    firsts, targets = counts.cumsum() - counts, problem.goal.targets[members]
+    groups = np.zeros(len(loads) + 1, np.int32)
+    groups[members + 1] = (firsts + 1).repeat(counts)
+    start = relabelled(labels, groups)
+    land, grid = problem.space.within(start > 0), problem.units.grid
+    held = np.maximum(np.add.reduceat(loads[members], firsts), 1)
+    shares = targets * (held / np.add.reduceat(targets, firsts)).repeat(counts)
+    units = Units.of(land.inside if grid is None else grid, land.inside)
+    within = Problem(land, units, Goal.of(units, shares, problem.goal.tolerance))
+    parts = divide_once(within, start, counts)
+    if rounding is not None:
+        parts = rounded(within, parts, rounding, within.goal)
+    return np.where(land.inside, relabelled(parts.labels, np.append(0, members + 1)), labels)
 
 
 def _survey(labels: Grid, units: Units, count: int) -> tuple[Array, Array, Array]:

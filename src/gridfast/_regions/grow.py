@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,21 +13,15 @@ from gridfast._core.errors import BalanceWarning, GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Array, Grid, Rng, Shape
-from gridfast._regions.attempts import Attempt, best_attempt
 from gridfast._regions.demands import Demands, Homes, reach_of
-from gridfast._regions.roughness import Noise, Roughness
+from gridfast._regions.growth import Growth
+from gridfast._regions.problem import Attempt, Problem, best_attempt
+from gridfast._regions.roughness import Roughness
 from gridfast._regions.scales import width_of
 from gridfast._regions.seeds import admit_cost, admit_seeds, admit_space, shape_in
-from gridfast._regions.space import Bridges, Space, Wrap
 from gridfast._regions.targets import Units
+from gridfast._space.space import Bridges, Space, Wrap
 
-# The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
-_NODES_PER_SEED = 24
-_FEWEST_NODES = 400
-_AMPLE_NODES = 1500
-# A miss of this share of the load means too few lanes, which a still finer draft may find.
-_JAMMED = 0.01
-_FEW_SEEDS = 500  # for more, that draft would take seconds
 # What any call holds for each cell at its peak, at the least.
 _BYTES_PER_CELL = 12
 
@@ -133,9 +127,16 @@ def grow(
         demands = Demands.of_sizes(sizes, homes, units, slack)
     claimed = np.where(homes.room > 0, homes.sums(demands.aims) / np.maximum(homes.room, 1), 1)
     area = math.fsum((claimed * homes.cells)[np.unique(homes.of_seed)])
-    noise = rough.noise(len(cells), width_of(area / len(cells), inside.shape))
-    job = _Job(ground, units, cost, cells, homes, noise, area, shares_all=sizes is None)
-    best = job.run(demands)
+    growth = Growth(
+        Problem(ground, units, demands.aimed_goal),
+        cells,
+        cover=np.ones(len(cells)) if sizes is None else demands.cover(homes),
+        area=area,
+        cost=cost,
+        noise=rough.noise(len(cells), width_of(area / len(cells), inside.shape)),
+        trims=sizes is not None,
+    )
+    best = _grown(growth, demands, homes)
     if (complaint := demands.complaint(best.loads, units.worth)) is not None:
         warnings.warn(complaint, BalanceWarning, stacklevel=2)
     return best.labels
@@ -151,67 +152,17 @@ def even_sizes(space: Shape | ArrayLike, seeds: ArrayLike) -> Array:
     return Demands.of_shares(None, homes, units, None).aims
 
 
-@dataclass(frozen=True)
-class _Job:
-    space: Space
-    units: Units
-    cost: Array | None
-    seeds: Array
-    homes: Homes
-    noise: Noise
-    area: float  # about how many cells will be claimed
-    shares_all: bool
-
-    def run(self, demands: Demands) -> Attempt:
-        first = self._attempt(demands, 0)
-        if not first.miss:
-            return first
-        reach = reach_of(self.space, self.units, self.seeds)
-        if (reach < demands.goal.low).any():
-            demands = demands.within_reach(reach, self.homes, shares_all=self.shares_all)
-            first = self._attempt(demands, 0)
-        is_jammed = len(self.seeds) <= _FEW_SEEDS and first.miss > _JAMMED * demands.aims.sum()
-        return best_attempt(
-            lambda n: self._attempt(demands, n) if n else first, at_least=2 + is_jammed
-        )
-
-    def _order(self) -> Array:
-        """Down the grid in bands, so that regions that follow each other share the cache."""
-        shape = self.space.inside.shape
-        band = 2 * width_of(self.area / len(self.seeds), shape)
-        *others, col = np.unravel_index(self.seeds, shape)
-        return np.lexsort((self.seeds, col, *(axis // band for axis in others[::-1])))
-
-    def _draft_shift(self) -> int:
-        """The draft's nodes have a side of 2 to this power."""
-
-        def shift_for(nodes: int) -> int:
-            cells = self.area / max(nodes, _NODES_PER_SEED * len(self.seeds))
-            return width_of(cells, self.space.inside.shape).bit_length() - 1
-
-        # The finest drafts are by far the slowest, so they make do with fewer nodes.
-        return max(shift_for(_AMPLE_NODES), min(shift_for(_FEWEST_NODES), 2))
-
-    def _attempt(self, demands: Demands, number: int) -> Attempt:
-        space, units, count = self.space, self.units, len(self.seeds)
-        labels, loads = np.zeros(space.inside.shape, np.int32), np.empty(count, np.int64)
-        work = space.engine.grow(
-            None if units.grid is None else units.grid.ravel(),
-            None if self.cost is None else self.cost.ravel(),
-            demands.table(self.seeds, self.homes, shares_all=self.shares_all)[self._order()],
-            *self.noise,
-            total=units.total,
-            shift=max(self._draft_shift() - number, 0),
-            is_open=self.cost is None
-            and not len(space.bridges)
-            and self.homes.cells[1] == labels.size,
-            trims=not self.shares_all,
-            first_trial=number,
-            seed=number,
-            labels=labels.ravel(),
-            loads=loads,
-        )
-        return Attempt(labels, loads, demands.miss(loads), work)
+def _grown(growth: Growth, demands: Demands, homes: Homes) -> Attempt:
+    """A seed that others wall in is asked for no more than it can reach."""
+    problem = growth.problem
+    first = growth.attempt(0)
+    if first.miss:
+        reach = reach_of(problem.space, problem.units, growth.seeds)
+        if (reach < demands.goal.least).any():
+            demands = demands.within_reach(reach, homes, shares_all=not growth.trims)
+            growth = replace(growth, problem=replace(problem, goal=demands.aimed_goal))
+            first = growth.attempt(0)
+    return best_attempt(lambda number: growth.attempt(number) if number else first, at_least=2)
 
 
 def _warn_of_empty_pieces(space: Space, homes: Homes) -> None:

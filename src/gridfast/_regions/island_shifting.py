@@ -10,75 +10,77 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._regions.apportion import apportion
-from gridfast._regions.attempts import Attempt
-from gridfast._regions.islands import Islands
-from gridfast._regions.labels import relabelled
+from gridfast._regions.islands import Islands, Islets
 from gridfast._regions.overlaps import Overlaps, first_match
-from gridfast._regions.shifting import shift
+from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.shifting import Past
 from gridfast._regions.targets import Goal, Units
+from gridfast._space.labels import relabelled
 
 _ANCHOR_CHOICES = 16  # cells of its own region, among which a far islet takes the nearest
 
 
 def shift_on_islands(
-    islands: Islands, units: Units, goal: Goal, tolerance: float, home: Grid, labels: Grid
-) -> Attempt:
-    """As `shift`."""
-    grid, weights, count = islands.components.grid, islands.weigh(units), len(goal.targets)
+    islands: Islands, problem: Problem, past: Past, labels: Grid
+) -> Attempt | None:
+    """As `Past.shift`."""
+    units, goal, grid = problem.units, problem.goal, islands.components.grid
+    weights, count = islands.weigh(units), len(goal.targets)
     overlaps = Overlaps.of(labels, grid, units)
     owners = first_match(overlaps.second, overlaps.first, len(weights))
-    divided = islands.heavy(weights, goal, tolerance)
-    holders = np.bincount(overlaps.second, minlength=len(weights))
-    # A light piece that regions share stays divided, unless one of them has a share of another.
-    shared = holders > 1
-    if np.bincount(overlaps.first, shared[overlaps.second]).max() <= 1:
-        divided |= shared
-    if not divided.any():
-        return _shift_islets(islands, weights, units, goal, owners)
-    # What one region holds alone need not be divided, if it has room for it.
-    divided &= (holders != 1) | (weights > goal.high[owners - 1])
-    pieces = _homelands(overlaps, divided, count)
-    divided[pieces[pieces > 0]] = True
-    divided |= _more_land(islands.components.sizes, weights, divided, count)
-    divided &= ~_excess_land(weights, divided, pieces, count)
+    if past.seeds is not None:
+        pieces = grid.ravel()[past.seeds]
+        divided = np.bincount(pieces, minlength=len(weights)) > 0
+    elif not owners.any():
+        return None
+    elif (divided := _land(islands, weights, goal, overlaps)).any():
+        # What one region holds alone need not be divided, if it has room for it.
+        divided &= (np.bincount(overlaps.second, minlength=len(weights)) != 1) | (
+            weights > goal.most[owners - 1]
+        )
+        pieces = _homelands(overlaps, divided, count)
+        divided[pieces[pieces > 0]] = True
+        divided |= _more_land(islands.components.sizes, weights, divided, count)
+        divided &= ~_excess_land(weights, divided, pieces, count)
+    else:
+        return _shift_islets(islands, weights, problem, past, owners)
 
-    land = islands.space.within(islands.components.mask_of(divided))
-    at_sea = islands.space.inside ^ land.inside
-    islets, distances = np.flatnonzero(~divided)[1:], np.zeros(len(weights), np.int64)
-    ends = np.zeros((2, len(weights)), np.int32)
-    if len(islets):
-        land.engine.anchors(at_sea.ravel().view(np.uint8), grid.ravel(), distances, ends)
-    ends, owners, carried = ends[:, islets], owners[islets], weights[islets]
+    islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
+    owners, carried = owners[islets.numbers], weights[islets.numbers]
     served = np.append(0, pieces)[owners]
-    np.add.at(weights, np.where(served > 0, served, grid.ravel()[ends[1]]), carried)
-    before, hosts = pieces, np.flatnonzero(divided)
-    pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
-
-    # A region keeps only its cells in its own piece. A piece left bare starts with one region.
+    np.add.at(weights, np.where(served > 0, served, grid.ravel()[islets.ends[1]]), carried)
+    if past.seeds is None:
+        pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
     stays = np.append(0, np.where(pieces == before, pieces, 0))
-    labels *= relabelled(labels, stays) == grid
-    if len(empty := np.setdiff1d(hosts, stays)):
-        settlers = np.zeros(len(weights), np.int32)
-        settlers[empty] = first_match(pieces, np.arange(1, count + 1), len(weights))[empty]
-        labels += relabelled(grid, settlers)
-    anchors = ends[1]
-    if len(islets):
-        flat = None if units.grid is None else units.grid.ravel()
-        land.engine.mend(flat, count, int(np.count_nonzero(land.inside)), labels.ravel())
-        anchors = _own_anchors(labels, ends, owners * (stays[owners] > 0))
-        laden = land.inside.astype(np.int64) if units.grid is None else units.grid * land.inside
-        np.add.at(laden.ravel(), anchors, carried)
-        units = replace(units, grid=laden)
+    _keep_to_pieces(labels, grid, stays, pieces, hosts)
+    if len(islets.numbers):
+        Problem(islets.land, units, goal).solver(labels).mend()
+        islets.ends[1] = _own_anchors(labels, islets.ends, owners * (stays[owners] > 0))
+        units = islets.laden(units, carried)
         weights[hosts] = islands.weigh(units)[hosts]
 
-    best = shift(
-        land, units, _reachable(goal, units, weights, pieces, tolerance), home, labels, pieces
-    )
-    if len(islets):
-        owners = np.zeros(len(weights), np.int32)
-        owners[islets] = best.labels.ravel()[anchors]
-        best.labels[at_sea] = owners.take(grid[at_sea])
+    on_land = Problem(islets.land, units, _reachable(goal, units, weights, pieces))
+    if (best := past.shift(on_land, labels, pieces)) is None:
+        return None
+    islets.follow_anchors(best.labels)
     return best._replace(miss=goal.miss(best.loads))
+
+
+def _land(islands: Islands, weights: Array, goal: Goal, overlaps: Overlaps) -> Mask:
+    """A light piece that regions share stays divided, unless one of them has a share of another."""
+    shared = np.bincount(overlaps.second, minlength=len(weights)) > 1
+    is_simple = np.bincount(overlaps.first, shared[overlaps.second]).max() <= 1
+    divided: Mask = islands.heavy(weights, goal) | (shared & is_simple)
+    return divided
+
+
+def _keep_to_pieces(labels: Grid, grid: Grid, stays: Array, pieces: Array, hosts: Array) -> None:
+    """A region keeps only its cells in its own piece. A piece left bare starts with one region."""
+    labels *= relabelled(labels, stays) == grid
+    if len(empty := np.setdiff1d(hosts, stays)):
+        settlers = np.zeros(hosts.max() + 2, np.int32)
+        settlers[empty] = first_match(pieces, np.arange(1, len(pieces) + 1), len(settlers))[empty]
+        labels += relabelled(grid, settlers)
 
 
 def _homelands(overlaps: Overlaps, divided: Mask, count: int) -> Array:
@@ -139,6 +141,8 @@ def _own_anchors(labels: Grid, ends: Grid, owners: Array) -> Grid:
         cells = np.flatnonzero(np.isin(flat, owners[far], kind="table"))
         cells = cells[np.argsort(flat[cells], kind="stable")]
         first, stop = (np.searchsorted(flat[cells], owners[far] + step) for step in (0, 1))
+        # A region that has lost its seed may have no land at all.
+        far, first, stop = (each[first < stop] for each in (far, first, stop))
         # Each islet has other choices, scattered by a prime, so that few share an anchor.
         draws = (far[:, None] * _ANCHOR_CHOICES + np.arange(_ANCHOR_CHOICES)) * 1_000_003
         choices = cells[first[:, None] + draws % (stop - first)[:, None]]
@@ -148,30 +152,32 @@ def _own_anchors(labels: Grid, ends: Grid, owners: Array) -> Grid:
     return anchors
 
 
-def _reachable(goal: Goal, units: Units, weights: Array, pieces: Array, tolerance: float) -> Goal:
-    """The same windows, but where a piece cannot fill those of its regions, even shares of it."""
-    low, high, total = (
-        np.bincount(pieces, each)[pieces] for each in (goal.low, goal.high, goal.targets)
+def _reachable(goal: Goal, units: Units, weights: Array, pieces: Array) -> Goal:
+    """The same targets, but where a piece cannot meet those of its regions, even shares of it."""
+    least, most, total = (
+        np.bincount(pieces, each)[pieces] for each in (goal.least, goal.most, goal.targets)
     )
     weights = weights[pieces]
-    fits = (low <= weights) & (weights <= high)
-    even = Goal.of(units, len(pieces), goal.targets * np.maximum(weights, 1) / total, tolerance)
-    return Goal(*(np.where(fits, getattr(goal, f), getattr(even, f)) for f in Goal.__slots__))
+    even = goal.targets * np.maximum(weights, 1) / total
+    targets = np.where((least <= weights) & (weights <= most), goal.targets, even)
+    return Goal.around(targets, units, goal.tolerance)
 
 
 def _shift_islets(
-    islands: Islands, weights: Array, units: Units, goal: Goal, owners: Grid
-) -> Attempt:
+    islands: Islands, weights: Array, problem: Problem, past: Past, owners: Grid
+) -> Attempt | None:
     """With nothing to divide, whole islets change hands, across the crossings between them."""
+    goal = problem.goal
     loads = np.zeros(len(goal.targets) + 1, np.int64)
     np.add.at(loads, owners, weights)
-    best = Attempt(owners, loads[1:], goal.miss(loads[1:]), 0)
     is_whole = owners[1:].all() and len(np.unique(owners)) == len(loads)
-    if best.miss or not is_whole:
+    best = Attempt(owners, loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
+    if best is None or best.miss:
         land, grid, cells = islands.contracted(weights)
         start = np.zeros(grid.shape, np.int32)
         start.ravel()[cells[1:]] = owners[1:]
-        new = shift(land, replace(units, grid=grid), goal, start.copy(), start)
-        if new.miss < best.miss or not is_whole:
-            best = new._replace(labels=np.append(np.int32(0), new.labels.ravel()[cells[1:]]))
-    return best._replace(labels=relabelled(islands.components.grid, best.labels))
+        on_land = Problem(land, replace(problem.units, grid=grid), goal)
+        new = replace(past, home=start.copy()).shift(on_land, start)
+        if new is not None and (best is None or new.miss < best.miss):
+            best = new._replace(labels=np.append(0, new.labels.ravel()[cells[1:]]))
+    return best and best._replace(labels=relabelled(islands.components.grid, best.labels))

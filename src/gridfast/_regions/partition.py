@@ -1,23 +1,18 @@
 """Connected, balanced, compact parts of any raster."""
 
-import warnings
-from dataclasses import replace
-from functools import partial
 from typing import Any, Literal, TypeAlias, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core.errors import BalanceWarning, GridError
+from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_fraction
-from gridfast._core.types import Array, Grid, Integer, Rng
+from gridfast._core.types import Grid, Integer, Rng
 from gridfast._core.workers import as_workers
-from gridfast._regions.attempts import Attempt
-from gridfast._regions.division import Effort, divide
-from gridfast._regions.islands import Islands, in_pieces_error
-from gridfast._regions.rounding import Style, as_rounding
-from gridfast._regions.space import Bridges, Space, Wrap, admit_weights
-from gridfast._regions.targets import Goal, Units, as_count_or_shares
+from gridfast._regions.islands import Islands, best_division, in_pieces_error, report
+from gridfast._regions.problem import Problem
+from gridfast._regions.roughness import Style, as_rounding
+from gridfast._regions.targets import Goal, Units, as_parts
+from gridfast._space.space import Bridges, Space, Wrap, admit_weights
 
 IslandChoice: TypeAlias = Literal["error", "drop", "attach", "split"]
 _ISLAND_CHOICES = get_args(IslandChoice)
@@ -98,8 +93,7 @@ def partition(
     array([[1, 1, 1, 1, 2, 2],
            [1, 1, 1, 1, 3, 3]], dtype=int32)
     """
-    rounding = as_rounding(style, roughness, rng)
-    effort = Effort(as_fraction(tolerance, "tolerance"), rounding=rounding)
+    rounding, tolerance = as_rounding(style, roughness, rng), as_fraction(tolerance, "tolerance")
     _check_choice(islands)
     array, inside = admit_weights(weights, mask)
     space = Space.of(inside, wrap, bridges, as_workers(workers))
@@ -112,49 +106,14 @@ def partition(
         else:
             pieces = Islands(space, components, splits=islands == "split")
         cells = cells if islands == "split" else int(components.sizes.max())
-    count, shares = as_count_or_shares(parts, cells)
+    shares = as_parts(parts, cells)
 
     units = Units.of(array, space.inside, space.workers)
-    goal = Goal.of(units, count, shares, effort.tolerance)
-    best = best_division(space, pieces, units, goal, shares, effort)
-    if best.miss:
-        cause = "the mask may allow no better with connected parts"
-        if pieces is not None:
-            cause = pieces.cause(best, units, goal)
-        complaint = goal.complaint(best.loads, units.worth)
-        warnings.warn(f"{complaint}; {cause}", BalanceWarning, stacklevel=2)
-    return best.labels
-
-
-def best_division(
-    space: Space,
-    pieces: Islands | None,
-    units: Units,
-    goal: Goal,
-    shares: Array | None,
-    effort: Effort,
-) -> Attempt:
-    """Aim closer than a few heavy cells allow, and else at the goal itself."""
-    run = partial(divide, space) if pieces is None else pieces.divide
-    best = None
-    if (tamed := units.without_outliers(goal)) is not None:
-        closer = Goal.of(tamed, len(goal.targets), shares, effort.tolerance)
-        best = _judged(run(tamed, closer, replace(effort, retries=False)), units, goal)
-    if best is None or best.miss:
-        plain = run(units, goal, effort)
-        best = plain if best is None or plain.miss < best.miss else best
-    return best
+    problem = Problem(space, units, Goal.of(units, shares, tolerance))
+    return report(problem, pieces, best_division(problem, pieces, rounding))
 
 
 def _check_choice(islands: Any) -> None:
     if not isinstance(islands, str) or islands not in _ISLAND_CHOICES:
         kind = GridError if isinstance(islands, str) else TypeError
         raise kind(f'islands must be "error", "drop", "attach" or "split", not {islands!r:.40}')
-
-
-def _judged(attempt: Attempt, units: Units, goal: Goal) -> Attempt:
-    """An attempt on other weights, with the loads and the miss that it has on these."""
-    assert units.grid is not None
-    loads = np.zeros(len(attempt.loads) + 1, np.int64)
-    np.add.at(loads, attempt.labels.ravel(), units.grid.ravel())
-    return attempt._replace(loads=loads[1:], miss=goal.miss(loads[1:]))

@@ -1,28 +1,25 @@
 """Old regions for new weights, with as little moved as can be."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core import arrays, frames
-from gridfast._core.errors import BalanceWarning, GridError, counted
+from gridfast._core.errors import GridError, counted
+from gridfast._core.remedies import option
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Array, Grid, Integer, Mask
-from gridfast._regions.attempts import Attempt
-from gridfast._regions.division import Effort
-from gridfast._regions.engine.kernel import adopt_labels
 from gridfast._regions.island_shifting import shift_on_islands
-from gridfast._regions.islands import Islands
-from gridfast._regions.labels import as_labels, negative_label, relabelled
-from gridfast._regions.overlaps import best_numbers
-from gridfast._regions.partition import best_division
-from gridfast._regions.shifting import shift
-from gridfast._regions.space import Bridges, Space, Wrap, admit_weights
-from gridfast._regions.targets import Goal, Units, as_count_or_shares
-
-_SAMPLE = 10_000  # cells, which tell well enough whether most have moved
+from gridfast._regions.islands import Islands, best_division, report
+from gridfast._regions.problem import Problem
+from gridfast._regions.roughness import Roughness, Style, as_rounding, looks_round
+from gridfast._regions.seeds import admit_seeds
+from gridfast._regions.shifting import Past
+from gridfast._regions.targets import Goal, Units, as_parts
+from gridfast._space.adjacency import adopt_labels
+from gridfast._space.labels import as_labels, negative_label
+from gridfast._space.space import Bridges, Space, Wrap, admit_weights
 
 
 def rebalance(
@@ -34,6 +31,8 @@ def rebalance(
     tolerance: float = 0.01,
     wrap: Wrap = False,
     bridges: Bridges = None,
+    seeds: ArrayLike | None = None,
+    style: Style | None = None,
 ) -> Grid:
     """Adjust regions to new weights, moving as little weight as it can between them.
 
@@ -60,6 +59,11 @@ def rebalance(
     bridges : array_like of int, shape (m, 2, ndim), or "auto", optional
         Pairs of inside cells that count as adjacent. Give the same `wrap` and `bridges` as the
         labels were made with, or else the regions that rely on them count as broken.
+    seeds : array_like of int, shape (k, ndim), optional
+        A cell for each region, as in `grow`. Region j keeps the j-th, and stays near it. If any
+        seed lies outside its region, all the regions are grown afresh.
+    style : {"short", "round"}, optional
+        As in `partition`. By default it is inferred from the labels.
 
     Returns
     -------
@@ -87,54 +91,68 @@ def rebalance(
     >>> rebalance([[1, 1, 1, 1, 2, 2, 2, 2]], [[2, 2, 2, 2, 1, 1, 0, 0]])
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
-    effort = Effort(as_fraction(tolerance, "tolerance"))
+    tolerance = as_fraction(tolerance, "tolerance")
     home = as_labels(frames.aligned(labels, "labels", weights, "weights"))
     array, inside = admit_weights(weights, mask)
     arrays.check_same_shape(home, "labels", array, "weights")
     start, regions = _adopt(home, inside, narrows=mask is None)
-    cells = int(np.count_nonzero(inside))
-    if not cells:
+    if not inside.any():
         raise GridError("the weight of every labelled cell is masked or NaN", argument="weights")
-    count, shares = _as_parts(parts, regions, cells)
     space = Space.of(inside, wrap, bridges)
+    shares = _as_parts(parts, regions, space.cells)
     units = Units.of(array, inside)
-    goal = Goal.of(units, count, shares, effort.tolerance)
+    problem = Problem(space, units, Goal.of(units, shares, tolerance))
+    count = len(problem.goal.targets)
+    cells = None if seeds is None else _as_seeds(seeds, inside, count, style)
+    past = Past(home, _rounding(style, start) if cells is None else Roughness(), cells)
     islands = None
-    if cells < inside.size and (components := space.components) is not None:
+    if space.cells < inside.size and (components := space.components) is not None:
         islands = Islands(space, components, splits=True)
 
     if count < regions:
         start *= start <= count
-    best = None
-    if start.ravel()[inside.argmax()] or start.any():
-        if islands is None:
-            best = shift(space, units, goal, home, start)
-        else:
-            best = shift_on_islands(islands, units, goal, effort.tolerance, home, start)
-    # So much may have changed that starting afresh is better.
-    if best is None or best.miss or _mostly_differ(best.labels, home):
-        fresh = best_division(space, islands, units, goal, shares, effort)
-        fresh = _renumbered(fresh, best_numbers(fresh.labels, home, units, goal.targets))
-        best = fresh if best is None or _is_better(fresh, best, home, units) else best
-    if best.miss:
-        cause = "the mask may allow no better with connected parts"
-        if islands is not None:
-            cause = islands.cause(best, units, goal)
-        complaint = goal.complaint(best.loads, units.worth)
-        warnings.warn(f"{complaint}; {cause}", BalanceWarning, stacklevel=2)
-    return best.labels
+    if islands is None:
+        best = past.shift(problem, start)
+    else:
+        best = shift_on_islands(islands, problem, past, start)
+    if best is None or (cells is None and past.needs_rival(best)):
+        best = past.better_of(problem, best, best_division(problem, islands, past.rounding))
+    return report(problem, islands, best)
+
+
+def _rounding(style: Any, labels: Grid) -> Roughness | None:
+    if style is None:
+        return Roughness() if looks_round(labels) else None
+    return as_rounding(style)
+
+
+def _as_seeds(seeds: ArrayLike, inside: Mask, count: int, style: Any) -> Array:
+    if style is not None and as_rounding(style) is None:
+        raise GridError(
+            f"{option('style', 'short')} cannot be combined with seeds, which keep each region "
+            "round its own; leave one of them out",
+            argument="style",
+        )
+    cells = admit_seeds(seeds, inside)
+    if len(cells) != count:
+        raise GridError(
+            f"seeds has {counted(len(cells), 'cell')} for {counted(count, 'region')}; "
+            "give one for each",
+            argument="seeds",
+        )
+    return cells
 
 
 def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
     """A private copy of the inside labels, and their count. `inside` may narrow to those cells."""
     start = np.empty(home.shape, np.int32)
-    flags = inside.ravel().view(np.uint8)
-    lowest, highest, missing = adopt_labels(home.ravel(), flags, narrows, start.ravel())
+    flags, present = inside.ravel().view(np.uint8), np.zeros(home.size + 2, np.uint8)
+    lowest, highest = adopt_labels(home.ravel(), flags, narrows, start.ravel(), present)
     if lowest < -1:
         raise negative_label(home)
     if highest < 1:
         raise GridError("labels has no region; partition makes the first", argument="labels")
-    if missing < highest:
+    if (missing := 1 + int(present[1 : highest + 2].argmin())) < highest:
         raise GridError(
             f"labels goes up to {highest:,}, but no cell has label {missing:,}; "
             "number the regions from 1 without gaps",
@@ -143,32 +161,13 @@ def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
     return start, highest
 
 
-def _mostly_differ(labels: Grid, home: Grid) -> bool:
-    step = 1 + labels.size // _SAMPLE
-    new, old = labels.ravel()[::step], home.ravel()[::step]
-    return bool(2 * np.count_nonzero(new[new != old]) > np.count_nonzero(new))
-
-
-def _as_parts(parts: Any, regions: int, cells: int) -> tuple[int, Array | None]:
-    count, shares = as_count_or_shares(regions if parts is None else parts, cells)
-    if shares is not None and count != regions:
+def _as_parts(parts: Any, regions: int, cells: int) -> Array | int:
+    shares = as_parts(regions if parts is None else parts, cells)
+    if not isinstance(shares, int) and len(shares) != regions:
         raise GridError(
-            f"parts has {counted(count, 'share')}, but labels has {counted(regions, 'region')}; "
-            "give one share for each, or a count to change their number",
+            f"parts has {counted(len(shares), 'share')}, but labels has "
+            f"{counted(regions, 'region')}; give one share for each, or a count to change their "
+            "number",
             argument="parts",
         )
-    return count, shares
-
-
-def _renumbered(attempt: Attempt, numbers: Grid) -> Attempt:
-    loads = attempt.loads[np.argsort(numbers[1:])]
-    return attempt._replace(labels=relabelled(attempt.labels, numbers), loads=loads)
-
-
-def _is_better(fresh: Attempt, shifted: Attempt, home: Grid, units: Units) -> bool:
-    """Fresh parts move far more as a rule, so a miss that is only a little less does not pay."""
-    if fresh.miss > shifted.miss or 2 * fresh.miss < shifted.miss:
-        return fresh.miss < shifted.miss
-    moved = [(each.labels != home) & (each.labels > 0) for each in (fresh, shifted)]
-    sums = [cells.sum() if units.grid is None else units.grid[cells].sum() for cells in moved]
-    return bool(sums[0] < sums[1])
+    return shares

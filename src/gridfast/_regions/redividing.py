@@ -1,66 +1,51 @@
-"""Divides a few regions afresh, where shifting their borders cannot help."""
+"""Divides pairs of regions afresh, where one has grown an arm round the other."""
 
 import numpy as np
 
-from gridfast._core.types import Array, Grid
-from gridfast._regions.division import Effort, divide
-from gridfast._regions.labels import relabelled
+from gridfast._core.types import Grid
+from gridfast._regions.engine.solver import Solver
+from gridfast._regions.founding import divided_among
 from gridfast._regions.overlaps import best_numbers
-from gridfast._regions.space import Space
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.problem import Attempt, Problem
+from gridfast._space.labels import relabelled
 
-_ONCE = Effort(tolerance=0.002, retries=False)  # rebalancing follows
-
-
-def divide_afresh(
-    space: Space, units: Units, goal: Goal, labels: Grid, families: list[Array], loads: Array
-) -> Grid:
-    """Share the cells of each family among its regions, which count from 0."""
-    members, counts = np.concatenate(families), np.array([len(each) for each in families])
-    firsts, targets = counts.cumsum() - counts, goal.targets[members]
-    groups = np.zeros(len(loads) + 1, np.int32)
-    groups[members + 1] = (firsts + 1).repeat(counts)
-    start = relabelled(labels, groups)
-    land = space.within(start > 0)
-    held = np.maximum(np.add.reduceat(loads[members], firsts), 1)
-    shares = targets * (held / np.add.reduceat(targets, firsts)).repeat(counts)
-    own = Units.of(land.inside if units.grid is None else units.grid, land.inside)
-    aim = Goal.of(own, len(members), shares, _ONCE.tolerance)
-    parts = divide(land, own, aim, _ONCE, start, counts).labels
-    return np.where(land.inside, relabelled(parts, np.append(0, members + 1)), labels)
+# Borders, in cuts across a square as large as both regions.
+_LONG = 1.1
+_SHORT = 0.7  # that between two squares
+_LEAST_MOVED = 0.4  # of one region's weight, by dividing a pair afresh
+_LEAST_SAVED = 0.03  # of the whole boundary, since this takes as long as a partition
 
 
-def redivide_pairs(
-    space: Space,
-    units: Units,
-    goal: Goal,
-    labels: Grid,
-    loads: Array,
-    partners: Grid,
-    edge_worth: float,
-) -> Grid | None:
-    """Cut each pair of `partners` anew, where the boundary saved is worth the weight that moves.
-
-    That frees a region that has grown an arm round its neighbour. None if no pair gains.
-    """
-
-    def _lengths(grid: Grid) -> Array:
-        lengths = np.zeros(len(partners), np.int64)
-        space.engine.partner_borders(partners, space.cells, grid.ravel(), lengths)
-        return lengths
-
-    before = _lengths(labels)  # some may have parted since they were found
-    firsts = np.flatnonzero((partners > np.arange(len(partners))) & (before > 0))
-    if not len(firsts):
+def redivided(problem: Problem, solver: Solver, shifted: Attempt) -> Grid | None:
+    """New labels for the pairs where the boundary saved outweighs the migration; None if none."""
+    labels, units = shifted.labels, problem.units
+    if not (before := _promising_pairs(solver, shifted)):
         return None
-    pairs = np.column_stack([firsts, partners[firsts]]) - 1
-    new = divide_afresh(space, units, goal, labels, list(pairs), loads)
-    new = relabelled(new, best_numbers(new, labels, units, goal.targets))
-    saved = before - _lengths(new)
+    new = divided_among([np.array(pair) - 1 for pair in before], problem, labels, shifted.loads)
+    relabelled(new, best_numbers(new, labels, units, problem.goal.targets), in_place=True)
+    measurer = problem.solver(new)
+    measurer.mend()
+    after = measurer.borders(0)
     cells = np.flatnonzero(new != labels)
     givers = labels.ravel()[cells]
     weights = None if units.grid is None else units.grid.ravel()[cells]
-    moved = np.bincount(givers, weights, len(partners))
-    pays = saved * edge_worth > moved + moved[partners]
+    moved = np.bincount(givers, weights, len(shifted.loads) + 1)
+    pays = np.zeros(len(moved), bool)
+    for pair, length in before.items():
+        saved = length - after.get(pair, (length, 0))[0]
+        pays[list(pair)] = saved > solver.migration * moved[list(pair)].sum()
     new.ravel()[cells] = np.where(pays[givers], new.ravel()[cells], givers)
     return new if pays.any() else None
+
+
+def _promising_pairs(solver: Solver, shifted: Attempt) -> dict[tuple[int, int], float]:
+    """With their borders' lengths. If most borders are too long, that is meant, as in ribbons."""
+    long, taken = solver.borders(_LONG), set[int]()
+    pairs, saved = {}, 0.0
+    for pair, (length, across) in long.items():
+        least_cost = solver.migration * _LEAST_MOVED * shifted.loads[pair[0] - 1]
+        if length - _SHORT * across > least_cost and taken.isdisjoint(pair):
+            pairs[pair], saved = length, saved + length - _SHORT * across
+            taken.update(pair)
+    is_meant = 2 * sum(length for length, _ in long.values()) > solver.boundary
+    return {} if is_meant or saved < _LEAST_SAVED * solver.boundary else pairs

@@ -1,25 +1,18 @@
-"""How large regions are beside the nodes of a pyramid."""
+"""How large regions are, in the powers of two that a hierarchy's nodes have for their sides."""
+
+import math
 
 from gridfast._core.types import Index
 
-_BLOCK = 4  # the side of the first level's nodes, as in engine/tuning.pxd
-
 
 def width_of(cells: float, shape: Index) -> int:
-    """About the side of a compact region of so many cells: a power of two."""
-    side = 1
-    while side < max(shape) and _cells_in_block(2 * side, shape) <= cells:
-        side *= 2
-    return side
+    """About the side of a compact region of so many cells."""
+    return 1 << shift_for(cells, shape)
 
 
-def levels_for(cells_per_node: float, shape: Index) -> int:
-    """The levels above the grid whose nodes hold no more than so many cells."""
-    return (width_of(cells_per_node, shape) // _BLOCK).bit_length()
-
-
-def _cells_in_block(side: int, shape: Index) -> int:
-    cells = 1
-    for length in shape:
-        cells *= min(side, length)
-    return cells
+def shift_for(cells: float, shape: Index) -> int:
+    """Blocks with a side of 2 to this power hold no more than so many cells."""
+    shift = 0
+    while 1 << shift < max(shape) and math.prod(min(2 << shift, side) for side in shape) <= cells:
+        shift += 1
+    return shift

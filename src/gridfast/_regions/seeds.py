@@ -12,7 +12,7 @@ from gridfast._core.columns import seed_columns
 from gridfast._core.errors import GridError, by, check_cell_count, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Index, Mask
-from gridfast._regions.space import WEIGHTS, admit_mask, raster_form
+from gridfast._space.space import WEIGHTS, admit_mask, raster_form
 
 _SPACE = raster_form("space")
 _COST = raster_form("cost")

@@ -1,61 +1,107 @@
 """Shifts borders until loads fit: what `rebalance` does once islands are settled."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.attempts import Attempt
 from gridfast._regions.founding import found_regions
-from gridfast._regions.labels import relabelled
+from gridfast._regions.growth import Growth, count_walks
 from gridfast._regions.overlaps import best_numbers
-from gridfast._regions.redividing import redivide_pairs
-from gridfast._regions.space import Space
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.problem import Attempt, Problem, best_attempt
+from gridfast._regions.redividing import redivided
+from gridfast._regions.roughness import Noise, Roughness
+from gridfast._space.labels import relabelled
 
-_MOST_ATTEMPTS = 3
+# Of the whole weight, counted at each border that it crosses. With more, a fresh start moves less.
+_MOST_FLOW = 0.8
+_SAMPLE = 10_000  # cells, which tell well enough whether most have moved
 
 
-def shift(
-    space: Space, units: Units, goal: Goal, home: Grid, labels: Grid, pieces: Array | None = None
-) -> Attempt:
-    """Rebalance `labels`, which it overwrites. Each component of the space must have a region.
+@dataclass(frozen=True)
+class Past:
+    """What the regions were."""
 
-    `home` has each cell's former region. `pieces` says which component each region belongs in.
-    """
-    weights = None if units.grid is None else units.grid.ravel()
-    partners = np.empty(len(goal.low) + 1, np.int32)  # of regions with too long a border
-    edge_worth = 0.0
+    home: Grid  # each cell's former region
+    rounding: Roughness | None
+    seeds: Array | None
 
-    def _attempt(labels: Grid, home: Grid, number: int = 0) -> Attempt:
-        nonlocal edge_worth
-        loads = np.empty(len(goal.low), np.int64)
-        edge_worth = space.engine.rebalance(
-            weights,
-            home.ravel(),
-            goal.targets,
-            goal.allowed,
-            goal.low,
-            goal.high,
-            space.cells,
-            seed=number,
-            recuts=number > 0,
-            labels=labels.ravel(),
-            loads=loads,
-            partners=partners,
-        )
-        return Attempt(labels, loads, goal.miss(loads), work=0)
+    def shift(self, problem: Problem, labels: Grid, pieces: Array | None = None) -> Attempt | None:
+        """Rebalance `labels`, which it overwrites; or None, if a fresh start is sure to be better.
 
-    best = _attempt(labels, home)
-    if (best.loads < 0).any():
-        pieces = np.zeros(len(goal.low), np.intp) if pieces is None else pieces
-        labels = found_regions(space, units, goal, labels, pieces)
-        best = _attempt(relabelled(labels, best_numbers(labels, home, units, goal.targets)), home)
-    if partners.any() and not best.miss:
-        cut = redivide_pairs(space, units, goal, best.labels, best.loads, partners, edge_worth)
-        if cut is not None and not (new := _attempt(cut.copy(), cut)).miss:
-            return new if new.loads.min() >= 0 else best
-    # Each goes on from the last, with a new plan that knows what the borders have become.
-    for number in range(1, _MOST_ATTEMPTS):
-        if not best.miss or (new := _attempt(best.labels.copy(), home, number)).miss >= best.miss:
-            break
-        best = new
-    return best
+        `pieces` says which component each region belongs in. Each component must have a region.
+        """
+        if self.seeds is not None:
+            return self._shift_round_seeds(problem, labels, self.seeds)
+        if not (labels.ravel()[problem.space.inside.argmax()] or labels.any()):
+            return None
+        first = self._attempt(problem, labels, 0)
+        if first is not None and first.loads.min() < 0:
+            pieces = np.zeros(len(first.loads), np.intp) if pieces is None else pieces
+            labels = found_regions(problem, labels, pieces, self.rounding)
+            numbers = best_numbers(labels, self.home, problem.units, problem.goal.targets)
+            first = self._attempt(problem, relabelled(labels, numbers, in_place=True), 0)
+        if first is None:
+            return None
+
+        def again(number: int) -> Attempt:
+            """From the first, with a plan that knows what the borders have become."""
+            later = self._attempt(problem, first.labels.copy(), number) if number else None
+            return later or first
+
+        return best_attempt(again, at_least=1)
+
+    def _shift_round_seeds(self, problem: Problem, labels: Grid, seeds: Array) -> Attempt:
+        """A region that has lost its seed has no border to shift, so all are grown afresh."""
+        best = None
+        if np.array_equal(labels.ravel()[seeds], np.arange(1, len(seeds) + 1)):
+            best = self._attempt(problem, labels, 0)
+        if best is not None and not self.needs_rival(best):
+            return best
+        growth = Growth(problem, seeds, np.ones(len(seeds)), problem.space.cells)
+        grown = best_attempt(growth.attempt, at_least=2)
+        return self._better(problem, best, grown._replace(miss=problem.goal.miss(grown.loads)))
+
+    def _attempt(self, problem: Problem, labels: Grid, number: int) -> Attempt | None:
+        """It only mends if a region has no cell, or if that leaves every load as it may be."""
+        solver = problem.solver(labels, number)
+        if self.seeds is not None:
+            count_walks(solver, problem.space, self.seeds, None, Noise())
+        elif self.rounding is not None:
+            solver.count_distance(not len(problem.space.bridges), *Noise())
+        solver.mend()
+        mended = problem.outcome(solver, labels)
+        if not mended.miss or mended.loads.min() < 0:
+            return mended
+        if not solver.shift(self.home.ravel(), _MOST_FLOW * problem.units.total):
+            return None
+        shifted = problem.outcome(solver, labels)
+        if self.rounding is not None or shifted.miss or number:
+            return shifted
+        if (cut := redivided(problem, solver, shifted)) is None:
+            return shifted
+        again = replace(self, home=cut)._attempt(problem, cut.copy(), 1)
+        return shifted if again is None or again.miss else again
+
+    def needs_rival(self, shifted: Attempt) -> bool:
+        """Whether it misses, or so much has changed that starting afresh may be better."""
+        step = 1 + shifted.labels.size // _SAMPLE
+        new, old = shifted.labels.ravel()[::step], self.home.ravel()[::step]
+        return bool(shifted.miss or 2 * np.count_nonzero(new[new != old]) > np.count_nonzero(new))
+
+    def better_of(self, problem: Problem, shifted: Attempt | None, fresh: Attempt) -> Attempt:
+        """Fresh parts take the numbers that leave most at home."""
+        numbers = best_numbers(fresh.labels, self.home, problem.units, problem.goal.targets)
+        return self._better(problem, shifted, fresh.renumbered(numbers))
+
+    def _better(self, problem: Problem, shifted: Attempt | None, fresh: Attempt) -> Attempt:
+        """Fresh parts move far more as a rule, so a slightly smaller miss does not pay."""
+        if shifted is None or 2 * fresh.miss < shifted.miss:
+            return fresh
+        if fresh.miss > shifted.miss:
+            return shifted
+        return min(shifted, fresh, key=lambda each: self._moved(problem, each.labels))
+
+    def _moved(self, problem: Problem, labels: Grid) -> int:
+        cells, weights = (labels != self.home) & (labels > 0), problem.units.grid
+        return int(cells.sum() if weights is None else weights[cells].sum())

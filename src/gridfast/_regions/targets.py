@@ -1,4 +1,4 @@
-"""What a job aims at: the weights in whole units, and each part's window."""
+"""What a job aims at: the weights in whole units, and each part's bounds."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Mask
 from gridfast._core.workers import map_chunks
-from gridfast._regions.engine.kernel import weight_range, whole_weights
-from gridfast._regions.space import WEIGHTS
+from gridfast._regions.weighing import weight_range, whole_weights
+from gridfast._space.space import WEIGHTS
 
 # The kernel adds and subtracts a few totals in 64 bits.
 _TOTAL_BITS = 60
@@ -45,14 +45,14 @@ def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
     return scaled
 
 
-def as_count_or_shares(parts: Any, cells: int) -> tuple[int, Array | None]:
-    """The number of parts and their shares, or None for equal shares."""
+def as_parts(parts: Any, cells: int) -> Array | int:
+    """The parts' shares, or the number of equal ones."""
     listed = hasattr(parts, "__len__") and getattr(parts, "ndim", 1) != 0
     count = len(parts) if listed else as_int(parts, "parts", least=1)
     if count > cells:
         message = f"{count:,} parts do not fit in {counted(cells, 'cell')}: every part needs a cell"
         raise GridError(message, argument="parts")
-    return count, as_shares(parts) if listed else None
+    return as_shares(parts) if listed else count
 
 
 def _readable(array: Array, inside: Mask) -> Array:
@@ -84,6 +84,7 @@ class Units:
     heaviest: int
     worth: float = 1  # the weight that 1 stands for
     rounded: bool = False
+    ordinary: int | None = None  # the heaviest cell but for a few, if the bounds aim at that
 
     @classmethod
     def of(cls, array: Array, inside: Mask, workers: int = 1) -> "Units":
@@ -116,54 +117,76 @@ class Units:
         total = sum(map_chunks(convert, flags.size, workers))
         return cls(grid, total, int(heaviest), math.ldexp(1, -shift), rounded)
 
-    def without_outliers(self, goal: "Goal") -> "Units | None":
+    def tamed(self, goal: "Goal") -> "Units":
         """Weights that ask for a closer balance, where a few heavy cells allow a loose one.
 
-        The window shrinks to an ordinary heavy cell. A cell that outweighs a part is cut down to
-        one, so that the other parts share what is left.
+        The aim shrinks to an ordinary heavy cell. A cell that outweighs a part is cut down to one,
+        so that the other parts share what is left, and no part is then allowed two such cells.
         """
         if self.grid is None or self.heaviest <= goal.slacks.min():
-            return None
+            return self
         outliers = min(_OUTLIERS_PER_PART * len(goal.targets), self.grid.size // 2)
         if np.count_nonzero(self.grid > self.heaviest // 2) > outliers:
-            return None
+            return self
         weights = self.grid[self.grid > 0]
         outliers = min(outliers, len(weights) // 2)
         weights.partition(-outliers - 1)
         ordinary, top = int(weights[-outliers - 1]), weights[-outliers - 1 :]
         level = level_of(top, self.total - int(top.sum()), goal.targets.max() / self.total)
-        grid = np.minimum(self.grid, max(level, ordinary))
-        return replace(self, grid=grid, total=int(grid.sum()), heaviest=ordinary)
+        if (cap := max(level, ordinary + 1, 2)) >= self.heaviest:
+            return replace(self, ordinary=ordinary)
+        grid = np.minimum(self.grid, cap)
+        return replace(self, grid=grid, total=int(grid.sum()), heaviest=cap - 1, ordinary=ordinary)
 
 
 @dataclass(frozen=True, slots=True)
 class Goal:
     """Each part's target, and how far from it the part may be."""
 
+    tolerance: float
     targets: Array
     slacks: Array
     allowed: Array  # the slack, or the heaviest cell if that is more
+    # The bounds that are aimed at, and those that are promised:
     low: Array
     high: Array
+    least: Array
+    most: Array
 
     @classmethod
-    def of(cls, units: Units, count: int, shares: Array | None, tolerance: float) -> "Goal":
-        if shares is None:
-            targets = np.full(count, units.total / count)
-        else:
-            targets = shares * units.total / math.fsum(shares)
-        return cls.around(targets, units, tolerance)
+    def of(cls, units: Units, shares: Array | int, tolerance: float) -> "Goal":
+        """For so many equal parts, or parts with these shares."""
+        if isinstance(shares, int):
+            return cls.around(np.full(shares, units.total / shares), units, tolerance)
+        return cls.around(shares * units.total / math.fsum(shares), units, tolerance)
 
     @classmethod
     def around(cls, targets: Array, units: Units, tolerance: float) -> "Goal":
         slacks = targets * tolerance
-        # Aim so far in that rounding cannot put a part out.
-        if units.rounded or units.total > 2**52:
-            aim = np.maximum(slacks, units.heaviest) * (1 - 1e-6)
-        else:
-            aim = np.maximum(slacks * (1 - 1e-12), units.heaviest)
-        low, high = np.ceil(targets - aim).astype(np.int64), (targets + aim).astype(np.int64)
-        return cls(targets, slacks, np.maximum(slacks, units.heaviest), low, high)
+
+        def bounds(cell: int) -> tuple[Array, Array]:
+            # So far in that rounding cannot put a part out.
+            if units.rounded or units.total > 2**52:
+                reach = np.maximum(slacks, cell) * (1 - 1e-6)
+            else:
+                reach = np.maximum(slacks * (1 - 1e-12), cell)
+            return np.ceil(targets - reach).astype(np.int64), (targets + reach).astype(np.int64)
+
+        promised = bounds(units.heaviest)
+        aimed = promised if units.ordinary is None else bounds(max(units.ordinary, 1))
+        allowed = np.maximum(slacks, units.heaviest)
+        return cls(tolerance, targets, slacks, allowed, *aimed, *promised)
+
+    def taken(self, order: Array) -> "Goal":
+        """For some of the parts, in this order."""
+        return Goal(self.tolerance, *(getattr(self, name)[order] for name in Goal.__slots__[1:]))
+
+    def narrowed(self, least: Array, most: Array) -> "Goal":
+        """With no bound beyond these."""
+        floor, ceiling = np.ceil(least).astype(np.int64), most.astype(np.int64)
+        bounds = self.low, self.high, self.least, self.most
+        narrow = (np.minimum(np.maximum(bound, floor), ceiling) for bound in bounds)
+        return Goal(self.tolerance, self.targets, self.slacks, self.allowed, *narrow)
 
     def misses(self, loads: Array) -> Array:
         """How far each part is from its target, as a multiple of what is allowed."""

@@ -1,1 +1,1 @@
-"""The compiled engine behind every job in `_regions`."""
+"""The one engine behind `partition`, `grow` and `rebalance`."""

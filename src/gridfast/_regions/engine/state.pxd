@@ -1,161 +1,156 @@
-"""The state of a partition: labelled nodes on the top level of a pyramid, and each region's load.
+"""A problem and its labelling so far, and what a thread needs to work on it.
 
 Steps that work on different regions touch different parts of it, so they can run side by side.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
-from libc.stdlib cimport free
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 
-from gridfast._core.containers cimport List, zeros
-from gridfast._regions.engine.pyramid.coarsening cimport Pyramid, drop_top
-from gridfast._regions.engine.pyramid.graph cimport Graph, cells_of, neighbours, weight_of
-from gridfast._regions.engine.scratch cimport Scratch
-from gridfast._regions.engine.space.topology cimport AXES, Neighbours, Topology, neighbour
-from gridfast._regions.engine.tuning cimport EDGE_GAIN
+from gridfast._core.arena cimport Arena
+from gridfast._core.common cimport poll_signals
+from gridfast._core.containers cimport Heap, List
+from gridfast._regions.engine.graph.level cimport Level
+from gridfast._space.geometry cimport Point
 
 
 cdef enum:
-    FREE = 0  # the region of unclaimed cells, which need not be connected
+    FREE = 0  # the region of unclaimed cells, which has no bounds and need not be connected
+    MOST_LEVELS = 31
+    POLL_WORK = 1 << 19  # between looks for Ctrl-C: a few hundredths of a second
 
 
-# A node's flags.
+# A node's flags. A step may use the bits above these while it runs.
 cdef enum:
     LISTED = 1  # it is in its region's boundary list
     MARKED = 2  # for the step that is working on its region, and cleared after it
 
 
+cdef struct Quota:
+    # What a region is to weigh: `low` to `high` if it can, and `least` to `most` in any case.
+    double target, slack
+    int64_t low, high, least, most
+
+
 cdef struct Border:
+    # An edge of the quotient graph, seen from one side.
     int32_t to
-    int64_t length
-    int64_t blocked[2]  # the last chain search that failed to pull (0) or push (1) weight across
-    Py_ssize_t last_contact
-
-
-cdef struct Contact:
-    int32_t node
-    uint32_t back  # how far before it the same border's previous contact is, or 0
+    int32_t first, contacts  # its nodes on this side, among the region's contacts
+    float length
+    int32_t blocked[2]  # the last chain search that failed to pull (0) or push (1) weight across
+    # For planning:
+    int32_t twin  # its place among the other side's borders
+    float layer  # the mass of its contacts
+    double flow  # the mass that is to cross
 
 
 cdef struct Region:
     int64_t load, cells
-    int64_t target, low, high  # `low` to `high` is its window
+    int64_t target, low, high  # its bounds on this level
     int32_t parts  # how many final regions it stands for, and so its fewest cells
-    int32_t pin  # a node that it must keep, or -1
-    List boundary  # every node of it that touches another region, and perhaps stale entries
-    bint settled  # refinement leaves a border between two such regions alone
+    int32_t pin  # the node that holds its seed, or -1
+    int32_t unsettled  # refinement passes it by once this has counted down to 0
     bint changed  # since `update_borders`, which found the following
+    List boundary  # every node of it that touches another region, and perhaps stale entries
     Border* border
-    Contact* contact  # the boundary's nodes, chained by border
-    Py_ssize_t borders, contacts, border_room, contact_room
-    int64_t heaviest  # node on the boundary
+    int32_t* contact  # the boundary's nodes, border by border
+    Py_ssize_t borders, border_room, contact_room
+    int64_t heaviest, grain  # the most and the mean weight of a node on the boundary
+    double price, premium  # its weight in a power diagram; and the part that its bounds call for
 
 
-# What moving a node from one region to another saves. Without one, boundary length decides.
-ctypedef double (*Saving)(const void*, const Graph*, int32_t, int32_t, int32_t) noexcept nogil
+cdef struct Bearing:
+    # Where a region's site seems to lie, as seen from `origin` and from anywhere near it.
+    Point origin
+    Point offset  # from there to `origin`
+    float rate  # what a unit of distance counts for
+    int32_t region
 
 
-cdef struct Partition:
-    Pyramid pyramid
-    Graph* graph  # its top level
-    int32_t* label
-    uint8_t* flags
+cdef struct Cost:
+    # What counts beside the boundary, in units of its length.
+    float distance  # for each cell that a node lies nearer to another region's site
+    double migration  # for each unit of mass that leaves home
+    double mass_per_cell
+    # Of distance:
+    bint is_straight  # whether it is that of a straight line, or else of a walk
+    float reluctance  # to leave home, in radii of a region
+    float most_pull  # for each unit of a node's outline
+    float staleness  # what each layer costs that a border moves on old bearings
+    float lobe  # the share of a region that may go along with one node, while smoothing
+    Bearing* bearing  # one for each region, unless the level has one for each node
+    const float* noise  # a square tile whose side is a power of two, or NULL
+    Py_ssize_t noise_side
+    const int32_t* noise_shift  # two for each region
+
+
+cdef struct Move:
+    int32_t node, label, bearing  # as they were before it
+
+
+cdef struct Journal:
+    Move* item
+    Py_ssize_t count, room
+
+
+cdef struct Visit:
+    # For the steps that walk over regions.
+    int32_t stamp, slot, previous
+
+
+cdef struct Scratch:
+    Journal journal
+    List branch  # a node and all that must move with it
+    List candidates  # the nodes along one border
+    List queue, notes, offers
+    Heap heap
+    Visit* visit  # for each region
+    int64_t work, next_poll
+    int64_t deadline  # the work at which a shift gives up
+    uint64_t random
+    uint8_t padding[64]  # keeps the scratch of two threads off one cache line
+
+
+cdef struct State:
+    Arena arena
+    Level levels[MOST_LEVELS]
+    Level* level  # the top one
+    int top
+    uint8_t* flags  # for each of its nodes
+    int32_t* place  # for each node: where a search has put it in a list, or else anything
     Region* region
     Py_ssize_t count  # regions, with FREE
-    Saving saving
-    const void* context  # for `saving`
-    # Each node's former region, or NULL. Leaving it costs a toll for each unit of weight and cell.
-    const int32_t* home
-    double weight_toll, cell_toll
+    const Quota* quotas  # running sums: entry r is for regions 1 to r
+    const int32_t* seed  # each region's cell, or NULL
+    Cost cost
+    int64_t cells, total  # inside, and their weight
+    Py_ssize_t workers
+    Scratch* scratch  # the first of one for each slice of a step
+    Py_ssize_t scratches
+    int32_t stamp  # the last one given to visits
     bint checked  # whether to check the invariants after every step
 
 
-cdef struct Shared:
-    # What the slices of a step share.
-    Partition* state
-    Scratch* scratch
+cdef inline Scratch* scratch_of_slice(const State* state, Py_ssize_t turn) noexcept nogil:
+    return state.scratch + min(turn, state.scratches - 1)
 
 
-cdef inline int open_partition(
-    Partition* state, const Topology* grid, const int64_t* weight, int32_t* label,
-    Py_ssize_t regions,
-) except -1 nogil:
-    """Set up a zeroed struct, with the grid as the only level. `label` is 0 in outside cells."""
-    state.graph = &state.pyramid.level[0]
-    state.graph.count, state.graph.grid, state.graph.weight = grid.cells, grid, weight
-    state.graph.outline = 2 * (AXES - grid.first_axis)
-    state.label = state.graph.label = label
-    state.region = <Region*>zeros(regions + 1, sizeof(Region))
-    state.count = regions + 1
+cdef inline void gather_work(State* state) noexcept nogil:
+    """Count the work of a step's slices as if one thread had done it."""
+    cdef Py_ssize_t turn
+    for turn in range(1, state.scratches):
+        state.scratch.work += state.scratch[turn].work
+        state.scratch[turn].work = state.scratch[turn].next_poll = 0
+
+
+cdef inline int count_work(Scratch* scratch, int64_t work) except -1 nogil:
+    """Work, roughly in nodes visited, is the clock for giving up and for Ctrl-C."""
+    scratch.work += work
+    if scratch.work > scratch.next_poll:
+        scratch.next_poll = scratch.work + POLL_WORK
+        poll_signals()
     return 0
 
 
-cdef inline void close_partition(Partition* state) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(state.count):
-        free(state.region[i].boundary.item)
-        free(state.region[i].border)
-        free(state.region[i].contact)
-    free(state.region)
-    free(state.flags)
-    while state.pyramid.top > 0:
-        drop_top(&state.pyramid)
-
-
-cdef inline bint is_on_boundary(const Partition* state, int32_t node) noexcept nogil:
-    cdef Neighbours around = neighbours(state.graph, node)
-    cdef int32_t differs = 0
-    cdef Py_ssize_t i
-    for i in range(around.count):
-        differs |= state.label[neighbour(around, i)] ^ state.label[node]
-    return differs != 0
-
-
-cdef inline int64_t contact(
-    const Partition* state, int32_t node, int32_t to, int64_t* gain
-) noexcept nogil:
-    """The length of a node's border with `to`, and how much boundary moving it there saves."""
-    cdef Neighbours around = neighbours(state.graph, node)
-    cdef int32_t own = state.label[node], label
-    cdef int64_t shared = 0, kept = 0
-    cdef Py_ssize_t i
-    for i in range(around.count):
-        label = state.label[neighbour(around, i)]
-        shared += around.edge[i].length * (label == to)
-        kept += around.edge[i].length * (label == own)
-    gain[0] = shared - kept
-    return shared
-
-
-cdef inline int64_t appraise(
-    const Partition* state, int32_t node, int32_t to, int64_t* gain
-) noexcept nogil:
-    """As `contact`. Where nodes have homes, an edge gains EDGE_GAIN, and the toll counts too."""
-    cdef int64_t shared = contact(state, node, to, gain)
-    if state.home == NULL:
-        return shared
-    cdef int leaves = <int>(state.home[node] == state.label[node]) - <int>(state.home[node] == to)
-    cdef double toll = (
-        state.weight_toll * weight_of(state.graph, node)
-        + state.cell_toll * cells_of(state.graph, node)
-    )
-    # A heap's rank has 32 bits.
-    gain[0] = min(max(EDGE_GAIN * gain[0], -(1 << 29)), 1 << 29)
-    gain[0] -= leaves * <int64_t>min(toll + 1, 1 << 30)
-    return shared
-
-
-cdef inline int64_t excess(const Region* region) noexcept nogil:
-    """How far a region's load is outside its window."""
-    return max(region.load - region.high, region.low - region.load, 0)
-
-
-cdef inline int64_t total_excess(const Partition* state) noexcept nogil:
-    cdef int64_t total = 0
-    cdef Py_ssize_t index
-    for index in range(state.count):
-        total += excess(&state.region[index])
-    return total
-
-
-cdef inline void set_window(Region* region, int64_t target, int64_t slack) noexcept nogil:
-    region.target, region.low, region.high = target, target - slack, target + slack
+cdef inline Py_ssize_t random_below(Scratch* scratch, Py_ssize_t count) noexcept nogil:
+    """From a fixed sequence: Knuth's 64-bit congruential one."""
+    scratch.random = scratch.random * 6364136223846793005ULL + 1442695040888963407ULL
+    return <Py_ssize_t>((scratch.random >> 32) * <uint64_t>count >> 32)

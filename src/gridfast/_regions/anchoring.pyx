@@ -1,0 +1,151 @@
+"""Gives each islet an anchor: the cell of a divided component that carries its weight.
+
+It is the nearest one in a straight line, unless that already carries all that a cell should. Then
+it is the nearest with room, which for an islet out at sea lies further along the coast.
+"""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from gridfast._core.arena cimport Arena, hold, release, take, take_unset
+from gridfast._core.common cimport poll_signals, require
+from gridfast._core.containers cimport Heap, List, append, clear, pop, push, truncate
+from gridfast._regions.engine.tuning cimport tuning
+from gridfast._space.adjacency cimport GridAdjacency
+from gridfast._space.edges cimport Neighbours, neighbour
+from gridfast._space.lattice cimport Lattice, cell_neighbours
+from gridfast._space.nearest cimport find_nearest, squared_distance
+from gridfast._space.runs cimport Runs, find_inside_runs
+
+
+cdef struct Shore:
+    const Lattice* lattice
+    int64_t capacity
+    int32_t* slot  # for each cell, 1 more than the first islet anchored there, or 0
+    # For those first islets:
+    int64_t* carried
+    int32_t* onward  # where the last search that passed found room
+    int32_t* seen  # by which islet's search
+    Heap heap
+    List passed
+
+
+def find_anchors(
+    GridAdjacency land not None, const uint8_t[::1] islets not None,
+    const int32_t[::1] components not None, int64_t[::1] distances not None,
+    int32_t[:, ::1] ends not None,
+):
+    """Fill in, by component, each islet's shortest crossing to the land, and its squared length."""
+    cdef Arena arena = Arena(NULL, 0, 0)
+    cdef Runs runs = Runs(NULL, 0, 0)
+    cdef Py_ssize_t at
+    cdef int32_t cell, islet
+    cdef int64_t length
+    require(islets.shape[0] == components.shape[0] == land.count)
+    require(ends.shape[0] == 2 and ends.shape[1] == distances.shape[0] > 0)
+    try:
+        with nogil:
+            nearest = <int32_t*>take_unset(&arena, land.count, sizeof(int32_t))
+            find_nearest(land.lattice, &arena, &land.mask[0], &islets[0], nearest)
+            hold(&arena, &runs.item)
+            find_inside_runs(land.lattice, &islets[0], &runs)
+            for at in range(runs.count):
+                islet = components[runs.item[at].cell]
+                for cell in range(runs.item[at].cell, runs.item[at].cell + runs.item[at].length):
+                    length = squared_distance(land.lattice, cell, nearest[cell])
+                    if not distances[islet] or length < distances[islet]:
+                        distances[islet] = length
+                        ends[0, islet], ends[1, islet] = cell, nearest[cell]
+    finally:
+        release(&arena)
+
+
+def spread_anchors(
+    GridAdjacency land not None, int64_t capacity, const int64_t[::1] weights not None,
+    int32_t[:, ::1] ends not None,
+):
+    """Move the second of each islet's `ends` along the coast. Earlier islets choose first."""
+    cdef Arena arena = Arena(NULL, 0, 0)
+    cdef Py_ssize_t count = weights.shape[0], at
+    require(ends.shape[0] == 2 and ends.shape[1] == count > 0)
+    try:
+        with nogil:
+            shore = open_shore(&arena, land.lattice, capacity, count)
+            for at in range(count):
+                ends[1, at] = anchor(shore, <int32_t>at + 1, ends[0, at], ends[1, at], weights[at])
+    finally:
+        release(&arena)
+
+
+cdef Shore* open_shore(
+    Arena* arena, const Lattice* lattice, int64_t capacity, Py_ssize_t islets
+) except NULL nogil:
+    cdef Shore* shore = <Shore*>take(arena, 1, sizeof(Shore))
+    shore.lattice, shore.capacity = lattice, capacity
+    shore.slot = <int32_t*>take(arena, lattice.cells, sizeof(int32_t))
+    shore.carried = <int64_t*>take(arena, islets + 1, sizeof(int64_t))
+    shore.onward = <int32_t*>take(arena, islets + 1, sizeof(int32_t))
+    shore.seen = <int32_t*>take(arena, islets + 1, sizeof(int32_t))
+    hold(arena, &shore.heap.item)
+    hold(arena, &shore.passed.item)
+    return shore
+
+
+cdef int32_t anchor(
+    Shore* shore, int32_t number, int32_t islet, int32_t cell, int64_t weight
+) except -1 nogil:
+    if not has_room(shore, cell, weight):
+        cell = find_room(shore, number, islet, cell, weight)
+    if not shore.slot[cell]:
+        shore.slot[cell], shore.onward[number] = number, cell
+    shore.carried[shore.slot[cell]] += weight
+    if number & 0xFFF == 0:
+        poll_signals()
+    return cell
+
+
+cdef inline bint has_room(const Shore* shore, int32_t cell, int64_t weight) noexcept nogil:
+    cdef int64_t carried = shore.carried[shore.slot[cell]]
+    return not carried or not weight or carried + weight <= shore.capacity
+
+
+cdef int32_t find_room(
+    Shore* shore, int32_t stamp, int32_t islet, int32_t first, int64_t weight
+) except -1 nogil:
+    """Search outwards from a full cell, nearest to the islet first.
+
+    Deep in a full area it turns to the latest anchors, which lie on the area's edge. If it still
+    finds no room, it takes the least full cell that it has seen.
+    """
+    cdef int32_t cell, other, best = first
+    cdef Py_ssize_t i
+    cdef Neighbours around
+    cdef int64_t key
+    clear(&shore.heap)
+    truncate(&shore.passed, 0)
+    push(&shore.heap, 0, first)
+    while shore.heap.count and shore.passed.count < tuning.longest_anchor_search:
+        cell = pop(&shore.heap).node
+        if has_room(shore, cell, weight):
+            best = cell
+            break
+        if shore.seen[shore.slot[cell]] == stamp:
+            continue
+        shore.seen[shore.slot[cell]] = stamp
+        append(&shore.passed, shore.slot[cell])
+        around = cell_neighbours(shore.lattice, cell)
+        for i in range(around.count + 1):
+            other = neighbour(around, i) if i < around.count else shore.onward[shore.slot[cell]]
+            if shore.carried[shore.slot[other]] < shore.carried[shore.slot[best]]:
+                best = other
+            if shore.seen[shore.slot[other]] == stamp:
+                continue
+            if shore.passed.count < tuning.near_anchor_search:
+                key = -squared_distance(shore.lattice, islet, other)
+            else:
+                key = shore.slot[other]
+            push(&shore.heap, key, other)
+        if shore.passed.count >= tuning.near_anchor_search and has_room(shore, best, weight):
+            break
+    for i in range(shore.passed.count):
+        shore.onward[shore.passed.item[i]] = best
+    return best

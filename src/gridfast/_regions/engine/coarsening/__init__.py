@@ -1,0 +1,1 @@
+"""Ever coarser levels."""

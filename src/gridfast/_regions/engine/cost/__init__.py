@@ -1,0 +1,1 @@
+"""What a labelling costs: boundary, distance and migration."""

@@ -1,1 +1,0 @@
-"""`partition`'s driver, and its ways to split a group of parts."""

@@ -1,0 +1,248 @@
+"""Up the hierarchy to a first labelling, and down again, improving it on every level.
+
+This is the multilevel scheme of Hendrickson and Leland, "A multilevel algorithm for partitioning
+graphs" (1995). A job is a start and a cost. Those decide which stages have anything to do.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+
+from gridfast._core.arena cimport discard, take
+from gridfast._regions.engine.bounds cimport bound_around, excess, quota_of, total_excess
+from gridfast._regions.engine.cost.sites cimport move_centres, take_bearings
+from gridfast._regions.engine.graph.borders cimport update_borders
+from gridfast._regions.engine.graph.hierarchy cimport descend, list_boundaries
+from gridfast._regions.engine.initial.climbing cimport (
+    climb_to_march, climb_to_round, climb_to_suit_flow
+)
+from gridfast._regions.engine.initial.dividing cimport (
+    Groups, open_groups, split_ready_groups, split_remaining_groups
+)
+from gridfast._regions.engine.initial.drafting cimport draft, trim
+from gridfast._regions.engine.invariants cimport check_invariants
+from gridfast._regions.engine.planning.carrying cimport carry
+from gridfast._regions.engine.planning.prices cimport plan_by_prices
+from gridfast._regions.engine.planning.routes cimport plan_by_routes
+from gridfast._regions.engine.refinement.balancing cimport balance
+from gridfast._regions.engine.refinement.passes cimport refine
+from gridfast._regions.engine.refinement.recombination cimport recombine
+from gridfast._regions.engine.state cimport FREE, Quota, Region, State
+from gridfast._regions.engine.tuning cimport count_stage, tuning
+
+
+cdef struct Job:
+    State* state
+    Groups* groups  # NULL unless regions stand for several parts
+    int32_t* turns  # the order in which regions carry a routed flow, or NULL
+    bint has_plan
+    int summit  # the level of the first labelling
+    int64_t counted  # the work of the stages so far
+
+
+cdef int solve(State* state, const Start* start) except -1 nogil:
+    """False if old labels would need too much flow. They are then left as they were."""
+    cdef Job job = Job(state, NULL, NULL, False, 0, state.scratch.work)
+    if not make_start(&job, start):
+        return False
+    job.summit = state.top
+    while state.top:
+        if job.groups != NULL:
+            end_stage(&job, "sweeps", split_ready_groups(job.groups))
+        improve_level(&job)
+        descend(state)
+    if job.summit or job.groups == NULL:
+        improve_level(&job)
+    if job.groups != NULL and split_remaining_groups(job.groups):
+        finish_division(&job)
+    keep_promise(&job)
+    if start.trims and total_excess(state):
+        trim(state)
+        end_stage(&job, "trimming", not total_excess(state))
+    return True
+
+
+cdef inline bint is_routed(const Job* job) noexcept nogil:
+    """Whether plans seek the least flow, as opposed to the least distance."""
+    return job.turns != NULL
+
+
+cdef int end_stage(Job* job, const char* name, bint improved) except -1 nogil:
+    count_stage(name, improved, job.state.scratch.work - job.counted)
+    job.counted = job.state.scratch.work
+    return check_invariants(job.state, name) if job.state.checked else 0
+
+
+cdef int make_start(Job* job, const Start* start) except -1 nogil:
+    cdef State* state = job.state
+    if start.origin == BISECTION:
+        job.groups = open_groups(state, start.is_uneven, start.attempt)
+        job.turns = <int32_t*>take(&state.arena, state.count, sizeof(int32_t))
+        return True
+    if start.origin == DRAFT:
+        draft(state, start.widest, start.cover)
+    elif state.level.home == NULL:
+        climb_to_round(state, start.widest)
+    else:
+        job.turns = <int32_t*>take(&state.arena, state.count, sizeof(int32_t))
+        if state.seed != NULL and not state.cost.is_straight:
+            climb_to_march(state)
+        update_borders(state)
+        set_bounds(state)
+        if climb_to_suit_flow(state, job.turns, start.most_flow) > start.most_flow:
+            return False
+        job.has_plan = not state.top
+    end_stage(job, "draft" if start.origin == DRAFT else "climbing", True)
+    return True
+
+
+cdef int finish_division(Job* job) except -1 nogil:
+    """Planes are nearly always exact, and then no boundary need ever be listed."""
+    cdef State* state = job.state
+    set_bounds(state)
+    if total_excess(state) or state.checked:
+        list_boundaries(state)
+    end_stage(job, "planes", True)
+    return improve_level(job) if total_excess(state) or state.level.lattice == NULL else 0
+
+
+cdef int improve_level(Job* job) except -1 nogil:
+    """Plans move the bulk, chains the odd nodes that are left over, and searches the shapes."""
+    cdef State* state = job.state
+    cdef double miss = INFINITY, before
+    cdef int turn
+    update_borders(state)
+    set_bounds(state)
+    for turn in range(count_rounds(job)):
+        before, miss = miss, total_excess(state)
+        if is_routed(job) and not job.has_plan and not is_worth_routing(state, miss, before):
+            break
+        update_borders(state)
+        follow_sites(job, turn)
+        if not is_routed(job):
+            plan_by_prices(state)
+        elif not job.has_plan:
+            plan_by_routes(state, job.turns)
+        job.has_plan = False
+        end_stage(job, "planning", True)
+        carry(state, job.turns)
+        end_stage(job, "carrying", total_excess(state) < miss)
+    if state.cost.distance and state.cost.bearing == NULL:
+        follow_sites(job, 0)
+    meet_bounds(job, tuning.patience)
+    if not state.cost.distance:
+        end_stage(job, "refining", refine(state, tuning.coarse_passes if state.top else 1))
+    return 0
+
+
+cdef int meet_bounds(Job* job, int patience) except -1 nogil:
+    if not total_excess(job.state):
+        return 0
+    if job.state.cost.migration:
+        aim_just_inside(job.state)
+    return end_stage(job, "balancing", balance(job.state, patience))
+
+
+cdef int keep_promise(Job* job) except -1 nogil:
+    """Where the closer bounds were missed, try harder for those that are promised."""
+    cdef State* state = job.state
+    cdef Py_ssize_t index
+    cdef Quota quota
+    for index in range(1, state.count):
+        quota = quota_of(state, index, 1)
+        state.region[index].low, state.region[index].high = quota.least, quota.most
+    if not total_excess(state):
+        return 0
+    update_borders(state)
+    meet_bounds(job, tuning.last_patience)
+    if total_excess(state) and state.seed == NULL and suits_recombining(state):
+        discard(&state.level.bearing)
+        end_stage(job, "recombining", recombine(state))
+    return 0 if state.cost.distance else end_stage(job, "refining", refine(state, 1))
+
+
+cdef bint suits_recombining(const State* state) noexcept nogil:
+    """It would leave large, solid regions in shapes that no refinement mends."""
+    if state.cells < tuning.large_region * (state.count - 1):
+        return True
+    return state.level.lattice == NULL or state.level.lattice.coast > state.cells
+
+
+cdef void set_bounds(State* state) noexcept nogil:
+    """The quotas for parts on the finest level. Other bounds are wide enough for their nodes."""
+    cdef Py_ssize_t index = 1
+    cdef Region* region
+    cdef int64_t target
+    cdef double slack
+    cdef Quota quota
+    bound_around(&state.region[FREE], state.region[FREE].load, state.total)
+    while index < state.count:
+        region = &state.region[index]
+        quota = quota_of(state, index, region.parts)
+        target = <int64_t>(state.quotas[index + region.parts - 1].target + 0.5)
+        target -= <int64_t>(state.quotas[index - 1].target + 0.5)
+        # A group keeps half of its slack for the splits to come.
+        slack = quota.slack / 2 if region.parts > 1 else (quota.high - quota.low) / 2.0
+        slack = max(slack, region.heaviest, tuning.coarse_slack * target)
+        bound_around(region, target, <int64_t>slack)
+        if not state.top and region.parts == 1:
+            region.low, region.high = quota.low, quota.high
+        index += region.parts
+
+
+cdef void aim_just_inside(State* state) noexcept nogil:
+    """So that chains move little: they fill other regions towards the middle."""
+    cdef Py_ssize_t index
+    cdef Region* region
+    cdef int64_t margin
+    for index in range(1, state.count):
+        region = &state.region[index]
+        margin = (region.high - region.low) // 2
+        if excess(region):
+            margin = min(margin, 2 * region.grain)
+        region.target = region.high - margin if region.load > region.high else region.low + margin
+
+
+cdef int count_rounds(const Job* job) noexcept nogil:
+    """Of planning and carrying. Long boundaries get fewer: small regions settle sooner."""
+    cdef const State* state = job.state
+    cdef double boundary = 1, budget = tuning.offers_per_cell * state.cells + tuning.base_work / 20
+    cdef Py_ssize_t index
+    if is_routed(job):
+        return tuning.top_rounds
+    if state.seed == NULL:
+        return tuning.centring_rounds if state.top == job.summit else 2
+    for index in range(state.count):
+        boundary += state.region[index].boundary.count
+    if state.top == job.summit:
+        return <int>min(max(budget / boundary, tuning.rounds_per_march), tuning.top_rounds)
+    return 2 if budget >= 2 * boundary else 1
+
+
+cdef bint is_worth_routing(const State* state, double miss, double before) noexcept nogil:
+    """Chains are quicker for what little is left, or once the plans are blocked."""
+    cdef double grains = 0
+    cdef Py_ssize_t index
+    for index in range(1, state.count):
+        grains += state.region[index].grain
+    return tuning.leftover * grains < miss < tuning.progress * before
+
+
+cdef int follow_sites(const Job* job, int turn) except -1 nogil:
+    cdef State* state = job.state
+    if not state.cost.distance or state.cost.bearing != NULL and not are_sites_stale(job, turn):
+        return 0
+    return move_centres(state) if state.seed == NULL else take_bearings(state)
+
+
+cdef bint are_sites_stale(const Job* job, int turn) noexcept nogil:
+    """Bearings from a march stay good for some rounds, and on the finer levels."""
+    cdef const State* state = job.state
+    cdef bint is_summit = state.top == job.summit
+    if is_routed(job):
+        return False
+    if state.seed != NULL:
+        if state.cost.is_straight or turn % tuning.rounds_per_march:
+            return False
+        return is_summit or state.top and state.level.count < tuning.cheap_level
+    # Shaken centres wait for the borders, which follow by a layer a round.
+    return turn >= tuning.rounds_per_march if is_summit else state.top > 0

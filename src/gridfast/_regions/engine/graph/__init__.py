@@ -1,0 +1,1 @@
+"""A level of the hierarchy, and the regions on it."""

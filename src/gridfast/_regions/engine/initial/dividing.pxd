@@ -1,0 +1,27 @@
+from libc.stdint cimport int32_t, uint64_t, uint8_t
+
+from gridfast._core.containers cimport List
+from gridfast._regions.engine.initial.bisection cimport Bisector
+from gridfast._regions.engine.initial.planes cimport Cutter
+from gridfast._regions.engine.state cimport State
+from gridfast._space.runs cimport Runs
+
+
+cdef struct Groups:
+    State* state
+    bint is_uneven  # whether the weights may differ enough for sweeps to beat planes
+    uint64_t attempt
+    List due  # the labels of the groups to split now
+    int32_t most_parts  # that a group may be left with
+    # For each slice:
+    Bisector* bisector
+    Cutter* cutter
+    # By label:
+    Runs* runs
+    int32_t* member  # one of its nodes
+    uint8_t* waits  # for the planes
+
+
+cdef Groups* open_groups(State* state, bint is_uneven, uint64_t attempt) except NULL nogil
+cdef int split_ready_groups(Groups* groups) except -1 nogil
+cdef int split_remaining_groups(Groups* groups) except -1 nogil

@@ -1,0 +1,1 @@
+"""How much weight should cross each border."""

@@ -1,0 +1,6 @@
+from libc.stdint cimport int32_t
+
+from gridfast._regions.engine.state cimport State
+
+
+cdef int carry(State* state, const int32_t* turns) except -1 nogil

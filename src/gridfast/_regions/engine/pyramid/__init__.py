@@ -1,1 +1,0 @@
-"""The space as ever coarser graphs."""

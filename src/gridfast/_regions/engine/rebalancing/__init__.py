@@ -1,1 +1,0 @@
-"""`rebalance`'s driver, and the flow that it plans and carries."""

@@ -1,1 +1,0 @@
-"""Which cells exist and touch, their components, and their weights."""

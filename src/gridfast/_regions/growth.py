@@ -1,0 +1,66 @@
+"""Regions from seeds: what `grow` does once its demands are settled."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gridfast._core.types import Array
+from gridfast._regions.engine.solver import Solver
+from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.roughness import Noise
+from gridfast._regions.scales import shift_for, width_of
+from gridfast._space.space import Space
+
+# The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
+_NODES_PER_SEED = 24
+_FEWEST_NODES = 400
+_AMPLE_NODES = 1500
+
+
+@dataclass(frozen=True)
+class Growth:
+    problem: Problem
+    seeds: Array
+    cover: Array  # for each seed, the share of its component that is to be claimed
+    area: float  # about how many cells will be claimed
+    cost: Array | None = None
+    noise: Noise = field(default_factory=Noise)
+    trims: bool = False  # whether a region that stays too heavy is cut back
+
+    def attempt(self, number: int) -> Attempt:
+        """Each later one drafts on a finer level. Its miss is the load outside the bounds."""
+        order, goal = self._order(), self.problem.goal
+        problem = replace(self.problem, goal=goal.taken(order))
+        labels = np.zeros(problem.space.inside.shape, np.int32)
+        solver = problem.solver(labels, number)
+        count_walks(solver, problem.space, self.seeds[order], self.cost, self.noise)
+        solver.draft(np.append(0, self.cover[order]), max(self._widest() - number, 0), self.trims)
+        grown = problem.outcome(solver, labels).renumbered(np.append(0, order + 1))
+        beyond = np.maximum(goal.least - grown.loads, grown.loads - goal.most)
+        return grown._replace(miss=math.fsum(beyond[beyond > 0]))
+
+    def _order(self) -> Array:
+        """Down the grid in bands, so that regions that follow each other share the cache."""
+        shape = self.problem.space.inside.shape
+        band = 2 * width_of(self.area / len(self.seeds), shape)
+        *others, col = np.unravel_index(self.seeds, shape)
+        return np.lexsort((self.seeds, col, *(axis // band for axis in others[::-1])))
+
+    def _widest(self) -> int:
+        """The draft's nodes have a side of 2 to this power."""
+
+        def for_nodes(nodes: int) -> int:
+            cells = self.area / max(nodes, _NODES_PER_SEED * len(self.seeds))
+            return shift_for(cells, self.problem.space.inside.shape)
+
+        # The finest drafts are by far the slowest, so they make do with fewer nodes.
+        return max(for_nodes(_AMPLE_NODES), min(for_nodes(_FEWEST_NODES), 2))
+
+
+def count_walks(
+    solver: Solver, space: Space, seeds: Array, cost: Array | None, noise: Noise
+) -> None:
+    is_straight = cost is None and space.is_open
+    solver.set_seeds(np.append(0, seeds).astype(np.int32), None if cost is None else cost.ravel())
+    solver.count_distance(is_straight, *noise)

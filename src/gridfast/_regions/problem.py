@@ -1,0 +1,79 @@
+"""The one problem that every job states, and the one policy for trying it again."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfast._core.types import Array, Grid
+from gridfast._regions.engine.solver import Solver
+from gridfast._regions.targets import Goal, Units
+from gridfast._space.labels import relabelled
+from gridfast._space.space import Space
+
+_CHECKED = bool(os.environ.get("GRIDFAST_CHECK"))
+_MOST_ATTEMPTS = 24
+# Work counts nodes visited, not time, so results repeat. This much takes a few tenths of a second,
+# which on a small grid buys many attempts.
+_SPARE_WORK = 6_000_000
+
+
+class Attempt(NamedTuple):
+    labels: Grid
+    loads: Array
+    miss: float
+    work: int
+
+    def renumbered(self, numbers: Array) -> "Attempt":
+        """With a new number for each label, from 0. The labels change in place."""
+        relabelled(self.labels, numbers, in_place=True)
+        return self._replace(loads=self.loads[np.argsort(numbers[1:])])
+
+
+@dataclass(frozen=True)
+class Problem:
+    space: Space
+    units: Units
+    goal: Goal
+
+    def solver(self, labels: Grid, attempt: int = 0) -> Solver:
+        """One that works on `labels` in place."""
+        weights = None if self.units.grid is None else self.units.grid.ravel()
+        adjacency, total = self.space.adjacency, self.units.total
+        return Solver(adjacency, weights, total, self.goal, labels.ravel(), attempt, _CHECKED)
+
+    def outcome(self, solver: Solver, labels: Grid) -> Attempt:
+        loads = np.empty(len(self.goal.targets), np.int64)
+        solver.read_loads(loads)
+        return Attempt(labels, loads, self.goal.miss(loads), solver.work)
+
+    def tamed(self) -> "Problem":
+        """The same, but aiming closer than a few heavy cells allow."""
+        if (units := self.units.tamed(self.goal)) is self.units:
+            return self
+        # Cells that were cut down must not fit two to a part.
+        tolerance = min(self.goal.tolerance, 1 if units.grid is self.units.grid else 0.5)
+        return Problem(self.space, units, Goal.of(units, self.goal.targets, tolerance))
+
+    def judged(self, attempt: Attempt, tamed: "Problem") -> Attempt:
+        """An attempt at the tamed problem, with the loads and the miss that it has in this one."""
+        whole, cut = self.units.grid, tamed.units.grid
+        if whole is not None and cut is not None and cut is not whole:
+            heavy = np.nonzero(whole != cut)
+            np.add.at(attempt.loads, attempt.labels[heavy] - 1, whole[heavy] - cut[heavy])
+        return attempt._replace(miss=self.goal.miss(attempt.loads))
+
+
+def best_attempt(run: Callable[[int], Attempt], *, at_least: int) -> Attempt:
+    """The first attempt that does not miss, or else the nearest of `at_least` or more."""
+    best = run(0)
+    work = best.work
+    for number in range(1, _MOST_ATTEMPTS):
+        if best.miss == 0 or (number >= at_least and work + work // number > _SPARE_WORK):
+            break
+        new = run(number)
+        work += new.work
+        best = new if new.miss < best.miss else best
+    return best
