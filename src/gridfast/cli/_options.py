@@ -99,6 +99,12 @@ def add_seed(command: ArgumentParser) -> None:
     command.add_argument("--seed", type=natural, default=0, metavar="N", help=text)
 
 
+def add_style(command: ArgumentParser, *, default: str | None) -> None:
+    text = "short boundaries, which suit processors, or round parts, which suit maps "
+    text += f"(default {default})" if default else "(default: inferred from the labels)"
+    command.add_argument("--style", choices=("short", "round"), default=default, help=text)
+
+
 def add_roughness(command: ArgumentParser) -> None:
     text = "of the borders, from 0 (smooth) to 1 (ragged)"
     command.add_argument("--roughness", type=fraction, default=0.0, metavar="R", help=text)

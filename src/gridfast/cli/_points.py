@@ -16,7 +16,7 @@ from gridfast.io.text import points
 def seeds(
     name: str, shape: Index, inside: Mask | None, where: Georeference | None
 ) -> tuple[Values, Array, Array | None]:
-    """The table, the cell of each seed, and any sizes. `grow` judges what is not refused here."""
+    """The table, the cell of each seed, and any sizes. The job judges what is not refused here."""
     where = where if where and (where.transform is not None or where.centres) else None
     columns = seed_columns(len(shape), on_map=bool(where))
     table, names = read(name, points.table, columns)

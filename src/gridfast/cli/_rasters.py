@@ -49,9 +49,8 @@ class Rasters:
             if "weights" not in names:
                 options.refuse("--inside needs --mask")
             names["mask"] = names.pop("weights")
-        others = [getattr(options, "bridges", None)] + [options.file] * (
-            options.file not in given.values()
-        )
+        others = [getattr(options, table, None) for table in ("bridges", "seeds")]
+        others += [options.file] * (options.file not in given.values())
         if [*names.values(), *others].count("-") > 1:
             options.refuse("only one of the files can be standard input")
         self._files: dict[str, tuple[Document, Raster]] = {}
@@ -72,7 +71,10 @@ class Rasters:
 
     def seeds(self, name: str) -> tuple[Array, Array | None]:
         """The cells of the seeds in a file, and any sizes."""
-        table, cells, sizes = _points.seeds(name, self.shape, self.inside, self.where)
+        inside = self.inside
+        if self.labels is not None and self.mask is None:  # the labelled cells are the space
+            inside = self.labels > 0 if inside is None else inside & (self.labels > 0)
+        table, cells, sizes = _points.seeds(name, self.shape, inside, self.where)
         self._tables["seeds"] = self._tables["sizes"] = table
         return cells, sizes
 
@@ -269,7 +271,7 @@ class Rasters:
         if table := self._tables.get(error.argument or ""):
             return table.placed(error.index[0] * table.shape[1] if error.index else None, error)
         role = "mask" if error.argument in ("islands", "space") else error.argument or ""
-        if role not in self._files and "seeds" in self._tables:
+        if role not in self._files and "seeds" in self._tables and self.labels is None:
             return self._tables["seeds"].placed(None, error)
         document, raster = self._files.get(role) or next(iter(self._files.values()))
         offset = None

@@ -29,8 +29,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     choices = "error", "drop", "attach", "split"
     add("--islands", choices=choices, default="error", help="for a mask in several pieces")
-    text = "short boundaries, which suit processors, or round parts, which suit maps"
-    add("--style", choices=("short", "round"), default="short", help=text)
+    _options.add_style(command, default="short")
     _options.add_roughness(command)
     add(
         "--workers",
