@@ -15,7 +15,7 @@ export PATH := $(BIN):$(PATH)
 PLATFORMS := $(addprefix test-,windows musl arm64 no-avx2 newest free-threaded compile-only)
 
 .PHONY: demo test lint bench sweep wheel wheel-test install-test sanitize fuzz clean $(PLATFORMS)
-.PHONY: sanitize-regions fuzz-regions
+.PHONY: sanitize-regions fuzz-regions profile-build coverage
 
 demo: $(VENV)/built
 	"$(BIN)/gridfast" bench
@@ -65,6 +65,13 @@ fuzz-regions: $(VENV)/extra-test
 fuzz: $(VENV)/extra-fuzz fuzz-regions
 	tools/fuzz.sh text $(FUZZ_SECONDS)
 	tools/fuzz.sh links $(FUZZ_SECONDS)
+
+profile-build: $(VENV)/extra-test
+	GRIDFAST_INSTRUMENT=profile "$(BIN)/python" setup.py --quiet build --build-lib build/profile/lib
+
+# TESTS narrows it, as in TESTS=tests/engine.
+coverage: $(VENV)/extra-test $(VENV)/extra-coverage
+	tools/coverage.sh $(TESTS)
 
 clean:
 	rm -rf "$(VENV)" build dist src/*.egg-info $(shell find src -name '*.so')
