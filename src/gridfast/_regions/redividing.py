@@ -18,17 +18,21 @@ _LEAST_SAVED = 0.03  # of the whole boundary, since this takes as long as a part
 
 def redivided(problem: Problem, solver: Solver, shifted: Attempt) -> Grid | None:
     """New labels for the pairs where the boundary saved outweighs the migration; None if none."""
-    labels, units = shifted.labels, problem.units
+    labels, weighing = shifted.labels, problem.weighing
     if not (before := _promising_pairs(solver, shifted)):
         return None
     new = divided_among([np.array(pair) - 1 for pair in before], problem, labels, shifted.loads)
-    relabelled(new, best_numbers(new, labels, units, problem.goal.targets), in_place=True)
+    numbers = best_numbers(new, labels, weighing, problem.goal.targets)
+    for one, other in before:  # each pair may be taken back alone, so it keeps its own two
+        is_swapped = numbers[one] == other or numbers[other] == one
+        numbers[[one, other]] = (other, one) if is_swapped else (one, other)
+    relabelled(new, numbers, in_place=True)
     measurer = problem.solver(new)
     measurer.mend()
     after = measurer.borders(0)
     cells = np.flatnonzero(new != labels)
     givers = labels.ravel()[cells]
-    weights = None if units.grid is None else units.grid.ravel()[cells]
+    weights = None if weighing.grid is None else weighing.grid.ravel()[cells]
     moved = np.bincount(givers, weights, len(shifted.loads) + 1)
     pays = np.zeros(len(moved), bool)
     for pair, length in before.items():
