@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 from gridfast._regions.problem import Problem
-from gridfast._regions.targets import Goal, Units
-from gridfast._space.space import Space
+from gridfast._regions.targets import Goal, Weighing
+from gridfast._space.grid_domain import GridDomain
 
 
-def problem_on(space, parts, weights=None, tolerance=0.01):
-    """`space` may be a mask."""
-    space = space if isinstance(space, Space) else Space.of(space)
-    units = Units.of(np.ones(space.inside.shape) if weights is None else weights, space.inside)
-    return Problem(space, units, Goal.of(units, parts, tolerance))
+def problem_on(domain, parts, weights=None, tolerance=0.01):
+    """`domain` may be a mask."""
+    domain = GridDomain.of(domain) if isinstance(domain, np.ndarray) else domain
+    weighing = Weighing.of(
+        np.ones(domain.inside.shape) if weights is None else weights, domain.inside
+    )
+    return Problem(domain, weighing, Goal.of(weighing, parts, tolerance))
 
 
 def mended(problem, start):

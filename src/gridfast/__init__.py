@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gridfast._regions.grow import grow
     from gridfast._regions.partition import partition
     from gridfast._regions.rebalance import rebalance
+    from gridfast._space.space import Space
 
 __version__ = "0.2.0"
 
@@ -34,6 +35,7 @@ __all__ = [
     "GridError",
     "Measurement",
     "Placement",
+    "Space",
     "assemble",
     "bench",
     "box_cut",
@@ -61,6 +63,7 @@ if not TYPE_CHECKING:
         GridError="_core.errors",
         Measurement="_inspect.measurement",
         Placement="_locate.placement",
+        Space="_space.space",
         assemble="_exact.assemble",
         box_cut="_regions.box_cut",
         fill_triangle="_exact.fill",

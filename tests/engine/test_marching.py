@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from engine_problems import problem_on
 
-from gridfast._space.space import Space
+from gridfast._space.grid_domain import GridDomain
 
 
 def marched(labels, seeds, slowness=None, **space):
     labels = np.array(labels, np.int32)
-    solver = problem_on(Space.of(labels > 0, **space), len(seeds)).solver(labels)
+    solver = problem_on(GridDomain.of(labels > 0, **space), len(seeds)).solver(labels)
     cells = np.ravel_multi_index(tuple(np.transpose(seeds)), labels.shape)
     slowness = None if slowness is None else slowness.astype(np.float32).ravel()
     solver.set_seeds(np.append(0, cells).astype(np.int32), slowness)

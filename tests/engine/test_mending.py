@@ -7,7 +7,7 @@ from label_graphs import adjacent_cells
 from region_checks import assert_connected_regions, largest_piece, random_mask
 from scipy import ndimage
 
-from gridfast._space.graph import Graph
+from gridfast import Space
 
 
 def scraps(rng, ndim):
@@ -29,7 +29,8 @@ def test_each_region_keeps_its_heaviest_piece_and_ends_in_one(ndim, as_graph):
         count, space, cells = int(before.max()), mask, ...
         if as_graph:
             edges = (mask.cumsum() - 1)[adjacent_cells(mask).T]
-            space, cells = Graph(int(mask.sum()), edges), mask
+            space = Space.graph(edges, cells=mask.sum())._graph(needs_points=False)
+            cells = tuple(np.argwhere(mask)[space.nodes.argsort()].T)
         problem = problem_on(space, count, weights[cells])
         solver, labels = mended(problem, before[cells])
         after = np.zeros(mask.shape, np.int32)

@@ -23,11 +23,11 @@ def stages():
 
 def test_other_values_hold_only_within_their_context():
     usual = stages()
-    with tuned(coarse_passes=0):
+    with tuned(passes=0):
         fewer = stages()
         with tuned():
             assert stages() == fewer
-        with tuned(coarse_passes=5):
+        with tuned(passes=5):
             assert stages()["refining"].work > fewer["refining"].work
         assert stages() == fewer
     assert fewer["refining"].work < usual["refining"].work
@@ -36,16 +36,16 @@ def test_other_values_hold_only_within_their_context():
 
 def test_an_error_restores_the_values():
     usual = stages()
-    with pytest.raises(ZeroDivisionError), tuned(coarse_passes=0):
+    with pytest.raises(ZeroDivisionError), tuned(passes=0):
         raise ZeroDivisionError
     assert stages() == usual
 
 
 def test_a_name_or_a_value_that_does_not_fit_is_refused():
     with pytest.raises(KeyError, match="has no haste, luck"):
-        tuned(luck=1, haste=2, coarse_passes=1)
+        tuned(luck=1, haste=2, passes=1)
     with pytest.raises(TypeError):
-        tuned(coarse_passes="two")
+        tuned(passes="two")
 
 
 def test_the_stages_account_for_all_the_work():

@@ -84,7 +84,7 @@ def test_a_measurement_of_compact_regions_stays_small():
     assert len(pickle.dumps(measure(labels, labels / 2))) < 20_000
 
 
-@pytest.mark.parametrize("name", ["start", "stop", "centres", "neighbours"])
+@pytest.mark.parametrize("name", ["start", "stop", "centres", "neighbours", "ghosts", "degrees"])
 def test_a_released_pickle_says_why_it_has_no_new_attribute(name):
     old = object.__new__(Measurement)
     vars(old).update(vars(measure([[1, 2]])))

@@ -23,6 +23,12 @@ def draw_count(rng, cells):
     return int(np.clip(count, 1, MOST_REGIONS))
 
 
+def draw_count_on(rng, ground):
+    """As `draw_count`, but seldom fewer than the districts."""
+    fewest = len(ground.each_district()) if rng.random() < 0.95 else 1
+    return max(draw_count(rng, max(ground.nodes.sum(), 1)), fewest)
+
+
 def draw_shares(rng, count):
     match pick(rng, "whole", "whole", "near", "tail", "extreme"):
         case "whole":

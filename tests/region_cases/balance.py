@@ -47,8 +47,8 @@ class Balance:
             self.is_in |= (abs(self.errors) == self.heaviest) & (targets % 1 == 0)
 
     @classmethod
-    def of_parts(cls, labels, weights, parts, tolerance):
-        held = held_weights(weights, labels > 0)
+    def of_parts(cls, labels, call, ground, parts):
+        held, tolerance = ground.gathered(held_weights(call.weights, labels > 0)), call.tolerance
         return cls(labels, held, shared_out(held.sum(), parts), tolerance)
 
     def assert_told(self, messages):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridfast import Space
 from region_cases import grow, partition, rebalance
 from region_cases.drawing import OMITTED, Draft, disguised
 
@@ -36,6 +37,17 @@ def draw_case(number):
 
 
 def _literal(value):
+    if isinstance(value, Space):
+        given = value._given
+        if len(value.shape) == 1:
+            first, options = given.edges, {"cells": given.size, "lengths": given.lengths}
+            options["points"] = given.points
+        else:
+            first, options = given.inside, {"wrap": given.wrap, "corners": given.corners}
+            options["bridges"] = np.stack(np.unravel_index(given.bridges, value.shape), axis=-1)
+            options["spacing"] = given.spacing
+        listed = "".join(f", {name}={_literal(each)}" for name, each in options.items())
+        return f"Space.{'grid' if first.dtype == bool else 'graph'}({_literal(first)}{listed})"
     if np.ma.isMaskedArray(value):
         return f"np.ma.array({_literal(value.data)}, mask={np.ma.getmaskarray(value).tolist()})"
     if isinstance(value, np.ndarray):

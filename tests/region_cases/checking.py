@@ -15,7 +15,7 @@ def check_case(case):
     """Returns "refused", "warned" or "met"."""
     job, call = JOBS[case.job], Call(getattr(gridfast, case.job), case.arguments)
     ground = job.ground_of(call)
-    refusal = job.refusal(call, ground)
+    refusal = ground.is_refused or job.refusal(call, ground)
     try:
         labels, messages = call.again()
     except gridfast.GridError as error:
@@ -24,6 +24,10 @@ def check_case(case):
         raise AssertionError(f"good input is refused: {error}") from error
     assert not refusal, "bad input is not refused"
     assert labels.shape == ground.inside.shape, "the result has another shape"
+    assert not labels[~ground.inside].any(), "a region leaves the space"
+    assert ground.keeps_units(labels), "a unit is divided"
+    held = np.unique(np.stack([labels, ground.districts])[:, labels > 0], axis=1)[0]
+    assert len(held) == len(set(held)), "a region lies in two districts"
     job.check(call, ground, labels, messages)
     _check_repeats(call, [*job.equivalents(call), *_equivalents(call, ground)], labels, messages)
     return "warned" if messages else "met"

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from gridfast import Space
 from region_cases import amounts, grow_draws, spaces
 from region_cases.balance import (
     NUMBER,
@@ -14,16 +15,15 @@ from region_cases.balance import (
     shared_out,
     sums_by,
 )
-from region_cases.ground import Ground, inside_of
+from region_cases.ground import Ground, index_of, inside_of
 
 DRAWS = {
     "_inside": spaces.draw_inside,
-    "_hiding": spaces.draw_hiding,
+    "_hiding": grow_draws.draw_hiding,
+    **spaces.WHERE,
     "space": grow_draws.draw_space,
     "seeds": grow_draws.draw_seeds,
     "weights": grow_draws.draw_weights,
-    "wrap": spaces.draw_wrap,
-    "bridges": spaces.draw_bridges,
     "sizes": grow_draws.draw_sizes,
     "shares": grow_draws.draw_shares,
     "tolerance": amounts.draw_tolerance,
@@ -34,20 +34,21 @@ DRAWS = {
 
 
 def ground_of(call):
-    mask = np.ones(call.space) if isinstance(call.space, tuple) else call.space
+    mask = call.space._inside if isinstance(call.space, Space) else call.space
+    mask = np.ones(mask) if isinstance(mask, tuple) else mask
     inside = inside_of(mask if call.weights is None else call.weights, mask)
-    return Ground(inside, call.wrap, call.bridges)
+    return Ground(inside, call)
 
 
 def refusal(call, ground):
     """None where the sizes are too much, but by no more than the tolerance."""
-    if call.sizes is None:
-        return False
-    _, homes, rooms = _homes(call, ground)
+    if call.sizes is None or ground.refuses_seeds(call.seeds):
+        return ground.refuses_seeds(call.seeds)
+    held, homes, rooms = _homes(call, ground)
     wanted = sums_by(homes, np.full(len(homes), call.sizes), len(rooms))
-    if call.weights is None:
+    if _counts_cells(call, ground):
         return bool((wanted > rooms).any())
-    if (wanted > rooms * (1 + call.tolerance + 10 * ROUNDING)).any():
+    if (wanted > rooms * (1 + call.tolerance) + held.sum() * 10 * ROUNDING).any():
         return True
     return None if (wanted > rooms * (1 + ROUNDING / 10)).any() else False
 
@@ -55,24 +56,25 @@ def refusal(call, ground):
 def equivalents(call):
     if not call.roughness:
         yield {"rng": None}
-    if call.weights is None:
+    if call.weights is None and call.units is None:
         yield {"tolerance": 1 - call.tolerance}
 
 
 def check(call, ground, labels, messages):
     held, homes, rooms = _homes(call, ground)
     count = len(homes)
-    assert not labels[~ground.inside].any(), "a region leaves the space"
-    assert (labels[_seeds(call)] == np.arange(1, count + 1)).all(), "a region lacks its seed"
+    assert (labels[index_of(call.seeds)] == np.arange(1, count + 1)).all(), (
+        "a region lacks its seed"
+    )
     assert ground.are_connected(labels, count), "a region is in pieces"
     if call.sizes is None:
         messages = _check_all_given_out(ground, homes, labels, messages)
-        targets = _shared_targets(call, homes, rooms)
+        targets = _shared_targets(call, ground, homes, rooms)
     else:
         targets = np.full(count, call.sizes, float)
 
     balance = Balance(labels, held, targets, call.tolerance)
-    if call.weights is None:
+    if _counts_cells(call, ground):
         _check_cells(call, ground, labels, balance, messages)
     else:
         balance.assert_told(messages)
@@ -80,17 +82,22 @@ def check(call, ground, labels, messages):
         assert call.sizes is None or not is_above.any(), "a region is above its size"
 
 
-def _seeds(call):
-    return tuple(np.transpose(call.seeds))
+def _counts_cells(call, ground):
+    return call.weights is None and not ground.units.any()
 
 
 def _homes(call, ground):
     """The weights, the piece of each seed, and the weight of each piece."""
     held = held_weights(ground.inside if call.weights is None else call.weights, ground.inside)
-    return held, ground.pieces[_seeds(call)], sums_by(ground.pieces, held, ground.pieces.max())
+    held = ground.gathered(held)
+    return (
+        held,
+        ground.pieces[index_of(call.seeds)],
+        sums_by(ground.pieces, held, ground.pieces.max()),
+    )
 
 
-def _shared_targets(call, homes, rooms):
+def _shared_targets(call, ground, homes, rooms):
     shares = np.ones(len(homes)) if call.shares is None else np.asarray(call.shares)
     targets = np.zeros(len(homes))
     for home in np.unique(homes):
@@ -98,7 +105,7 @@ def _shared_targets(call, homes, rooms):
         while rest.any():
             targets[rest] = shared_out(room, shares[rest])
             # A size in cells is at least the seed, which leaves less for the others.
-            small = rest & (targets < 1) & (call.weights is None)
+            small = rest & (targets < 1) & _counts_cells(call, ground)
             if not small.any():
                 break
             targets[small], rest, room = 1, rest & ~small, room - small.sum()

@@ -9,12 +9,12 @@ from region_checks import boundary
 from region_cases import amounts, spaces
 from region_cases.balance import NUMBER, ROUNDING, Balance, count_of, held_weights, number_in
 from region_cases.drawing import OMITTED, one_of, pick
-from region_cases.ground import Ground, inside_of
+from region_cases.ground import Ground, has_regions, inside_of
 
 
 def draw_parts(rng, draft):
     cells, side = int(draft.inside.sum()), math.gcd(*draft.inside.shape[-2:])
-    count = amounts.draw_count(rng, cells)
+    count = amounts.draw_count_on(rng, Ground.of_draft(draft))
     if rng.random() < 0.05:
         return pick(rng, cells + 1, min(math.ceil(cells / side**2), amounts.MOST_REGIONS))
     return pick(rng, count, count, amounts.draw_shares(rng, count))
@@ -23,13 +23,13 @@ def draw_parts(rng, draft):
 DRAWS = {
     "_inside": spaces.draw_inside,
     "_hiding": spaces.draw_hiding,
+    **spaces.WHERE,
+    "space": spaces.the_drawn_space,
     "weights": amounts.draw_weights,
     "parts": draw_parts,
     "mask": spaces.draw_mask,
     "tolerance": amounts.draw_tolerance,
-    "wrap": spaces.draw_wrap,
     "islands": one_of(OMITTED, "error", "drop", "attach", "attach", "split", "split", "split"),
-    "bridges": spaces.draw_bridges,
     "style": one_of(OMITTED, "short", "round"),
     "roughness": amounts.draw_roughness,
     "rng": amounts.draw_rng,
@@ -38,12 +38,20 @@ DRAWS = {
 
 
 def ground_of(call):
-    return Ground(inside_of(call.weights, call.mask), call.wrap, call.bridges)
+    return Ground(inside_of(call.weights, call.mask), call)
 
 
 def refusal(call, ground):
-    room = ground.sizes.sum() if call.islands == "split" else ground.sizes.max()
-    return count_of(call.parts) > room or (call.islands == "error" and ground.pieces.max() > 1)
+    districts = ground.each_district()
+    lands = districts
+    if call.islands != "split":
+        lands = [ground.largest_pieces(each)[0] for each in districts]
+    if call.islands == "error" and ground.pieces.max() > len(districts):
+        return True
+    is_refused = not len(districts) <= count_of(call.parts) <= (sum(lands) * ground.nodes).sum()
+    # Of two pieces with as many cells, either may count as the largest.
+    is_open = ground.units.any() and any(len(ground.largest_pieces(each)) > 1 for each in districts)
+    return None if is_open and call.islands != "split" else is_refused
 
 
 def equivalents(call):
@@ -56,15 +64,15 @@ def equivalents(call):
 
 def check(call, ground, labels, messages):
     _check_connection(call, ground, labels)
-    balance = Balance.of_parts(labels, call.weights, call.parts, call.tolerance)
+    balance = Balance.of_parts(labels, call, ground, call.parts)
     balance.assert_told(messages)
-    if messages and call.islands != "drop" and ground.pieces.max() > 1:
+    if messages and len(np.unique(ground.pieces[labels > 0])) > 1:
         check_island_named(call, ground, labels, balance, messages[0])
     if call.style == "short" and not call.roughness:
         _check_lattice(call, ground, labels)
     elif messages:
         short, _ = call.again(style="short", roughness=0)
-        least = Balance.of_parts(short, call.weights, call.parts, call.tolerance).misses.max()
+        least = Balance.of_parts(short, call, ground, call.parts).misses.max()
         is_as_good = balance.misses.max() <= max(least, 1) * (1 + ROUNDING)
         assert is_as_good, "round parts miss the balance by more than short ones"
 
@@ -74,30 +82,39 @@ def check_island_named(call, ground, labels, balance, message):
         worst = int(re.search(r": part (\d+)", message)[1])
         assert len(np.unique(ground.pieces[labels == worst])) == 1, f"islets unnamed: {message}"
         return
-    said = re.search(rf"island at cell \((.*?)\) weighs ({NUMBER})", message)
+    held = held_weights(call.weights, labels > 0)
+    if said := re.search(rf"district (\d+) weighs ({NUMBER})", message):
+        weight = held[ground.districts == int(said[1])].sum()
+        assert balance.agrees(number_in(said[2]), weight), f"a wrong weight: {message}"
+        return
+    said = re.search(rf"island at cell \(?(.*?)\)? weighs ({NUMBER})", message)
     assert said, f"the warning names no island: {message}"
     piece = ground.pieces[tuple(map(int, said[1].split(",")))]
-    weight = held_weights(call.weights, ground.inside)[ground.pieces == piece].sum()
+    weight = held[ground.pieces == piece].sum()
     assert piece, f"the warning names a cell outside: {message}"
     assert balance.agrees(number_in(said[2]), weight), f"a wrong weight of an island: {message}"
 
 
 def _check_connection(call, ground, labels):
-    count = count_of(call.parts)
-    if call.islands == "drop":
-        is_largest = any(np.array_equal(labels > 0, land) for land in ground.largest_pieces())
-        assert is_largest, "the labels do not cover just the largest piece"
-        assert ground.are_connected(labels, count), "a part is empty or in pieces"
-        return
-    ground.assert_split(labels, count)
-    if call.islands == "attach":
-        on_land = (ground.are_connected(labels * land, count) for land in ground.largest_pieces())
-        assert any(on_land), "a part has no share of the largest piece"
+    if call.islands != "drop":
+        ground.assert_split(labels, count_of(call.parts))
+    before = 0
+    for district in ground.each_district():
+        own, lands = (labels - before) * (district & (labels > 0)), ground.largest_pieces(district)
+        assert has_regions(own, own.max()), "the labels do not run in order of district"
+        if call.islands == "drop":
+            lands = [land for land in lands if np.array_equal(own > 0, land)]
+            assert lands, "the labels do not cover just the largest piece"
+        on_land = (ground.are_connected(own * land, own.max()) for land in lands)
+        assert call.islands == "split" or any(on_land), "a part is not one piece of the largest"
+        before += own.max()
+    assert before == count_of(call.parts), "there are too few parts"
 
 
 def _check_lattice(call, ground, labels):
     """Only for exact squares, since the docs do not say how near is near."""
     is_plain = labels.ndim == 2 and not np.any(call.wrap) and not len(ground.bridges)
+    is_plain &= call.space is None and call.units is None and call.within is None
     if not is_plain or np.ndim(call.parts) or not ground.inside.all():
         return
     (rows, cols), side = labels.shape, math.isqrt(labels.size // call.parts)

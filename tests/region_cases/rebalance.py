@@ -6,15 +6,15 @@ from gridfast import partition
 from region_cases import amounts, rebalance_draws, spaces
 from region_cases.balance import Balance, count_of
 from region_cases.calls import outcome
-from region_cases.ground import Ground, has_regions, inside_of
+from region_cases.ground import Ground, has_regions, index_of, inside_of
 from region_cases.partition import check_island_named
 
 DRAWS = {
     "_inside": spaces.draw_inside,
     "_hiding": rebalance_draws.draw_hiding,
     "mask": spaces.draw_mask,
-    "wrap": spaces.draw_wrap,
-    "bridges": spaces.draw_bridges,
+    **spaces.WHERE,
+    "space": spaces.the_drawn_space,
     "labels": rebalance_draws.draw_labels,
     "weights": amounts.draw_weights,
     "parts": rebalance_draws.draw_parts,
@@ -24,9 +24,12 @@ DRAWS = {
 }
 
 
+def _inside_of(call):
+    return inside_of(call.weights, np.greater(call.labels, 0) if call.mask is None else call.mask)
+
+
 def ground_of(call):
-    mask = np.greater(call.labels, 0) if call.mask is None else call.mask
-    return Ground(inside_of(call.weights, mask), call.wrap, call.bridges)
+    return Ground(_inside_of(call), call)
 
 
 def refusal(call, ground):
@@ -34,10 +37,13 @@ def refusal(call, ground):
     if before.max() < 1 or not has_regions(before, before.max()):
         return True
     if call.seeds is not None and (
-        call.style == "short" or len(call.seeds) != count_of(_parts(call))
+        call.style == "short"
+        or len(call.seeds) != count_of(_parts(call))
+        or ground.refuses_seeds(call.seeds)
+        or not all(each[index_of(call.seeds)].any() for each in ground.each_district())
     ):
         return True
-    return count_of(_parts(call)) > ground.sizes.sum()
+    return not len(ground.each_district()) <= count_of(_parts(call)) <= ground.nodes.sum()
 
 
 def equivalents(call):
@@ -51,7 +57,7 @@ def check(call, ground, labels, messages):
     parts = _parts(call)
     ground.assert_split(labels, count_of(parts))
     assert _holds_seeds(call, labels), "a region lacks its seed"
-    balance = Balance.of_parts(labels, call.weights, parts, call.tolerance)
+    balance = Balance.of_parts(labels, call, ground, parts)
     balance.assert_told(messages)
     before = np.maximum(call.labels, 0) * ground.inside
     if _is_settled(call, ground, before):
@@ -66,7 +72,7 @@ def check(call, ground, labels, messages):
                 "the balance is missed where a fresh partition meets it"
             )
     elif balance.is_in.all():
-        again, _ = call.again(labels=labels.copy())
+        again, _ = call.again(labels=labels.copy(), mask=_inside_of(call))
         assert np.array_equal(again, labels), "a balanced result is changed by a second call"
 
 
@@ -77,12 +83,13 @@ def _parts(call):
 def _holds_seeds(call, labels):
     if call.seeds is None:
         return True
-    return np.array_equal(labels[tuple(np.transpose(call.seeds))], 1 + np.arange(len(call.seeds)))
+    return np.array_equal(labels[index_of(call.seeds)], 1 + np.arange(len(call.seeds)))
 
 
 def _misses_afresh(call, ground):
-    space = {"mask": ground.inside, "wrap": call.wrap, "bridges": call.bridges}
-    options = {"tolerance": call.tolerance, "islands": "split", **space}
+    names = "tolerance", "wrap", "bridges", "space", "units", "within"
+    options = {name: getattr(call, name) for name in names}
+    options |= {"mask": _inside_of(call), "islands": "split"}
     return outcome(partition, weights=call.weights, parts=_parts(call), **options)[1]
 
 
@@ -96,6 +103,7 @@ def _is_settled(call, ground, labels):
     return (
         np.array_equal(labels > 0, ground.inside)
         and _holds_seeds(call, labels)
+        and ground.keeps_units(labels)
         and ground.are_connected(labels, count_of(parts))
-        and Balance.of_parts(labels, call.weights, parts, call.tolerance).is_in.all()
+        and Balance.of_parts(labels, call, ground, parts).is_in.all()
     )

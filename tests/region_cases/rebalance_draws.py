@@ -12,7 +12,7 @@ from region_cases.ground import Ground
 
 def draw_labels(rng, draft):
     inside, shape = draft.inside, draft.inside.shape
-    count = amounts.draw_count(rng, inside.sum())
+    count = amounts.draw_count_on(rng, Ground.of_draft(draft))
     match pick(rng, "nearest", "nearest", "nearest", "ribbons", "blocks", "noise"):
         case "nearest":
             labels = _nearest_seeds(rng, draft, count)
@@ -48,7 +48,7 @@ def draw_parts(rng, draft):
         case "same":
             return pick(rng, OMITTED, OMITTED, count)
         case "count":
-            other = amounts.draw_count(rng, draft.inside.sum())
+            other = amounts.draw_count_on(rng, Ground.of_draft(draft))
             return pick(rng, count + 1, max(count - 1, 1), other, other)
         case "shares":
             return amounts.draw_shares(rng, count)
@@ -65,7 +65,7 @@ def draw_seeds(rng, draft):
         return OMITTED
     count = count_of(max(draft.labels.max(), 1) if draft.parts is None else draft.parts)
     count += rng.random() < 0.03
-    cells = rng.permutation(np.argwhere(draft.inside))
+    cells = rng.permutation(np.argwhere(Ground.of_draft(draft).nodes))
     if count > len(cells):
         return OMITTED
     regions, firsts = np.unique(draft.labels[tuple(cells.T)], return_index=True)
@@ -76,7 +76,7 @@ def draw_seeds(rng, draft):
     chosen[regions[at_home] - 1] = firsts[at_home]
     spare = np.setdiff1d(np.arange(len(cells)), chosen)
     chosen[chosen < 0] = spare[: np.count_nonzero(chosen < 0)]
-    return cells[chosen]
+    return cells[chosen, 0] if draft.inside.ndim == 1 else cells[chosen]
 
 
 def draw_style(rng, draft):
@@ -87,9 +87,7 @@ def draw_style(rng, draft):
 
 def _nearest_seeds(rng, draft, count):
     """Connected regions, and 0 in pieces with no seed."""
-    inside = draft.inside
-    bridges = None if isinstance(draft.bridges, str) else draft.bridges
-    one, other = Ground(inside, draft.wrap, bridges).edges.astype(np.int32)
+    inside, (one, other) = draft.inside, Ground.of_draft(draft).edges.astype(np.int32)
     # Lengths that differ leave SciPy no tie to break.
     graph = sparse.csr_array((1 + rng.random(len(one)), (one, other)), (inside.size,) * 2)
     seeds = rng.permutation(np.flatnonzero(inside))[:count]

@@ -1,6 +1,7 @@
 """The first few hundred drawn cases. `make sanitize-regions` and `make fuzz` run many more."""
 
 import inspect
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -36,8 +37,11 @@ def test_every_argument_is_drawn(cases):
 
 def test_a_number_repeats_its_case_and_prints_as_the_call(cases):
     for number, case in list(cases.items())[:40]:
-        pasted = eval(str(draw_case(number)), {"np": np, case.job: dict})
+        pasted = eval(str(draw_case(number)), {"np": np, "Space": gridfast.Space, case.job: dict})
         assert pasted.keys() == case.arguments.keys()
         for name, value in case.arguments.items():
-            for part in np.ma.getdata, np.ma.getmaskarray:
+            parts = np.ma.getdata, np.ma.getmaskarray
+            if isinstance(value, gridfast.Space):
+                parts = map(attrgetter, ["edges", "lengths", "points"])
+            for part in parts:
                 np.testing.assert_array_equal(part(pasted[name]), part(value), strict=True)

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pytest
 from label_graphs import delaunay_mesh
-from region_checks import coast, drift, is_balanced
+from region_checks import boundary, coast, drift, is_balanced
 from scipy import ndimage
 from sweep_figures import figures, walks
 
@@ -227,3 +227,10 @@ def test_a_hundred_steps_of_a_moving_hot_spot_leave_good_shapes(has_coast, parts
         labels = rebalance(labels, weights_at(step))
     assert figures.boundary(labels) <= 1.2 * figures.boundary(fresh)
     assert figures.worst_halo(labels) <= 1.4 * figures.worst_halo(fresh)
+
+
+@pytest.mark.parametrize("size", [300, 4000])
+@pytest.mark.parametrize("seed", [(150, 150), (155, 60), (90, 210)])
+def test_a_small_region_beside_a_large_one_is_no_needle(seed, size):
+    labels = grow((300, 300), [(150, 30), seed], [300**2 - size, size])
+    assert boundary(labels) <= 1.25 * 4 * size**0.5

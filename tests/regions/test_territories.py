@@ -279,4 +279,7 @@ def test_the_robots_example(tmp_path, monkeypatch):
 def test_the_provinces_example(tmp_path, monkeypatch):
     found = run_example("provinces_for_a_game", tmp_path, monkeypatch)
     assert ((found["provinces"] > 0) == found["land"]).all()
-    assert is_balanced(found["realms"], found["wealth"], 6)
+    provinces, realms = (found[name][found["land"]] for name in ("provinces", "realms"))
+    pairs = np.unique(np.stack([provinces, realms]), axis=1)
+    assert pairs.shape == (2, 250)
+    assert is_balanced(pairs[1], np.bincount(provinces, found["wealth"][found["land"]])[1:], 6)

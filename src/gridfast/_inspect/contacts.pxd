@@ -79,12 +79,17 @@ cdef inline int merge_lengths(Records* found) except -1 nogil:
     return 0
 
 
-cdef inline int list_contacts(const Labels* labels, Wanted wanted, Records* found) except -1 nogil:
+cdef inline int list_contacts(
+    const Labels* labels, Wanted wanted, int axis, Records* found
+) except -1 nogil:
+    """Through the bridges, and the faces across `axis`, or across all if that is negative."""
     cdef Faces faces = all_faces(along_rows=True)
     cdef Py_ssize_t cell, other, bridge, merge_at = FIRST_MERGE
     cdef uint64_t boundary
     reserve(found, min(labels.count // 4, FIRST_ROOM))
     while next_faces(&faces, labels):
+        if 0 <= axis != faces.kind >> 1:
+            continue
         boundary = between_labelled(&faces, labels)
         if boundary:
             boundary &= between_unlike(&faces, labels)

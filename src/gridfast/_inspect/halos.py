@@ -6,12 +6,20 @@ from numbers import Integral
 
 from numpy.typing import ArrayLike
 
+from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_flag, as_int
 from gridfast._core.types import Array
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import padded, seams_and_bridges
-from gridfast._space.labels import as_labels, negative_label
-from gridfast._space.space import Bridges, Wrap
+from gridfast._inspect.labels import (
+    as_volume,
+    contacts_by_faces,
+    contacts_of,
+    labels_on,
+    lattice_in,
+)
+from gridfast._space.labels import negative_label
+from gridfast._space.rasters import Bridges, Wrap
+from gridfast._space.space import Space, as_space
 
 Pair = tuple[int, int]
 
@@ -62,22 +70,27 @@ def halos(
     corners: bool = False,
     wrap: Wrap = False,
     bridges: Bridges = None,
+    space: Space | None = None,
 ) -> Mapping[Pair, Array]:
     """List the cells of each region that lie near each other region.
 
     Parameters
     ----------
-    labels : array_like, 2-D or 3-D
+    labels : array_like, 2-D or 3-D, or of the shape of `space`
         Integers up to 2^31 - 1. Cells that are masked, 0 or -1 belong to no region.
     width : int
-        How many steps the halo reaches. A step crosses a face or a bridge, into a labelled cell.
+        How many steps the halo reaches. A step crosses a face, a bridge or an edge of `space`,
+        into a labelled cell.
     corners : bool
         Take instead every labelled cell within `width` along each axis, whatever lies between, as
-        a square stencil needs. Crossing a bridge uses up one of the `width`.
+        a square stencil needs. Crossing a bridge uses up one of the `width`. Only for grids.
     wrap : bool, or one bool for each axis
         Whether the two ends of an axis touch. One flag alone is for the last axis.
     bridges : array_like of shape (m, 2, ndim), or "auto", optional
         Pairs of labelled cells that count as adjacent, as in `partition`.
+    space : Space, optional
+        Which cells touch, in place of `wrap` and `bridges`. Cells outside its mask belong to no
+        region, whatever their labels.
 
     Returns
     -------
@@ -93,9 +106,22 @@ def halos(
     (2, 1) [2]
     """
     width, corners = as_int(width, "width", least=1), as_flag(corners, "corners")
-    grid = as_labels(labels)
+    space = as_space(space, wrap, bridges)
+    lattice = lattice_in(space)
+    if corners and space is not None and lattice is None:
+        raise GridError(
+            "corners=True takes a square of a grid's cells, but the space is not a grid; leave it "
+            "out, and the halo follows the space's edges",
+            argument="corners",
+        )
+    grid = labels_on(space, labels)
     if grid.min() < -1:
         raise negative_label(grid)
-    seams, ends = seams_and_bridges(grid, wrap, bridges)
-    volume = grid.reshape(padded(grid.shape))
-    return Halos(*kernel.list_halos(volume, seams, ends, min(width, grid.size), corners))
+    if corners and lattice is not None:
+        contacts = contacts_by_faces(grid, lattice)
+    else:
+        contacts = contacts_of(grid, space, wrap, bridges)
+    codes, bounds, cells = kernel.list_halos(
+        as_volume(grid), contacts.wrap, contacts.bridges, min(width, grid.size), corners
+    )
+    return Halos(codes, bounds, cells // 2 if grid.ndim == 1 else cells)

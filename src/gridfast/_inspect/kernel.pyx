@@ -78,7 +78,7 @@ cdef inline Py_ssize_t plane_words(const Labels* labels) noexcept nogil:
 
 
 cdef Runs view_runs(const int32_t[::1] starts, const int32_t[::1] labels) except *:
-    cdef Runs runs = Runs(labels.shape[0], NULL, NULL, NULL, NULL, NULL, 0, 0, 0)
+    cdef Runs runs = Runs(labels.shape[0], NULL, NULL, NULL, NULL, NULL, 0, 0, [0, 0, 0, 0])
     require(starts.shape[0] == runs.count + 1 > 1)
     runs.start, runs.label = <int32_t*>&starts[0], <int32_t*>&labels[0]
     return runs
@@ -87,10 +87,11 @@ cdef Runs view_runs(const int32_t[::1] starts, const int32_t[::1] labels) except
 def find_runs(grid, wrap, bridges):
     """The runs' starts, labels and parents, the least and the largest label, and the boundary.
 
-    The starts and the parents have one more entry than there are runs.
+    The starts and the parents have one more entry than there are runs. The boundary is four
+    counts: the faces across each axis, and the bridges.
     """
     cdef Labels labels
-    cdef Runs runs = Runs(0, NULL, NULL, NULL, NULL, NULL, 0, 0, 0)
+    cdef Runs runs = Runs(0, NULL, NULL, NULL, NULL, NULL, 0, 0, [0, 0, 0, 0])
     labels.labelled = NULL
     try:
         open_labels(&labels, grid, wrap, bridges)
@@ -106,7 +107,7 @@ def find_runs(grid, wrap, bridges):
             join_runs(&runs, &labels)
     finally:
         free(labels.labelled)
-    return starts, copies[: runs.count], parents, runs.least, runs.largest, runs.boundary
+    return starts, copies[: runs.count], parents, runs.least, runs.largest, runs.cut
 
 
 def rank_runs(starts, labels, parents):
@@ -197,8 +198,8 @@ def bound_regions(starts, labels, grid_shape, Py_ssize_t largest):
     return tables
 
 
-def list_neighbours(grid, wrap, bridges):
-    """A row (a, b, length) for each pair of touching regions, sorted."""
+def list_neighbours(grid, wrap, bridges, int axis=-1):
+    """A row (a, b, length) for each pair of touching regions, sorted. `axis` picks the faces."""
     cdef Labels labels
     cdef Records found = no_records()
     cdef Py_ssize_t i, row = -1
@@ -207,7 +208,7 @@ def list_neighbours(grid, wrap, bridges):
     try:
         open_labels(&labels, grid, wrap, bridges)
         with nogil:
-            list_contacts(&labels, LENGTHS, &found)
+            list_contacts(&labels, LENGTHS, axis, &found)
             merge_lengths(&found)
         rows = table = np.zeros((found.count, 3), np.int64)
         with nogil:
@@ -250,7 +251,7 @@ def list_halos(grid, wrap, bridges, Py_ssize_t width, bint corners):
         flood.seen = labels.labelled + plane_words(&labels)
         with nogil:
             if width == 1 and not corners:
-                list_contacts(&labels, CELLS, &found)
+                list_contacts(&labels, CELLS, -1, &found)
                 sort_by_pair(&found)
                 in_order = insertion_sort_cells(&found)
             else:

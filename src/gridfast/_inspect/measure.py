@@ -1,4 +1,4 @@
-"""Describe any grid of labels: each region's size, weight and pieces, and the boundary."""
+"""Describe labels on any space: each region's size, weight and pieces, and the boundary."""
 
 import sys
 
@@ -9,10 +9,18 @@ from gridfast._core import arrays, frames
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import NO_BRIDGES, padded, seams_and_bridges
+from gridfast._inspect.labels import (
+    NO_SEAMS,
+    Contacts,
+    as_volume,
+    contacts_of,
+    labels_on,
+    lattice_in,
+)
 from gridfast._inspect.measurement import Measurement, Snapshot
-from gridfast._space.labels import as_labels, negative_label
-from gridfast._space.space import WEIGHTS, Bridges, Wrap
+from gridfast._space.labels import negative_label
+from gridfast._space.rasters import NO_BRIDGES, Bridges, Wrap, cell_form
+from gridfast._space.space import Space, as_space
 
 # A table with a row for every number up to the largest label beats sorting up to about this size.
 _TABLE_ROWS, _TABLE_ROWS_PER_RUN = 4096, 3
@@ -25,12 +33,13 @@ def measure(
     *,
     wrap: Wrap = False,
     bridges: Bridges = None,
+    space: Space | None = None,
 ) -> Measurement:
-    """Measure the regions of any label grid.
+    """Measure the regions of a label grid, or of labels on any space.
 
     Parameters
     ----------
-    labels : array_like, 2-D or 3-D
+    labels : array_like, 2-D or 3-D, or of the shape of `space`
         Integers up to 2^31 - 1. Cells that are masked, 0 or -1 belong to no region.
     weights : array_like, optional
         Non-negative booleans, integers or floats. Cells of no region may hold anything.
@@ -38,6 +47,9 @@ def measure(
         Whether the two ends of an axis touch. One flag alone is for the last axis.
     bridges : array_like of shape (m, 2, ndim), or "auto", optional
         Pairs of labelled cells that count as adjacent, as in `partition`.
+    space : Space, optional
+        Which cells touch, in place of `wrap` and `bridges`. Cells outside its mask belong to no
+        region, whatever their labels. Its lengths give the boundary, and its points the centres.
 
     Returns
     -------
@@ -53,12 +65,16 @@ def measure(
          2      3       3       2
     >>> found.neighbours.tolist(), found.stop.tolist()
     ([[1, 2, 2]], [[1, 2], [2, 3]])
+    >>> star = Space.graph([(0, 1), (0, 2), (0, 3)], lengths=[1, 2, 0.5])
+    >>> found = measure([1, 2, 2, 3], space=star)
+    >>> found.boundary, found.ghosts.tolist(), found.degrees.tolist()
+    (3.5, [3, 1, 1], [2, 1, 1])
     """
-    grid = as_labels(labels)
-    seams, ends = seams_and_bridges(grid, wrap, bridges)
-    shape = padded(grid.shape)
-    starts, slots, parents, least, largest, boundary = kernel.find_runs(
-        grid.reshape(shape), seams, ends
+    space = as_space(space, wrap, bridges)
+    grid = labels_on(space, labels)
+    volume, contacts = as_volume(grid), contacts_of(grid, space, wrap, bridges)
+    starts, slots, parents, least, largest, cut = kernel.find_runs(
+        volume, contacts.wrap, contacts.bridges
     )
     if least < -1:
         raise negative_label(grid)
@@ -67,18 +83,25 @@ def measure(
         names = kernel.rank_runs(starts, slots, parents)
         largest = len(names)
     (present, cells, sums, pieces), spread = _count(starts, slots, parents, largest)
-    moments = None
+    values = moments = None
     if weights is not None:
         values = _weights_of_regions(
             frames.aligned(weights, "weights", labels, "labels"),
             grid,
             None if slots.all() else grid <= 0,
         )
-        sums, moments = _weigh(starts, slots, values.reshape(shape), largest)
+        sums, moments = _weigh(starts, slots, as_volume(values), largest)
         sums = sums[1:] if len(present) == largest else sums[present]
         spread = (sums.min(), sums.max(), sums.sum()) if len(sums) else spread
     lightest, heaviest, total = spread
     mean = total / max(len(sums), 1)
+    boundary, (seams, ends, areas, lengths) = _boundary(volume, contacts, cut)
+    runs = Snapshot(grid.shape, seams, ends, starts, slots, largest, moments, areas, lengths)
+    if (lattice := lattice_in(space)) is not None:
+        runs = runs._replace(spacing=lattice.spacing)
+    elif space is not None:
+        centres = _centres(space.points, runs.grid()[0, 0, ::2], values, present)
+        runs = runs._replace(moments=None, centres=centres)
     return Measurement(
         labels=present if names is None else names,
         cells=cells,
@@ -86,14 +109,14 @@ def measure(
         pieces=pieces,
         boundary=boundary,
         imbalance=float(max(heaviest - mean, mean - lightest) / mean) if mean else 0.0,
-        _runs=tuple(Snapshot(grid.shape, seams, ends, starts, slots, largest, moments)),
+        _runs=tuple(runs),
     )
 
 
 def first_cells_of_pieces(cells: Mask) -> Grid:
     """The flat index at which each connected piece of the true cells begins, ascending."""
-    grid = cells.astype(np.int32).reshape(padded(cells.shape))
-    starts, inside, parents, *_ = kernel.find_runs(grid, (False, False, False), NO_BRIDGES)
+    grid = as_volume(cells.astype(np.int32))
+    starts, inside, parents, *_ = kernel.find_runs(grid, NO_SEAMS, NO_BRIDGES)
     firsts: Grid = starts[:-1][(parents[:-1] == np.arange(len(inside))) & (inside > 0)]
     return firsts
 
@@ -110,12 +133,38 @@ def _count(
     return [present, *ones], (1, 1, len(present))
 
 
+def _boundary(volume: Grid, contacts: Contacts, cut: list[int]) -> tuple[float, Contacts]:
+    """Its length, and the contacts that a Measurement must keep: of a network, only the cut."""
+    wrap, bridges, areas, lengths = contacts
+    if areas is None:
+        return sum(cut), contacts
+    ends = volume.take(bridges)
+    is_cut = np.flatnonzero(ends[:, 0] != ends[:, 1])
+    lengths = np.ones(len(is_cut), np.int64) if lengths is None else lengths[is_cut]
+    boundary = (areas * cut[:3]).sum() + lengths.sum()
+    return boundary.item(), Contacts(wrap, bridges[is_cut], areas, lengths)
+
+
+def _centres(
+    points: Array | None, slots: Grid, values: Array | None, present: Array
+) -> Array | None:
+    """Found at once, so that a Measurement need not keep every cell's point and weight."""
+    if points is None:
+        return None
+    shares = 1 / np.bincount(slots)[slots]
+    if values is not None:
+        totals = np.bincount(slots, values)[slots]
+        np.divide(values, totals, out=shares, where=totals > 0)
+    return np.column_stack([np.bincount(slots, shares * along)[present] for along in points.T])
+
+
 def _weights_of_regions(weights: ArrayLike, grid: Grid, outside: Mask | None) -> Array:
-    array, masked = arrays.admit_masked(weights, WEIGHTS)
+    form = cell_form("weights", grid.shape)
+    array, masked = arrays.admit_masked(weights, form)
     arrays.check_same_shape(array, "weights", grid, "labels")
     if masked is not None and (masked := masked & (grid > 0)).any():
-        raise WEIGHTS.error(arrays.first_index(masked), "is masked, but lies in a region")
-    return arrays.weights(array, WEIGHTS, outside)
+        raise form.error(arrays.first_index(masked), "is masked, but lies in a region")
+    return arrays.weights(array, form, outside)
 
 
 def _weigh(starts: Grid, slots: Grid, values: Array, largest: int) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from gridfast._core.types import Array, Grid, Index
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import padded
+from gridfast._space.rasters import NO_BRIDGES
 
 _ROWS_SHOWN = 20
 _CHUNK = 1 << 16  # regions in one call to NumPy, which Ctrl-C cannot stop
@@ -27,16 +28,37 @@ class Snapshot(NamedTuple):
     slots: Grid  # each run's row in the kernels' tables: its label, or its rank if they are sparse
     largest: int  # of the slots
     moments: Array | None  # by slot: the weight, and then its moments; None without weights
+    # Pickles of 0.2.0 end here.
+    areas: Array | None = None  # as in `Contacts`
+    lengths: Array | None = None  # given whenever `areas` is
+    spacing: tuple[float, ...] | None = None
+    centres: Array | None = None  # by region, on a space that has points but is not a grid
 
     def grid(self) -> Grid:
-        return np.repeat(self.slots, np.diff(self.starts)).reshape(padded(self.shape))
+        return np.repeat(self.slots, np.diff(self.starts)).reshape(*padded(self.shape)[:2], -1)
+
+    def borders(self) -> Array:
+        """A row (a, b, length) for each two slots that touch, sorted."""
+        grid = self.grid()
+        if self.areas is None:
+            return kernel.list_neighbours(grid, self.wrap, self.bridges)
+        rows = [np.c_[np.sort(grid.take(self.bridges)), self.lengths]]
+        for axis in np.flatnonzero(self.areas).tolist():
+            faces = kernel.list_neighbours(grid, self.wrap, NO_BRIDGES, axis)
+            rows.append(faces * [1, 1, self.areas[axis]])
+        low, high, lengths = np.concatenate(rows).T
+        codes = low.astype(np.int64) << 32 | high.astype(np.int64)
+        codes, pair = np.unique(codes, return_inverse=True)
+        return np.column_stack([*divmod(codes, 2**32), np.bincount(pair, lengths)]).astype(
+            low.dtype
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """What `measure` found. Printing it gives a summary.
 
-    `start`, `stop`, `centres` and `neighbours` are computed on first use. They describe the labels
+    The attributes from `ghosts` to `neighbours` are computed on first use. They describe the labels
     and weights as they were at the call, also after pickling.
 
     Attributes
@@ -49,14 +71,22 @@ class Measurement:
         The weight of each region: its cells, if no weights were given.
     pieces : ndarray
         The connected pieces of each region: 1 for a connected one.
+    ghosts : ndarray
+        The cells of other regions that touch each region: the size of its halo of width 1.
+    degrees : ndarray
+        The number of regions that each region touches.
     start, stop : ndarray, shape (k, ndim)
-        Each region's bounding box, as the bounds of slices. It never wraps round a seam.
+        Each region's bounding box, as the bounds of slices. It never wraps round a seam. Only
+        a grid has boxes.
     centres : ndarray, shape (k, ndim)
         Each region's centre of weight, not wrapped. In a region of no weight, cells count equally.
+        On a grid it is an index, times any `spacing`; on other spaces, a mean of their `points`.
     neighbours : ndarray, shape (pairs, 3)
-        A row (a, b, length) for each two labels a < b that touch, sorted.
-    boundary : int
-        The pairs of adjacent cells, bridges included, that lie in different regions.
+        A row (a, b, length) for each two labels a < b that touch, sorted. Floats if
+        `boundary` is one.
+    boundary : int or float
+        The pairs of adjacent cells, bridges included, that lie in different regions. On a space
+        whose edges are not all of length 1, the sum of those edges' lengths, as a float.
     imbalance : float
         How far the furthest region's weight is from the mean, above or below, over that mean.
     """
@@ -67,7 +97,7 @@ class Measurement:
     cells: Array
     weights: Array
     pieces: Array
-    boundary: int
+    boundary: float
     imbalance: float
     _starts: object = field(default=None, repr=False)  # unused, but part of the 0.1.0 constructor
     # A Snapshot as a plain tuple, so that pickles name no private class. Those of 0.1.0 lack it.
@@ -83,20 +113,48 @@ class Measurement:
 
     @property
     def centres(self) -> Array:
-        return self._geometry[2]
+        if len(self._snapshot().shape) > 1:
+            return self._geometry[2]
+        if (centres := self._snapshot().centres) is None:
+            raise GridError("the space has no points, so regions have no centres; give it points")
+        return centres
+
+    @property
+    def ghosts(self) -> Array:
+        return self._halo_sizes[0]
+
+    @property
+    def degrees(self) -> Array:
+        return self._halo_sizes[1]
 
     @cached_property
     def neighbours(self) -> Array:
         runs = self._snapshot()
-        rows = kernel.list_neighbours(runs.grid(), runs.wrap, runs.bridges)
+        rows = runs.borders()
         if len(rows) and runs.largest != self.labels[-1]:
             for chunk in chunks(len(rows), _CHUNK):
-                rows[chunk, :2] = self.labels[rows[chunk, :2] - 1]
+                rows[chunk, :2] = self.labels[rows[chunk, :2].astype(np.intp) - 1]
         return rows
+
+    @cached_property
+    def _halo_sizes(self) -> tuple[Array, Array]:
+        runs = self._snapshot()
+        codes, bounds, _ = kernel.list_halos(runs.grid(), runs.wrap, runs.bridges, 1, False)
+        ghosts, degrees = np.zeros((2, runs.largest + 1), np.int64)
+        for chunk in chunks(len(codes)):
+            receivers = codes[chunk] % 2**32
+            np.add.at(ghosts, receivers, bounds[1:][chunk] - bounds[:-1][chunk])
+            np.add.at(degrees, receivers, 1)
+        slots = slice(1, None) if runs.largest == len(self.labels) else self.labels
+        return ghosts[slots], degrees[slots]
 
     @cached_property
     def _geometry(self) -> tuple[Array, Array, Array]:
         runs = self._snapshot()
+        if len(runs.shape) == 1:
+            raise GridError(
+                "start and stop bound a region's rows and columns, but the space is not a grid"
+            )
         bounds, sums = kernel.bound_regions(
             runs.starts, runs.slots, padded(runs.shape), runs.largest
         )
@@ -111,6 +169,8 @@ class Measurement:
                 moments = runs.moments.take(slots, 0)
                 weight = moments[:, :1]
                 np.divide(moments[:, axes], weight, out=centres[chunk], where=weight > 0)
+            if runs.spacing is not None:
+                centres[chunk] *= runs.spacing
         return start, stop, centres
 
     def _snapshot(self) -> Snapshot:
@@ -153,7 +213,7 @@ def summary(found: Measurement, *, islets: bool = False) -> str:
     ]
     lines = [
         f"{counted(count, 'region')}, {state}; "
-        f"boundary {found.boundary:,}; imbalance {found.imbalance:.2%}",
+        f"boundary {found.boundary:,.10g}; imbalance {found.imbalance:.2%}",
         tabulated(["region", "cells", "weight", heading], rows),
     ]
     if len(shown) < count:

@@ -23,7 +23,7 @@ cdef struct Runs:
     uint64_t* heads  # the plane of the cells that start a run
     int32_t* before  # the runs that start before each word of that plane
     int32_t least, largest  # of the labels
-    int64_t boundary
+    int64_t cut[4]  # between regions: the faces across each axis, and then the bridges
 
 
 cdef inline int mark_heads(Runs* runs, const Labels* labels) except -1 nogil:
@@ -40,12 +40,12 @@ cdef inline int mark_heads(Runs* runs, const Labels* labels) except -1 nogil:
             heads = differing(here, here - 1, min(64, labels.count - 64 * word))
             left = bits_from(labelled, 64 * word - 1)
         runs.heads[word] = heads
-        runs.boundary += count_bits(heads & labelled[word] & left)
+        runs.cut[2] += count_bits(heads & labelled[word] & left)
     for row in range(labels.count // cols):
         poll_at(row)
         cell = row * cols
         if bit_at(runs.heads, cell):  # the end of a row does not touch the start of the next
-            runs.boundary -= bit_at(labelled, cell) & bit_at(labelled, cell - 1)
+            runs.cut[2] -= bit_at(labelled, cell) & bit_at(labelled, cell - 1)
         set_bit(runs.heads, cell)
     for word in range(words):
         runs.before[word] = <int32_t>runs.count
@@ -107,7 +107,7 @@ cdef inline int join_runs(Runs* runs, const Labels* labels) except -1 nogil:
         both = between_labelled(&faces, labels)
         unlike = between_unlike(&faces, labels) & both if both else 0
         alike = both ^ unlike
-        runs.boundary += count_bits(unlike)
+        runs.cut[faces.kind >> 1] += count_bits(unlike)
         # Two runs are joined once, where their contact begins.
         contacts = alike & (bits_from(runs.heads, faces.first) | ~(alike << 1 | carry))
         carry = alike >> 63 if faces.first + 64 < faces.end else 0
@@ -122,5 +122,5 @@ cdef inline int join_runs(Runs* runs, const Labels* labels) except -1 nogil:
         if runs.label[one] == runs.label[other]:
             join(runs.parent, min(one, other), max(one, other))
         else:
-            runs.boundary += 1
+            runs.cut[3] += 1
     return 0

@@ -1,4 +1,4 @@
-"""Pictures of label grids, with Matplotlib."""
+"""Pictures of labels, with Matplotlib."""
 
 from typing import TYPE_CHECKING
 
@@ -9,9 +9,14 @@ from gridfast._core.arrays import INT64
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
+from gridfast._inspect.cells import aspect_of, draw_cells
 from gridfast._inspect.kernel import colour_regions, unique_ids
+from gridfast._inspect.labels import labels_on, lattice_in, padded
+from gridfast._space.grid_domain import GridDomain
 from gridfast._space.labels import as_labels
-from gridfast._space.space import Bridges, Space, Wrap
+from gridfast._space.network import Network
+from gridfast._space.rasters import Bridges, Wrap
+from gridfast._space.space import Space, as_space
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,14 +42,15 @@ def plot(
     layer: int | None = None,
     wrap: Wrap = False,
     bridges: Bridges = None,
+    space: Space | None = None,
 ) -> "Axes":
-    """Draw a label grid, with neighbouring regions in different colours.
+    """Draw a label grid, or labels on any space, with neighbouring regions in different colours.
 
     Grids of up to 24 cells a side show their numbers. Needs the `plot` extra.
 
     Parameters
     ----------
-    labels : array_like, 2-D or 3-D
+    labels : array_like, 2-D or 3-D, or of the shape of `space`
         Any integers. Cells that are masked, 0 or -1 (a hole in `Placement.grid`) stay white.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default in a new pyplot figure.
@@ -54,24 +60,30 @@ def plot(
         The axes whose ends touch. A bridge is drawn the short way round them.
     bridges : array_like of shape (m, 2, ndim), or "auto", optional
         Drawn as black lines. One that leaves the layer is a dot.
+    space : Space, optional
+        In place of `wrap` and `bridges`; cells outside its mask stay white. Polygons and flat
+        elements are filled, and graphs and solids are dots at their points. Points in three
+        dimensions are seen from above. Elements across a periodic mesh's seam are left out.
 
     Returns
     -------
     matplotlib.axes.Axes
     """
     require_matplotlib()
-    grid = as_labels(labels, INT64)
+    space = as_space(space, wrap, bridges)
+    grid, lattice = labels_on(space, labels, INT64), lattice_in(space)
     layer = _as_layer(layer, grid)
-    space = Space.of((grid > 0) | (grid < -1), wrap, bridges)
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.subplots(layout="constrained")[1]
-    elif not hasattr(ax, "imshow"):
-        raise TypeError(f"ax must be one Matplotlib axes, not {type(ax).__name__}")
-    _draw(grid, layer, ax, _BLANK)
-    if len(space.bridges):
-        _draw_bridges(space, layer, ax)
+    if space is not None and lattice is None:
+        return _plot_network(grid, space._network, ax)
+    inside = (grid > 0) | (grid < -1)
+    if lattice is None:
+        domain = GridDomain.of(inside, wrap, bridges)
+    else:
+        domain = GridDomain(lattice.inside, lattice.wrap, lattice.bridges).within(inside)
+    ax = _as_axes(ax)
+    _draw(grid, layer, ax, _BLANK, lattice.spacing if lattice else None)
+    if len(domain.bridges):
+        _draw_bridges(domain, layer, ax)
     return ax
 
 
@@ -100,9 +112,20 @@ def require_matplotlib() -> None:
         ) from error
 
 
+def _as_axes(ax: "Axes | None") -> "Axes":
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.subplots(layout="constrained")[1]
+    if not hasattr(ax, "imshow"):
+        raise TypeError(f"ax must be one Matplotlib axes, not {type(ax).__name__}")
+    return ax
+
+
 def _as_layer(layer: int | None, grid: Array) -> int:
-    if grid.ndim == 2 and layer is not None:
-        raise GridError("layer picks a slice of a volume, but labels has two axes")
+    if grid.ndim < 3 and layer is not None:
+        reason = "labels has two axes" if grid.ndim == 2 else "the space is not a grid"
+        raise GridError(f"layer picks a slice of a volume, but {reason}")
     layers = len(grid) if grid.ndim == 3 else 1
     chosen = layers // 2 if layer is None else as_int(layer, "layer")
     if not -layers <= chosen < layers:
@@ -120,7 +143,36 @@ def _ranked(grid: Array) -> tuple[Array, Grid]:
     return names, np.repeat(ranks[:-1], lengths).reshape(grid.shape)
 
 
-def _draw(grid: Array, layer: int, ax: "Axes", blank: tuple[int, ...]) -> None:
+def _colours(names: Array, ranks: Grid, blank: tuple[int, ...]) -> Array:
+    """For each name, a row of the palette that differs from those beside it in `ranks`."""
+    colours = np.where(np.isin(names, blank), 0, 255).astype(np.uint8)
+    colour_regions(ranks, len(_PALETTE) - 1, colours)
+    return colours
+
+
+def _plot_network(labels: Array, network: Network, ax: "Axes | None") -> "Axes":
+    if network.points is None:
+        raise GridError(
+            "the space has no points to draw at; give points to Space.graph or Space.mesh",
+            argument="space",
+        )
+    names, ranks = _ranked(labels)
+    ends = ranks[network.edges]
+    # The two ends of each cut edge lie side by side in one row, with a blank between the pairs.
+    pairs = np.pad(ends[ends[:, 0] != ends[:, 1]], (0, 1), constant_values=names.searchsorted(0))
+    colours = _colours(names, pairs.reshape(1, -1), _BLANK)
+    ax = _as_axes(ax)
+    draw_cells(network, network.points, _PALETTE[colours[ranks]] / 255, ax)
+    return ax
+
+
+def _draw(
+    grid: Array,
+    layer: int,
+    ax: "Axes",
+    blank: tuple[int, ...],
+    spacing: tuple[float, ...] | None = None,
+) -> None:
     from matplotlib.ticker import MaxNLocator
 
     if grid.ndim == 3:
@@ -130,14 +182,13 @@ def _draw(grid: Array, layer: int, ax: "Axes", blank: tuple[int, ...]) -> None:
     rows, cols = grid.shape
     # No screen shows more, and colouring the sample keeps the regions that touch in it apart.
     names, ranks = _ranked(grid[:: rows // _PICTURE_SIDE + 1, :: cols // _PICTURE_SIDE + 1])
-    colours = np.where(np.isin(names, blank), 0, 255).astype(np.uint8)
-    colour_regions(ranks, len(_PALETTE) - 1, colours)
+    colours = _colours(names, ranks, blank)
     ax.imshow(
         _PALETTE[colours].view(np.uint32)[ranks].view(np.uint8),
         interpolation="nearest",
         origin="upper",
         extent=(-0.5, cols - 0.5, rows - 0.5, -0.5),
-        aspect="equal" if max(rows, cols) <= 30 * min(rows, cols) else "auto",
+        aspect=aspect_of(cols, rows, 1 if spacing is None else spacing[-2] / spacing[-1]),
     )
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
@@ -150,14 +201,15 @@ def _draw(grid: Array, layer: int, ax: "Axes", blank: tuple[int, ...]) -> None:
                 ax.text(col, row, text, ha="center", va="center", fontsize=size, color="black")
 
 
-def _draw_bridges(space: Space, layer: int, ax: "Axes") -> None:
+def _draw_bridges(domain: GridDomain, layer: int, ax: "Axes") -> None:
     from matplotlib.collections import LineCollection
 
     # Matplotlib's order: x, y, and then the layer.
-    ends = np.stack(np.unravel_index(space.bridges, space.shape3)[::-1], axis=-1)
+    shape = padded(domain.inside.shape)
+    ends = np.stack(np.unravel_index(domain.bridges, shape)[::-1], axis=-1)
     points, shown = ends[..., :2], ends[..., 2] == layer
     lines = points[shown.all(axis=1)]
-    sides, wrap = np.array(space.shape3[:0:-1]), np.array(space.wrap3[:0:-1])
+    sides, wrap = np.array(shape[:0:-1]), np.array(domain.wrap3[:0:-1])
     across = lines[:, 1] - lines[:, 0]
     turn = np.where(wrap & (2 * abs(across) > sides), np.sign(across) * sides, 0)
     # A bridge over a seam is drawn from each of its ends, out to the edge of the picture.

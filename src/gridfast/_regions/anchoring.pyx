@@ -4,21 +4,25 @@ It is the nearest one in a straight line, unless that already carries all that a
 it is the nearest with room, which for an islet out at sea lies further along the coast.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 
 from gridfast._core.arena cimport Arena, hold, release, take, take_unset
 from gridfast._core.common cimport poll_signals, require
 from gridfast._core.containers cimport Heap, List, append, clear, pop, push, truncate
 from gridfast._regions.engine.tuning cimport tuning
-from gridfast._space.adjacency cimport GridAdjacency
+from gridfast._space.adjacency cimport Adjacency, GridAdjacency, edges_of, place_of
 from gridfast._space.edges cimport Neighbours, neighbour
-from gridfast._space.lattice cimport Lattice, cell_neighbours
+from gridfast._space.geometry cimport Point, dot, step_between
 from gridfast._space.nearest cimport find_nearest, squared_distance
-from gridfast._space.runs cimport Runs, find_inside_runs
+from gridfast._space.runs cimport Runs, end_of_run, find_inside_runs
+
+
+cdef enum:
+    CHOICES = 64  # cells that are tried at one step, since a hub may offer millions
+    LONGEST_RUN = 16  # of cells that one stands for in a sample
 
 
 cdef struct Shore:
-    const Lattice* lattice
     int64_t capacity
     int32_t* slot  # for each cell, 1 more than the first islet anchored there, or 0
     # For those first islets:
@@ -59,8 +63,84 @@ def find_anchors(
         release(&arena)
 
 
+def find_keyed_anchors(
+    Adjacency space not None, const int32_t[::1] keys not None, const int32_t[::1] wanted not None,
+    int64_t[::1] distances not None, int32_t[:, ::1] ends not None,
+):
+    """Set the second of each islet's `ends` to a cell near the first, that has the key it wants.
+
+    That is the nearest of a sample, moved closer for as long as an edge leads closer. An islet that
+    wants 0, or a key that no cell has, is left alone. `distances` gets their squares.
+    """
+    cdef Arena arena = Arena(NULL, 0, 0)
+    cdef Py_ssize_t count = wanted.shape[0], most = 0, at
+    cdef List* samples
+    require(keys.shape[0] == space.count and ends.shape[0] == 2)
+    require(ends.shape[1] == distances.shape[0] == count)
+    try:
+        with nogil:
+            for at in range(count):
+                most = max(most, wanted[at])
+            samples = sample_keys(&arena, &keys[0], space.count, most)
+            for at in range(count):
+                if wanted[at] > 0 and samples[wanted[at]].count:
+                    ends[1, at] = approach(space, &keys[0], &samples[wanted[at]], ends[0, at], at)
+                    distances[at] = squared_gap(space, ends[0, at], ends[1, at])
+                if at & 0xFFF == 0xFFF:
+                    poll_signals()
+    finally:
+        release(&arena)
+
+
+cdef List* sample_keys(
+    Arena* arena, const int32_t* keys, Py_ssize_t cells, Py_ssize_t most
+) except NULL nogil:
+    """For each key up to `most`, the first cell of each of its runs."""
+    cdef List* samples = <List*>take(arena, most + 1, sizeof(List))
+    cdef Py_ssize_t cell
+    for cell in range(most + 1):
+        hold(arena, &samples[cell].item)
+    cell = 0
+    while cell < cells:
+        if 0 < keys[cell] <= most:
+            append(&samples[keys[cell]], <int32_t>cell)
+        cell = end_of_run(keys, cell, min(cell + LONGEST_RUN, cells))
+    return samples
+
+
+cdef int32_t approach(
+    Adjacency space, const int32_t* keys, const List* sample, int32_t islet, int64_t number
+) noexcept nogil:
+    """Each islet has other choices, scattered by a prime, so that few share an anchor."""
+    cdef int32_t best = -1, cell
+    cdef int64_t least = INT64_MAX, gap
+    cdef Neighbours around
+    cdef Py_ssize_t i
+    for i in range(min(CHOICES, sample.count)):
+        cell = sample.item[(number * CHOICES + i) * 1_000_003 % sample.count]
+        gap = squared_gap(space, islet, cell)
+        if gap < least:
+            best, least = cell, gap
+    cell = -1
+    while best != cell:
+        cell, around = best, edges_of(space, best)
+        for i in range(min(around.count, CHOICES)):
+            gap = squared_gap(space, islet, neighbour(around, i))
+            if gap < least and keys[neighbour(around, i)] == keys[cell]:
+                best, least = neighbour(around, i), gap
+    return best
+
+
+cdef inline int64_t squared_gap(Adjacency space, int32_t a, int32_t b) noexcept nogil:
+    """0 in a graph without points."""
+    if space.lattice == NULL and space.point == NULL or space.geometry.is_sketch:
+        return 0
+    cdef Point step = step_between(&space.geometry, place_of(space, a), place_of(space, b))
+    return <int64_t>min(<double>dot(step, step), 4e18)
+
+
 def spread_anchors(
-    GridAdjacency land not None, int64_t capacity, const int64_t[::1] weights not None,
+    Adjacency land not None, int64_t capacity, const int64_t[::1] weights not None,
     int32_t[:, ::1] ends not None,
 ):
     """Move the second of each islet's `ends` along the coast. Earlier islets choose first."""
@@ -69,19 +149,21 @@ def spread_anchors(
     require(ends.shape[0] == 2 and ends.shape[1] == count > 0)
     try:
         with nogil:
-            shore = open_shore(&arena, land.lattice, capacity, count)
+            shore = open_shore(&arena, land.count, capacity, count)
             for at in range(count):
-                ends[1, at] = anchor(shore, <int32_t>at + 1, ends[0, at], ends[1, at], weights[at])
+                ends[1, at] = anchor(
+                    land, shore, <int32_t>at + 1, ends[0, at], ends[1, at], weights[at]
+                )
     finally:
         release(&arena)
 
 
 cdef Shore* open_shore(
-    Arena* arena, const Lattice* lattice, int64_t capacity, Py_ssize_t islets
+    Arena* arena, Py_ssize_t cells, int64_t capacity, Py_ssize_t islets
 ) except NULL nogil:
     cdef Shore* shore = <Shore*>take(arena, 1, sizeof(Shore))
-    shore.lattice, shore.capacity = lattice, capacity
-    shore.slot = <int32_t*>take(arena, lattice.cells, sizeof(int32_t))
+    shore.capacity = capacity
+    shore.slot = <int32_t*>take(arena, cells, sizeof(int32_t))
     shore.carried = <int64_t*>take(arena, islets + 1, sizeof(int64_t))
     shore.onward = <int32_t*>take(arena, islets + 1, sizeof(int32_t))
     shore.seen = <int32_t*>take(arena, islets + 1, sizeof(int32_t))
@@ -91,10 +173,10 @@ cdef Shore* open_shore(
 
 
 cdef int32_t anchor(
-    Shore* shore, int32_t number, int32_t islet, int32_t cell, int64_t weight
+    Adjacency land, Shore* shore, int32_t number, int32_t islet, int32_t cell, int64_t weight
 ) except -1 nogil:
     if not has_room(shore, cell, weight):
-        cell = find_room(shore, number, islet, cell, weight)
+        cell = find_room(land, shore, number, islet, cell, weight)
     if not shore.slot[cell]:
         shore.slot[cell], shore.onward[number] = number, cell
     shore.carried[shore.slot[cell]] += weight
@@ -109,7 +191,7 @@ cdef inline bint has_room(const Shore* shore, int32_t cell, int64_t weight) noex
 
 
 cdef int32_t find_room(
-    Shore* shore, int32_t stamp, int32_t islet, int32_t first, int64_t weight
+    Adjacency land, Shore* shore, int32_t stamp, int32_t islet, int32_t first, int64_t weight
 ) except -1 nogil:
     """Search outwards from a full cell, nearest to the islet first.
 
@@ -132,7 +214,8 @@ cdef int32_t find_room(
             continue
         shore.seen[shore.slot[cell]] = stamp
         append(&shore.passed, shore.slot[cell])
-        around = cell_neighbours(shore.lattice, cell)
+        around = edges_of(land, cell)
+        around.count = min(around.count, CHOICES)
         for i in range(around.count + 1):
             other = neighbour(around, i) if i < around.count else shore.onward[shore.slot[cell]]
             if shore.carried[shore.slot[other]] < shore.carried[shore.slot[best]]:
@@ -140,7 +223,7 @@ cdef int32_t find_room(
             if shore.seen[shore.slot[other]] == stamp:
                 continue
             if shore.passed.count < tuning.near_anchor_search:
-                key = -squared_distance(shore.lattice, islet, other)
+                key = -squared_gap(land, islet, other)
             else:
                 key = shore.slot[other]
             push(&shore.heap, key, other)

@@ -18,6 +18,19 @@ def apportion(weights: Array, cells: Array, targets: Array) -> Array:
     return _exchanged(_largest_first(weights, cells, targets), weights, cells, targets)
 
 
+def apportion_in_order(weights: Array, cells: Array, targets: Array) -> Array:
+    """The same, but each component's parts follow those of the one before."""
+    if targets.min() == targets.max():
+        return apportion(weights, cells, targets)
+    stops = np.searchsorted(targets.cumsum() - targets / 2, weights.cumsum()).tolist()
+    homes, first, room = np.empty(len(targets), np.intp), 0, int(cells.sum())
+    for home, (stop, own) in enumerate(zip(stops, cells.tolist(), strict=True)):
+        room, later = room - own, len(weights) - home - 1
+        last = min(max(stop, first + 1, len(targets) - room), first + own, len(targets) - later)
+        homes[first:last], first = home, last
+    return homes
+
+
 def misses(weights: Array, homes: Array, targets: Array) -> Array:
     """How far each component's parts would be from their targets, as a fraction."""
     found: Array = np.abs(weights / np.bincount(homes, targets, len(weights)) - 1)

@@ -17,7 +17,7 @@ from gridfast._regions.boxes.aligned import aligned_boxes
 from gridfast._regions.boxes.guillotine import guillotine_boxes
 from gridfast._regions.boxes.kernel import add_up, along_curve
 from gridfast._regions.boxes.problem import Problem
-from gridfast._space.space import WEIGHTS, admit_weights
+from gridfast._space.rasters import WEIGHTS, admit_weights
 
 
 @dataclass(frozen=True, eq=False)

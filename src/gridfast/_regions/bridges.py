@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.types import Grid
-from gridfast._space.space import Space, Wrap, admit_mask
+from gridfast._space.grid_domain import GridDomain
+from gridfast._space.rasters import Wrap, admit_mask
 
 
 def find_bridges(mask: ArrayLike, *, wrap: Wrap = False) -> Grid:
@@ -30,6 +31,6 @@ def find_bridges(mask: ArrayLike, *, wrap: Wrap = False) -> Grid:
     >>> find_bridges([[1, 1, 0, 0, 0], [1, 0, 0, 0, 1], [0, 0, 0, 1, 1]]).tolist()
     [[[0, 1], [2, 3]]]
     """
-    space = Space.of(admit_mask(mask), wrap)
-    cells = np.unravel_index(space.crossings().ravel(), space.inside.shape)
-    return np.stack(cells, axis=1).astype(np.int32).reshape(-1, 2, space.inside.ndim)
+    domain = GridDomain.of(admit_mask(mask), wrap)
+    cells = np.unravel_index(domain.crossings().ravel(), domain.inside.shape)
+    return np.stack(cells, axis=1).astype(np.int32).reshape(-1, 2, domain.inside.ndim)

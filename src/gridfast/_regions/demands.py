@@ -9,8 +9,8 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_whole
 from gridfast._core.types import Array
-from gridfast._regions.targets import Goal, Units, as_shares
-from gridfast._space.space import Space
+from gridfast._regions.targets import Goal, Weighing, as_shares
+from gridfast._space.domain import Domain
 
 _SIZES = arrays.Form(
     "sizes", 1, "one number, or one for each seed", place=lambda index: f"size {index[0] + 1}"
@@ -28,15 +28,19 @@ class Homes:
     room: Array  # in units of weight
 
     @classmethod
-    def of(cls, space: Space, units: Units, seeds: Array) -> "Homes":
-        found = space.components
+    def of(cls, domain: Domain, weighing: Weighing, seeds: Array) -> "Homes":
+        found = domain.components
         if found is None:
-            cells = np.array([np.count_nonzero(space.inside)])
-            room = cells if units.grid is None else np.array([units.grid[space.inside].sum()])
-            return cls(space.inside.ravel()[seeds].astype(np.intp), np.r_[0, cells], np.r_[0, room])
+            cells = np.array([np.count_nonzero(domain.inside)])
+            room = (
+                cells if weighing.grid is None else np.array([weighing.grid[domain.inside].sum()])
+            )
+            return cls(
+                domain.inside.ravel()[seeds].astype(np.intp), np.r_[0, cells], np.r_[0, room]
+            )
         room = found.sizes
-        if units.grid is not None:
-            room = _sums(found.grid.ravel(), units.grid.ravel(), len(room))
+        if weighing.grid is not None:
+            room = _sums(found.grid.ravel(), weighing.grid.ravel(), len(room))
         return cls(found.grid.ravel()[seeds], found.sizes, room)
 
     def sums(self, values: Array) -> Array:
@@ -51,23 +55,27 @@ class Demands:
     is_exact: bool
 
     @classmethod
-    def of_sizes(cls, sizes: Any, homes: Homes, units: Units, tolerance: float | None) -> "Demands":
+    def of_sizes(
+        cls, sizes: Any, homes: Homes, weighing: Weighing, tolerance: float | None
+    ) -> "Demands":
         """A `tolerance` of None is for sizes that count cells."""
         count = len(homes.of_seed)
         if tolerance is None:
             wanted = _admit_cells(sizes, count)
-            _check_fit(wanted, homes, 0, None)
+            _check_fit(wanted, homes, homes.room, None)
             return cls._exact(wanted)
         with np.errstate(over="ignore"):
-            targets = _admit_weights(sizes, count) / units.worth
-            _check_fit(targets, homes, tolerance, units.worth)
+            targets = _admit_weights(sizes, count) / weighing.worth
+            # Beside a huge weight, others may have been rounded to nothing.
+            most = (homes.room + homes.cells * weighing.rounded) * (1 + tolerance + _ROUNDING)
+            _check_fit(targets, homes, most, weighing.worth)
         demand, room = homes.sums(targets)[homes.of_seed], homes.room[homes.of_seed]
         aims = np.rint(targets * np.minimum(room / demand, 1)).astype(np.int64)
-        return cls._within(targets, aims, units, tolerance)
+        return cls._within(targets, aims, weighing, tolerance)
 
     @classmethod
     def of_shares(
-        cls, shares: Any, homes: Homes, units: Units, tolerance: float | None
+        cls, shares: Any, homes: Homes, weighing: Weighing, tolerance: float | None
     ) -> "Demands":
         count = len(homes.of_seed)
         parts = np.ones(count) if shares is None else as_shares(shares, "shares", "seed")
@@ -76,7 +84,7 @@ class Demands:
         if tolerance is None:
             return cls._exact(_whole_cells(targets, homes))
         aims = np.rint(targets).astype(np.int64)
-        return cls._within(targets, aims, units, tolerance)
+        return cls._within(targets, aims, weighing, tolerance)
 
     @classmethod
     def _exact(cls, sizes: Array) -> "Demands":
@@ -85,11 +93,13 @@ class Demands:
         return cls(goal, sizes, is_exact=True)
 
     @classmethod
-    def _within(cls, targets: Array, aims: Array, units: Units, tolerance: float) -> "Demands":
+    def _within(
+        cls, targets: Array, aims: Array, weighing: Weighing, tolerance: float
+    ) -> "Demands":
         """Aim at the tolerance, also where a heavy cell allows far more."""
-        if units.heaviest > 2 * tolerance * targets.min():
-            units = replace(units, ordinary=0)
-        return cls(Goal.around(targets, units, tolerance), aims, is_exact=False)
+        if weighing.heaviest > 2 * tolerance * targets.min():
+            weighing = replace(weighing, ordinary=0)
+        return cls(Goal.around(targets, weighing, tolerance), aims, is_exact=False)
 
     @property
     def aimed_goal(self) -> Goal:
@@ -132,31 +142,17 @@ class Demands:
         return f"{counted(len(short), 'region')} fell short, boxed in by other regions: {named}"
 
 
-def reach_of(space: Space, units: Units, seeds: Array) -> Array:
+def reach_of(domain: Domain, weighing: Weighing, seeds: Array) -> Array:
     """The weight that each seed can reach without crossing another."""
-    free = space.inside.copy()
+    free = domain.inside.copy()
     free.ravel()[seeds] = False
-    owners, beside = _neighbours(space, seeds)
-    around = Homes.of(space.within(free), units, beside)
+    owners, beside = domain.beside(seeds).astype(np.int64)
+    around = Homes.of(domain.within(free), weighing, beside)
     around.room[0] = 0
     owners, pieces = np.divmod(np.unique(owners << 32 | around.of_seed), 1 << 32)
-    own = 1 if units.grid is None else units.grid.ravel()[seeds]
+    own = 1 if weighing.grid is None else weighing.grid.ravel()[seeds]
     reach: Array = own + _sums(owners, around.room[pieces], len(seeds))
     return reach
-
-
-def _neighbours(space: Space, seeds: Array) -> tuple[Array, Array]:
-    """Pairs of a seed's number and a cell next to it. A step off the grid stays on the seed."""
-    shape, ndim = space.inside.shape, space.inside.ndim
-    steps = np.concatenate([np.eye(ndim, dtype=int), -np.eye(ndim, dtype=int)])
-    points = np.array(np.unravel_index(seeds, shape))[:, :, None] + steps.T[:, None]
-    modes: Any = tuple("wrap" if wraps else "clip" for wraps in space.wrap)
-    beside = np.ravel_multi_index(tuple(points), shape, modes).ravel()
-    ends = np.concatenate([space.bridges, space.bridges[:, ::-1]])
-    ends, order = ends[np.isin(ends[:, 0], seeds)], np.argsort(seeds)
-    bridged = order[np.searchsorted(seeds[order], ends[:, 0])]
-    owners = np.concatenate([np.arange(len(seeds), dtype=np.int64).repeat(2 * ndim), bridged])
-    return owners, np.concatenate([beside, ends[:, 1]])
 
 
 def _sums(groups: Array, values: Array, count: int) -> Array:
@@ -210,9 +206,8 @@ def _admit_weights(sizes: Any, count: int) -> Array:
     return wanted
 
 
-def _check_fit(wanted: Array, homes: Homes, tolerance: float, worth: float | None) -> None:
+def _check_fit(wanted: Array, homes: Homes, room: Array, worth: float | None) -> None:
     demand = homes.sums(wanted)
-    room = homes.room if worth is None else homes.room * (1 + tolerance + _ROUNDING)
     if not (crowded := (demand > room)[homes.of_seed]).any():
         return
     seed = int(crowded.argmax())

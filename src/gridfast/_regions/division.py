@@ -28,7 +28,7 @@ def divide(
     A component's parts have consecutive labels, and `start` gives its cells the first of them. If
     the problem has a target for each component, `overall` is what the user asked for.
     """
-    groups = problem.space.inside if start is None else start
+    groups = problem.domain.inside if start is None else start
     parts = np.array([len(problem.goal.targets)]) if counts is None else counts
     short = best_attempt(
         lambda n: divide_once(problem, groups, parts, n), at_least=_FEWEST_ATTEMPTS
@@ -39,11 +39,13 @@ def divide(
 
 
 def divide_once(problem: Problem, start: Array, counts: Array, number: int = 0) -> Attempt:
-    space, units = problem.space, problem.units
+    domain, weighing = problem.domain, problem.weighing
     labels = np.empty(start.shape, np.int32)
     source, target = start.ravel(), labels.ravel()
-    map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, space.workers)
-    is_uneven = units.grid is not None and units.heaviest * space.cells > _UNEVEN * units.total
+    map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, domain.workers)
+    is_uneven = (
+        weighing.grid is not None and weighing.heaviest * domain.cells > _UNEVEN * weighing.total
+    )
     solver = problem.solver(labels, number)
     solver.bisect(counts.astype(np.int32), is_uneven)
     return problem.outcome(solver, labels)
@@ -51,9 +53,9 @@ def divide_once(problem: Problem, start: Array, counts: Array, number: int = 0) 
 
 def rounded(problem: Problem, short: Attempt, rough: Roughness, overall: Goal) -> Attempt:
     """Balance comes first: where round parts miss by more than the short ones, those stay."""
-    parts, shape = len(short.loads), short.labels.shape
-    area = problem.space.cells / parts
-    noise = rough.noise(parts, width_of(area, shape))
+    parts, shape = len(short.loads), problem.domain.extent
+    area = problem.domain.cells / parts
+    noise = rough.noise(parts, width_of(area * problem.domain.adjacency.mean_area, shape))
     missed = overall.miss(short.loads)
     reach = (1 + missed) * overall.allowed
     goal = problem.goal.narrowed(overall.targets - reach, overall.targets + reach)
@@ -63,7 +65,7 @@ def rounded(problem: Problem, short: Attempt, rough: Roughness, overall: Goal) -
         labels = short.labels.copy()
         solver = problem.solver(labels, number)
         solver.mend()
-        solver.count_distance(not len(problem.space.bridges), *noise)
+        solver.count_distance(not problem.domain.has_bridges, *noise)
         solver.round(max(shift_for(area / _NODES_PER_PART, shape) - number, 0))
         outcome = problem.outcome(solver, labels)
         worse = max(outcome.miss - short.miss, overall.miss(outcome.loads) - missed, 0)

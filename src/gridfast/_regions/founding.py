@@ -8,7 +8,7 @@ from gridfast._core.types import Array, Grid
 from gridfast._regions.division import divide_once, rounded
 from gridfast._regions.problem import Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.targets import Goal, Weighing
 from gridfast._space.labels import relabelled
 
 
@@ -17,7 +17,7 @@ def found_regions(
 ) -> Grid:
     """Labels in which every region has cells. `pieces` says which component each belongs in."""
     targets = problem.goal.targets
-    cells, loads, centres = _survey(labels, problem.units, len(targets))
+    cells, loads, centres = _survey(problem, labels)
     # Never 0, so that there is always somewhere to choose.
     surplus = np.maximum(loads - targets, targets.min() * 1e-9)
     families: list[Array] = []
@@ -40,19 +40,20 @@ def divided_among(
     groups = np.zeros(len(loads) + 1, np.int32)
     groups[members + 1] = (firsts + 1).repeat(counts)
     start = relabelled(labels, groups)
-    land, grid = problem.space.within(start > 0), problem.units.grid
+    land, grid = problem.domain.within(start > 0), problem.weighing.grid
     held = np.maximum(np.add.reduceat(loads[members], firsts), 1)
     shares = targets * (held / np.add.reduceat(targets, firsts)).repeat(counts)
-    units = Units.of(land.inside if grid is None else grid, land.inside)
-    within = Problem(land, units, Goal.of(units, shares, problem.goal.tolerance))
+    weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
+    within = Problem(land, weighing, Goal.of(weighing, shares, problem.goal.tolerance))
     parts = divide_once(within, start, counts)
     if rounding is not None:
         parts = rounded(within, parts, rounding, within.goal)
     return np.where(land.inside, relabelled(parts.labels, np.append(0, members + 1)), labels)
 
 
-def _survey(labels: Grid, units: Units, count: int) -> tuple[Array, Array, Array]:
+def _survey(problem: Problem, labels: Grid) -> tuple[Array, Array, Array]:
     """Each region's cells, load and centre, from its runs, which are far fewer than its cells."""
+    weighing, count = problem.weighing, len(problem.goal.targets)
     begins = np.ones(labels.shape, bool)
     np.not_equal(labels[..., 1:], labels[..., :-1], out=begins[..., 1:])
     starts = np.flatnonzero(begins)
@@ -62,8 +63,10 @@ def _survey(labels: Grid, units: Units, count: int) -> tuple[Array, Array, Array
         return np.bincount(owners, values, count + 1)[1:]
 
     cells = _sums(lengths).astype(np.int64)
-    loads = cells if units.grid is None else _sums(np.add.reduceat(units.grid.ravel(), starts))
-    middles = np.unravel_index(starts + lengths // 2, labels.shape)
+    loads = (
+        cells if weighing.grid is None else _sums(np.add.reduceat(weighing.grid.ravel(), starts))
+    )
+    middles = problem.domain.points_of(starts + lengths // 2).T
     moments = np.column_stack([_sums(at * lengths) for at in middles])
     return cells, loads, moments / np.maximum(cells, 1)[:, None]
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays, frames
+from gridfast._core import frames
 from gridfast._core.columns import seed_columns
 from gridfast._core.errors import BalanceWarning, GridError, counted
-from gridfast._core.remedies import option
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Array, Grid, Rng, Shape
 from gridfast._regions.demands import Demands, Homes, reach_of
@@ -18,16 +17,17 @@ from gridfast._regions.growth import Growth
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.scales import width_of
-from gridfast._regions.seeds import admit_cost, admit_seeds, admit_space, shape_in
-from gridfast._regions.targets import Units
-from gridfast._space.space import Bridges, Space, Wrap
-
-# What any call holds for each cell at its peak, at the least.
-_BYTES_PER_CELL = 12
+from gridfast._regions.seeds import admit_cost, admit_seeds, admit_space, nodes_of_seeds
+from gridfast._regions.targets import Weighing
+from gridfast._space.domain import Domain
+from gridfast._space.grid_domain import GridDomain
+from gridfast._space.rasters import Bridges, Wrap
+from gridfast._space.space import Space
+from gridfast._space.where import Where
 
 
 def grow(
-    space: Shape | ArrayLike,
+    space: Shape | ArrayLike | Space,
     seeds: ArrayLike,
     sizes: ArrayLike | None = None,
     *,
@@ -39,6 +39,8 @@ def grow(
     bridges: Bridges = None,
     roughness: float = 0.0,
     rng: Rng = None,
+    units: ArrayLike | None = None,
+    within: ArrayLike | None = None,
 ) -> Grid:
     """Grow a connected region of a given size or weight round each seed.
 
@@ -48,11 +50,12 @@ def grow(
 
     Parameters
     ----------
-    space : tuple of int or array_like of bool
-        The shape of an open grid, or a mask that is True for the cells that may be used. 2-D or
-        3-D.
+    space : tuple of int, array_like of bool or Space
+        The shape of an open grid, or a mask that is True for the cells that may be used, 2-D or
+        3-D. Or any `Space`, in place of `wrap` and `bridges` too.
     seeds : array_like of int, shape (k, ndim)
-        Distinct cells in the space: (row, column), or (layer, row, column).
+        Distinct cells in the space: (row, column), or (layer, row, column). On a space that is not
+        a grid, k cell numbers.
     sizes : number or array_like, optional
         The cells of every region, or of each; with `weights`, their weight. They may fill the
         space or leave some. Without sizes, the seeds in each piece of the space share all of it.
@@ -73,6 +76,12 @@ def grow(
         From 0 for smooth borders to 1 for ragged ones.
     rng : optional
         Whatever `numpy.random.default_rng` takes. It has no effect at roughness 0.
+    units : array_like of int, optional
+        An id for each cell. Cells with the same positive id go to one region, count as touching,
+        and weigh as one heavy cell. 0 leaves a cell on its own. Sizes in cells are then met
+        as weights are, within `tolerance` or the largest unit.
+    within : array_like of int, optional
+        An id for each cell, of the district that it lies in; 0 is outside. No region holds two.
 
     Returns
     -------
@@ -105,51 +114,52 @@ def grow(
     rough, tolerance = Roughness.of(roughness, rng), as_fraction(tolerance, "tolerance")
     if sizes is not None and shares is not None:
         raise GridError("sizes and shares both say how large the regions are; give one of them")
-    if (shape := shape_in(space)) is not None:
-        arrays.check_memory(math.prod(shape) * _BYTES_PER_CELL)
+    first = (space, "space") if hasattr(space, "dims") else (weights, "weights")
+    where = Where.of(
+        space if isinstance(space, Space) else None, wrap, bridges, units, within, *first
+    )
     inside, array = admit_space(space, weights)
     cells = admit_seeds(seeds, inside)
-    if sizes is None and shares is None:
+    if sizes is None and shares is None and inside.ndim > 1:
         sizes = frames.column(seeds, seed_columns(inside.ndim), "size")
+    ground = where.domain(inside, needs_points=True)
+    cells, weighing = nodes_of_seeds(cells, ground), Weighing.on(ground, array)
     if cost is not None:
-        first = (space, "space") if hasattr(space, "dims") else (weights, "weights")
         cost = admit_cost(frames.aligned(cost, "cost", *first), inside)
-    ground = Space.of(inside, wrap, bridges)
-    units = (
-        Units(None, int(np.count_nonzero(inside)), 1) if array is None else Units.of(array, inside)
-    )
 
-    homes, slack = Homes.of(ground, units, cells), None if array is None else tolerance
+    homes = Homes.of(ground, weighing, cells)
+    slack = None if array is None and not ground.has_units else tolerance
     if sizes is None:
-        demands = Demands.of_shares(shares, homes, units, slack)
+        demands = Demands.of_shares(shares, homes, weighing, slack)
         _warn_of_empty_pieces(ground, homes)
     else:
-        demands = Demands.of_sizes(sizes, homes, units, slack)
+        demands = Demands.of_sizes(sizes, homes, weighing, slack)
     claimed = np.where(homes.room > 0, homes.sums(demands.aims) / np.maximum(homes.room, 1), 1)
     area = math.fsum((claimed * homes.cells)[np.unique(homes.of_seed)])
+    width = width_of(area / len(cells) * ground.adjacency.mean_area, ground.extent)
     growth = Growth(
-        Problem(ground, units, demands.aimed_goal),
+        Problem(ground, weighing, demands.aimed_goal),
         cells,
         cover=np.ones(len(cells)) if sizes is None else demands.cover(homes),
         area=area,
-        cost=cost,
-        noise=rough.noise(len(cells), width_of(area / len(cells), inside.shape)),
+        cost=None if cost is None else ground.means(cost),
+        noise=rough.noise(len(cells), width),
         trims=sizes is not None,
     )
     best = _grown(growth, demands, homes)
-    if (complaint := demands.complaint(best.loads, units.worth)) is not None:
+    if (complaint := demands.complaint(best.loads, weighing.worth)) is not None:
         warnings.warn(complaint, BalanceWarning, stacklevel=2)
-    return best.labels
+    return ground.on_cells(best.labels)
 
 
 def even_sizes(space: Shape | ArrayLike, seeds: ArrayLike) -> Array:
     """The sizes with which the seeds in each piece of the space share all of it."""
     inside, _ = admit_space(space, None)
-    ground = Space.of(inside)
-    units = Units(None, ground.cells, 1)
-    homes = Homes.of(ground, units, admit_seeds(seeds, inside))
+    ground = GridDomain.of(inside)
+    weighing = Weighing(None, ground.cells, 1)
+    homes = Homes.of(ground, weighing, admit_seeds(seeds, inside))
     _warn_of_empty_pieces(ground, homes)
-    return Demands.of_shares(None, homes, units, None).aims
+    return Demands.of_shares(None, homes, weighing, None).aims
 
 
 def _grown(growth: Growth, demands: Demands, homes: Homes) -> Attempt:
@@ -157,7 +167,7 @@ def _grown(growth: Growth, demands: Demands, homes: Homes) -> Attempt:
     problem = growth.problem
     first = growth.attempt(0)
     if first.miss:
-        reach = reach_of(problem.space, problem.units, growth.seeds)
+        reach = reach_of(problem.domain, problem.weighing, growth.seeds)
         if (reach < demands.goal.least).any():
             demands = demands.within_reach(reach, homes, shares_all=not growth.trims)
             growth = replace(growth, problem=replace(problem, goal=demands.aimed_goal))
@@ -165,16 +175,18 @@ def _grown(growth: Growth, demands: Demands, homes: Homes) -> Attempt:
     return best_attempt(lambda number: growth.attempt(number) if number else first, at_least=2)
 
 
-def _warn_of_empty_pieces(space: Space, homes: Homes) -> None:
+def _warn_of_empty_pieces(space: Domain, homes: Homes) -> None:
     empty = homes.cells > 0
     empty[homes.of_seed] = False
     if space.components is None or not empty.any():
         return
-    cell = arrays.first_index(space.components.grid == (homes.cells * empty).argmax())
+    cell = space.first_cell(space.components.grid == (homes.cells * empty).argmax())
+    cells = np.count_nonzero(space.on_cells(space.components.mask_of(empty)))
+    noun = "space" if space.districts is None else "districts"
     warnings.warn(
-        f"no seed lies in {counted(int(empty.sum()), 'piece')} of the space, which leaves "
-        f"{counted(int(homes.cells[empty].sum()), 'cell')} at 0, such as {cell}; "
-        f"{option('bridges', 'auto')} would let regions cross the gaps",
+        f"no seed lies in {counted(int(empty.sum()), 'piece')} of the {noun}, which leaves "
+        f"{counted(int(cells), 'cell')} at 0, such as {cell if len(cell) > 1 else cell[0]}; "
+        f"{space.bridging} would let regions cross the gaps",
         BalanceWarning,
         stacklevel=3,
     )

@@ -10,7 +10,7 @@ from gridfast._regions.engine.solver import Solver
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Noise
 from gridfast._regions.scales import shift_for, width_of
-from gridfast._space.space import Space
+from gridfast._space.domain import Domain
 
 # The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
 _NODES_PER_SEED = 24
@@ -32,9 +32,9 @@ class Growth:
         """Each later one drafts on a finer level. Its miss is the load outside the bounds."""
         order, goal = self._order(), self.problem.goal
         problem = replace(self.problem, goal=goal.taken(order))
-        labels = np.zeros(problem.space.inside.shape, np.int32)
+        labels = np.zeros(problem.domain.inside.shape, np.int32)
         solver = problem.solver(labels, number)
-        count_walks(solver, problem.space, self.seeds[order], self.cost, self.noise)
+        count_walks(solver, problem.domain, self.seeds[order], self.cost, self.noise)
         solver.draft(np.append(0, self.cover[order]), max(self._widest() - number, 0), self.trims)
         grown = problem.outcome(solver, labels).renumbered(np.append(0, order + 1))
         beyond = np.maximum(goal.least - grown.loads, grown.loads - goal.most)
@@ -42,9 +42,8 @@ class Growth:
 
     def _order(self) -> Array:
         """Down the grid in bands, so that regions that follow each other share the cache."""
-        shape = self.problem.space.inside.shape
-        band = 2 * width_of(self.area / len(self.seeds), shape)
-        *others, col = np.unravel_index(self.seeds, shape)
+        band = 2 * width_of(self.area / len(self.seeds), self.problem.domain.extent)
+        *others, col = np.unravel_index(self.seeds, self.problem.domain.inside.shape)
         return np.lexsort((self.seeds, col, *(axis // band for axis in others[::-1])))
 
     def _widest(self) -> int:
@@ -52,15 +51,15 @@ class Growth:
 
         def for_nodes(nodes: int) -> int:
             cells = self.area / max(nodes, _NODES_PER_SEED * len(self.seeds))
-            return shift_for(cells, self.problem.space.inside.shape)
+            return shift_for(cells, self.problem.domain.extent)
 
         # The finest drafts are by far the slowest, so they make do with fewer nodes.
         return max(for_nodes(_AMPLE_NODES), min(for_nodes(_FEWEST_NODES), 2))
 
 
 def count_walks(
-    solver: Solver, space: Space, seeds: Array, cost: Array | None, noise: Noise
+    solver: Solver, domain: Domain, seeds: Array, cost: Array | None, noise: Noise
 ) -> None:
-    is_straight = cost is None and space.is_open
+    is_straight = cost is None and domain.is_open
     solver.set_seeds(np.append(0, seeds).astype(np.int32), None if cost is None else cost.ravel())
     solver.count_distance(is_straight, *noise)

@@ -10,30 +10,29 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._regions.apportion import apportion
-from gridfast._regions.islands import Islands, Islets
+from gridfast._regions.islands import Islands
+from gridfast._regions.islets import Islets
 from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.shifting import Past
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.targets import Goal, Weighing
 from gridfast._space.labels import relabelled
-
-_ANCHOR_CHOICES = 16  # cells of its own region, among which a far islet takes the nearest
 
 
 def shift_on_islands(
     islands: Islands, problem: Problem, past: Past, labels: Grid
 ) -> Attempt | None:
     """As `Past.shift`."""
-    units, goal, grid = problem.units, problem.goal, islands.components.grid
-    weights, count = islands.weigh(units), len(goal.targets)
-    overlaps = Overlaps.of(labels, grid, units)
+    weighing, goal, grid = problem.weighing, problem.goal, islands.components.grid
+    weights, count = islands.weigh(weighing), len(goal.targets)
+    overlaps = Overlaps.of(labels, grid, weighing.grid)
     owners = first_match(overlaps.second, overlaps.first, len(weights))
     if past.seeds is not None:
         pieces = grid.ravel()[past.seeds]
         divided = np.bincount(pieces, minlength=len(weights)) > 0
     elif not owners.any():
         return None
-    elif (divided := _land(islands, weights, goal, overlaps)).any():
+    elif (divided := _land(islands, weights, goal, overlaps)).any() or len(islands.mains) > 2:
         # What one region holds alone need not be divided, if it has room for it.
         divided &= (np.bincount(overlaps.second, minlength=len(weights)) != 1) | (
             weights > goal.most[owners - 1]
@@ -42,24 +41,28 @@ def shift_on_islands(
         divided[pieces[pieces > 0]] = True
         divided |= _more_land(islands.components.sizes, weights, divided, count)
         divided &= ~_excess_land(weights, divided, pieces, count)
+        divided |= islands.is_main & ~islands.has_any(divided)
+        if divided.sum() > count:
+            return None
     else:
         return _shift_islets(islands, weights, problem, past, owners)
 
     islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
     owners, carried = owners[islets.numbers], weights[islets.numbers]
+    owners *= islands.district[np.append(0, pieces)[owners]] == islands.district[islets.numbers]
     served = np.append(0, pieces)[owners]
-    np.add.at(weights, np.where(served > 0, served, grid.ravel()[islets.ends[1]]), carried)
+    np.add.at(weights, np.where(served > 0, served, islets.hosts), carried)
     if past.seeds is None:
         pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
     stays = np.append(0, np.where(pieces == before, pieces, 0))
     _keep_to_pieces(labels, grid, stays, pieces, hosts)
     if len(islets.numbers):
-        Problem(islets.land, units, goal).solver(labels).mend()
-        islets.ends[1] = _own_anchors(labels, islets.ends, owners * (stays[owners] > 0))
-        units = islets.laden(units, carried)
-        weights[hosts] = islands.weigh(units)[hosts]
+        Problem(islets.land, weighing, goal).solver(labels).mend()
+        islets.anchor_in(labels, owners * (stays[owners] > 0))
+        weighing = islets.laden(weighing, carried)
+        weights[hosts] = islands.weigh(weighing)[hosts]
 
-    on_land = Problem(islets.land, units, _reachable(goal, units, weights, pieces))
+    on_land = Problem(islets.land, weighing, _reachable(goal, weighing, weights, pieces))
     if (best := past.shift(on_land, labels, pieces)) is None:
         return None
     islets.follow_anchors(best.labels)
@@ -70,7 +73,8 @@ def _land(islands: Islands, weights: Array, goal: Goal, overlaps: Overlaps) -> M
     """A light piece that regions share stays divided, unless one of them has a share of another."""
     shared = np.bincount(overlaps.second, minlength=len(weights)) > 1
     is_simple = np.bincount(overlaps.first, shared[overlaps.second]).max() <= 1
-    divided: Mask = islands.heavy(weights, goal) | (shared & is_simple)
+    heavy = islands.heavy(weights, *islands.allot(weights, goal.targets), goal.tolerance)
+    divided: Mask = heavy | (shared & is_simple)
     return divided
 
 
@@ -132,27 +136,7 @@ def _reapportioned(pieces: Array, hosts: Array, weights: Array, sizes: Array, go
     return found
 
 
-def _own_anchors(labels: Grid, ends: Grid, owners: Array) -> Grid:
-    """The land cell nearest to each islet, or one of its owner's if that is another region's."""
-    flat = labels.ravel()
-    anchors: Grid = ends[1].copy()
-    far = np.flatnonzero((owners > 0) & (owners != flat[anchors]))
-    if len(far):
-        cells = np.flatnonzero(np.isin(flat, owners[far], kind="table"))
-        cells = cells[np.argsort(flat[cells], kind="stable")]
-        first, stop = (np.searchsorted(flat[cells], owners[far] + step) for step in (0, 1))
-        # A region that has lost its seed may have no land at all.
-        far, first, stop = (each[first < stop] for each in (far, first, stop))
-        # Each islet has other choices, scattered by a prime, so that few share an anchor.
-        draws = (far[:, None] * _ANCHOR_CHOICES + np.arange(_ANCHOR_CHOICES)) * 1_000_003
-        choices = cells[first[:, None] + draws % (stop - first)[:, None]]
-        here, there = (np.unravel_index(at, labels.shape) for at in (ends[0, far, None], choices))
-        distances = (np.subtract(there, here) ** 2).sum(axis=0)
-        anchors[far] = choices[np.arange(len(far)), distances.argmin(axis=1)]
-    return anchors
-
-
-def _reachable(goal: Goal, units: Units, weights: Array, pieces: Array) -> Goal:
+def _reachable(goal: Goal, weighing: Weighing, weights: Array, pieces: Array) -> Goal:
     """The same targets, but where a piece cannot meet those of its regions, even shares of it."""
     least, most, total = (
         np.bincount(pieces, each)[pieces] for each in (goal.least, goal.most, goal.targets)
@@ -160,24 +144,28 @@ def _reachable(goal: Goal, units: Units, weights: Array, pieces: Array) -> Goal:
     weights = weights[pieces]
     even = goal.targets * np.maximum(weights, 1) / total
     targets = np.where((least <= weights) & (weights <= most), goal.targets, even)
-    return Goal.around(targets, units, goal.tolerance)
+    return Goal.around(targets, weighing, goal.tolerance)
 
 
 def _shift_islets(
     islands: Islands, weights: Array, problem: Problem, past: Past, owners: Grid
 ) -> Attempt | None:
     """With nothing to divide, whole islets change hands, across the crossings between them."""
-    goal = problem.goal
+    goal, grid = problem.goal, islands.components.grid
     loads = np.zeros(len(goal.targets) + 1, np.int64)
     np.add.at(loads, owners, weights)
     is_whole = owners[1:].all() and len(np.unique(owners)) == len(loads)
-    best = Attempt(owners, loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
+    best = (
+        Attempt(relabelled(grid, owners), loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
+    )
     if best is None or best.miss:
-        land, grid, cells = islands.contracted(weights)
-        start = np.zeros(grid.shape, np.int32)
-        start.ravel()[cells[1:]] = owners[1:]
-        on_land = Problem(land, replace(problem.units, grid=grid), goal)
+        islets = Islets.of(islands, np.zeros(len(weights), bool))
+        start = relabelled(grid, owners) * islets.land.inside
+        on_land = Problem(
+            islets.land, islets.laden(problem.weighing, weights[islets.numbers]), goal
+        )
         new = replace(past, home=start.copy()).shift(on_land, start)
         if new is not None and (best is None or new.miss < best.miss):
-            best = new._replace(labels=np.append(0, new.labels.ravel()[cells[1:]]))
-    return best and best._replace(labels=relabelled(islands.components.grid, best.labels))
+            islets.follow_anchors(new.labels)
+            best = new
+    return best

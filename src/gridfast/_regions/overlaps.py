@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.targets import Units
+from gridfast._regions.targets import Weighing
 
 
 class Overlaps(NamedTuple):
@@ -16,13 +16,13 @@ class Overlaps(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, first: Grid, second: Grid, units: Units) -> "Overlaps":
-        """Cells that are 0 in `first` do not count."""
+    def of(cls, first: Grid, second: Grid, grid: Array | None) -> "Overlaps":
+        """Cells that are 0 in `first` do not count. `grid` has their weights, or is None."""
         a, b = first.ravel(), second.ravel()
         # By runs, which are far fewer to sort than cells.
         starts = np.append(0, 1 + np.flatnonzero((a[1:] != a[:-1]) | (b[1:] != b[:-1])))
         cells = np.diff(starts, append=a.size)
-        weights = cells if units.grid is None else np.add.reduceat(units.grid.ravel(), starts)
+        weights = cells if grid is None else np.add.reduceat(grid.ravel(), starts)
         keys = a[starts].astype(np.int64) << 32 | np.maximum(b[starts], 0)
         pairs, kinds = np.unique(keys, return_inverse=True)
         weights, cells = np.bincount(kinds, weights), np.bincount(kinds, cells)
@@ -39,11 +39,11 @@ def first_match(keys: Array, values: Array, count: int) -> Array:
     return matches
 
 
-def best_numbers(labels: Grid, home: Grid, units: Units, targets: Array) -> Grid:
+def best_numbers(labels: Grid, home: Grid, weighing: Weighing, targets: Array) -> Grid:
     """A new number for each label, among those of the same target, that leaves most at home."""
     count, sizes = len(targets), [0, *targets.tolist()]
     numbers, taken = [0] * (count + 1), [False] * (count + 1)
-    overlaps = Overlaps.of(labels, home, units)
+    overlaps = Overlaps.of(labels, home, weighing.grid)
     for label, old in zip(overlaps.first.tolist(), overlaps.second.tolist(), strict=True):
         if 0 < old <= count and sizes[label] == sizes[old] and not (numbers[label] or taken[old]):
             numbers[label], taken[old] = old, True

@@ -1,4 +1,4 @@
-"""Connected, balanced, compact parts of any raster."""
+"""Connected, balanced, compact parts of any space."""
 
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -8,18 +8,21 @@ from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Grid, Integer, Rng
 from gridfast._core.workers import as_workers
-from gridfast._regions.islands import Islands, best_division, in_pieces_error, report
+from gridfast._regions.island_division import best_division, report
+from gridfast._regions.islands import Islands
 from gridfast._regions.problem import Problem
 from gridfast._regions.roughness import Style, as_rounding
-from gridfast._regions.targets import Goal, Units, as_parts
-from gridfast._space.space import Bridges, Space, Wrap, admit_weights
+from gridfast._regions.targets import Goal, Weighing, as_parts
+from gridfast._space.rasters import Bridges, Wrap, admit_weights
+from gridfast._space.space import Space
+from gridfast._space.where import Where
 
 IslandChoice: TypeAlias = Literal["error", "drop", "attach", "split"]
 _ISLAND_CHOICES = get_args(IslandChoice)
 
 
 def partition(
-    weights: ArrayLike,
+    weights: ArrayLike | None,
     parts: Integer | ArrayLike,
     *,
     mask: ArrayLike | None = None,
@@ -31,15 +34,18 @@ def partition(
     roughness: float = 0.0,
     rng: Rng = None,
     workers: int = 1,
+    space: Space | None = None,
+    units: ArrayLike | None = None,
+    within: ArrayLike | None = None,
 ) -> Grid:
-    """Divide a raster into connected parts of equal weight with short boundaries.
+    """Divide a raster, or any space, into connected parts of equal weight with short boundaries.
 
     Every part is connected and non-empty. Its weight is within `tolerance` times its target, or
     within the heaviest cell's weight if that is more. The same input gives the same parts.
 
     Parameters
     ----------
-    weights : array_like, 2-D or 3-D
+    weights : array_like, 2-D or 3-D, or of the shape of `space`
         Booleans, integers or finite floats, none negative. If all are zero, cells count equally.
         Cells that are NaN, or masked in a masked array, are outside.
     parts : int or sequence of float
@@ -65,6 +71,16 @@ def partition(
         Whatever `numpy.random.default_rng` takes. It has no effect at roughness 0.
     workers : int
         The number of threads, or -1 for every core. The result is the same for any number.
+    space : Space, optional
+        Which cells touch, in place of `wrap` and `bridges`: a mesh, a graph, polygons or a grid.
+        With one, `weights` may be None for cells that count equally.
+    units : array_like of int, optional
+        An id for each cell. Cells with the same positive id go to one region, count as touching,
+        and weigh as one heavy cell. 0 leaves a cell on its own.
+    within : array_like of int, optional
+        An id for each cell, of the district that it lies in; 0 is outside. No region holds two.
+        Each district gets a part or more, as its weight calls for, and labels run in order of id.
+        A district's pieces follow `islands`.
 
     Returns
     -------
@@ -74,7 +90,8 @@ def partition(
     Raises
     ------
     GridError
-        For a bad weight or shape, more parts than cells, or a mask that is empty or in pieces.
+        For a bad weight or shape, more parts than cells or fewer than districts, a unit in two
+        districts, or a mask that is empty or in pieces.
 
     Warns
     -----
@@ -95,21 +112,20 @@ def partition(
     """
     rounding, tolerance = as_rounding(style, roughness, rng), as_fraction(tolerance, "tolerance")
     _check_choice(islands)
-    array, inside = admit_weights(weights, mask)
-    space = Space.of(inside, wrap, bridges, as_workers(workers))
-    cells, pieces = space.cells, None
-    if cells < inside.size and (components := space.components) is not None:
+    where = Where.of(space, wrap, bridges, units, within, weights, "weights")
+    array, inside = admit_weights(weights, mask, where.cells)
+    domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
+    pieces = Islands.of(domain, splits=islands == "split")
+    if pieces is not None and len(pieces.cells) > len(pieces.mains):
         if islands == "error":
-            raise in_pieces_error(components)
+            raise pieces.in_pieces_error()
         if islands == "drop":
-            space = space.within(components.grid == components.largest)
-        else:
-            pieces = Islands(space, components, splits=islands == "split")
-        cells = cells if islands == "split" else int(components.sizes.max())
-    shares = as_parts(parts, cells)
+            domain = domain.within(pieces.components.mask_of(pieces.is_main))
+            pieces = None if domain.districts is None else Islands.of(domain, splits=False)
+    shares = as_parts(parts, domain, domain.cells if pieces is None else int(pieces.room.sum()))
 
-    units = Units.of(array, space.inside, space.workers)
-    problem = Problem(space, units, Goal.of(units, shares, tolerance))
+    weighing = Weighing.on(domain, array)
+    problem = Problem(domain, weighing, Goal.of(weighing, shares, tolerance))
     return report(problem, pieces, best_division(problem, pieces, rounding))
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.engine.solver import Solver
-from gridfast._regions.targets import Goal, Units
+from gridfast._regions.targets import Goal, Weighing
+from gridfast._space.domain import Domain
 from gridfast._space.labels import relabelled
-from gridfast._space.space import Space
 
 _CHECKED = bool(os.environ.get("GRIDFAST_CHECK"))
 _MOST_ATTEMPTS = 24
@@ -34,15 +34,17 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    space: Space
-    units: Units
+    domain: Domain
+    weighing: Weighing
     goal: Goal
 
     def solver(self, labels: Grid, attempt: int = 0) -> Solver:
         """One that works on `labels` in place."""
-        weights = None if self.units.grid is None else self.units.grid.ravel()
-        adjacency, total = self.space.adjacency, self.units.total
-        return Solver(adjacency, weights, total, self.goal, labels.ravel(), attempt, _CHECKED)
+        weights = None if self.weighing.grid is None else self.weighing.grid.ravel()
+        adjacency, total, workers = self.domain.adjacency, self.weighing.total, self.domain.workers
+        return Solver(
+            adjacency, weights, total, self.goal, labels.ravel(), attempt, workers, _CHECKED
+        )
 
     def outcome(self, solver: Solver, labels: Grid) -> Attempt:
         loads = np.empty(len(self.goal.targets), np.int64)
@@ -51,15 +53,15 @@ class Problem:
 
     def tamed(self) -> "Problem":
         """The same, but aiming closer than a few heavy cells allow."""
-        if (units := self.units.tamed(self.goal)) is self.units:
+        if (weighing := self.weighing.tamed(self.goal)) is self.weighing:
             return self
         # Cells that were cut down must not fit two to a part.
-        tolerance = min(self.goal.tolerance, 1 if units.grid is self.units.grid else 0.5)
-        return Problem(self.space, units, Goal.of(units, self.goal.targets, tolerance))
+        tolerance = min(self.goal.tolerance, 1 if weighing.grid is self.weighing.grid else 0.5)
+        return Problem(self.domain, weighing, Goal.of(weighing, self.goal.targets, tolerance))
 
     def judged(self, attempt: Attempt, tamed: "Problem") -> Attempt:
         """An attempt at the tamed problem, with the loads and the miss that it has in this one."""
-        whole, cut = self.units.grid, tamed.units.grid
+        whole, cut = self.weighing.grid, tamed.weighing.grid
         if whole is not None and cut is not None and cut is not whole:
             heavy = np.nonzero(whole != cut)
             np.add.at(attempt.loads, attempt.labels[heavy] - 1, whole[heavy] - cut[heavy])

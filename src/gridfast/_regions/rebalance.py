@@ -10,21 +10,26 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.scalars import as_fraction
 from gridfast._core.types import Array, Grid, Integer, Mask
+from gridfast._regions.island_division import best_division, report
 from gridfast._regions.island_shifting import shift_on_islands
-from gridfast._regions.islands import Islands, best_division, report
+from gridfast._regions.islands import Islands
+from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.problem import Problem
 from gridfast._regions.roughness import Roughness, Style, as_rounding, looks_round
-from gridfast._regions.seeds import admit_seeds
+from gridfast._regions.seeds import admit_seeds, nodes_of_seeds
 from gridfast._regions.shifting import Past
-from gridfast._regions.targets import Goal, Units, as_parts
-from gridfast._space.adjacency import adopt_labels
+from gridfast._regions.targets import Goal, Weighing, as_parts
+from gridfast._space.domain import Domain
 from gridfast._space.labels import as_labels, negative_label
-from gridfast._space.space import Bridges, Space, Wrap, admit_weights
+from gridfast._space.numbering import adopt_labels
+from gridfast._space.rasters import Bridges, Wrap, admit_weights
+from gridfast._space.space import Space
+from gridfast._space.where import Where
 
 
 def rebalance(
     labels: ArrayLike,
-    weights: ArrayLike,
+    weights: ArrayLike | None,
     parts: Integer | ArrayLike | None = None,
     *,
     mask: ArrayLike | None = None,
@@ -33,6 +38,9 @@ def rebalance(
     bridges: Bridges = None,
     seeds: ArrayLike | None = None,
     style: Style | None = None,
+    space: Space | None = None,
+    units: ArrayLike | None = None,
+    within: ArrayLike | None = None,
 ) -> Grid:
     """Adjust regions to new weights, moving as little weight as it can between them.
 
@@ -42,7 +50,7 @@ def rebalance(
 
     Parameters
     ----------
-    labels : array_like of int, 2-D or 3-D
+    labels : array_like of int, 2-D or 3-D, or of the shape of `space`
         Regions 1 to k, with 0 or -1 for none. A region in several pieces keeps its heaviest.
     weights : array_like, the shape of `labels`
         The new weights, as in `partition`. Cells that are NaN or masked are outside.
@@ -64,6 +72,14 @@ def rebalance(
         seed lies outside its region, all the regions are grown afresh.
     style : {"short", "round"}, optional
         As in `partition`. By default it is inferred from the labels.
+    space : Space, optional
+        Which cells touch, in place of `wrap` and `bridges`: a mesh, a graph, polygons or a grid.
+    units : array_like of int, optional
+        An id for each cell. Cells with the same positive id go to one region, count as touching,
+        and weigh as one heavy cell. 0 leaves a cell on its own. A unit that the labels divide
+        starts in the region that has most of its cells.
+    within : array_like of int, optional
+        An id for each cell, of the district that it lies in; 0 is outside. No region holds two.
 
     Returns
     -------
@@ -92,22 +108,24 @@ def rebalance(
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
     tolerance = as_fraction(tolerance, "tolerance")
-    home = as_labels(frames.aligned(labels, "labels", weights, "weights"))
-    array, inside = admit_weights(weights, mask)
+    where = Where.of(space, wrap, bridges, units, within, weights, "weights")
+    shape = None if space is None else space.shape
+    home = as_labels(frames.aligned(labels, "labels", weights, "weights"), shape=shape)
+    array, inside = admit_weights(weights, mask, where.cells)
     arrays.check_same_shape(home, "labels", array, "weights")
     start, regions = _adopt(home, inside, narrows=mask is None)
     if not inside.any():
         raise GridError("the weight of every labelled cell is masked or NaN", argument="weights")
-    space = Space.of(inside, wrap, bridges)
-    shares = _as_parts(parts, regions, space.cells)
-    units = Units.of(array, inside)
-    problem = Problem(space, units, Goal.of(units, shares, tolerance))
+    rounding = _rounding(style, start) if seeds is None else Roughness()
+    domain = where.domain(inside, needs_points=rounding is not None)
+    shares = _as_parts(parts, regions, domain)
+    weighing = Weighing.on(domain, array)
+    problem = Problem(domain, weighing, Goal.of(weighing, shares, tolerance))
     count = len(problem.goal.targets)
-    cells = None if seeds is None else _as_seeds(seeds, inside, count, style)
-    past = Past(home, _rounding(style, start) if cells is None else Roughness(), cells)
-    islands = None
-    if space.cells < inside.size and (components := space.components) is not None:
-        islands = Islands(space, components, splits=True)
+    cells = None if seeds is None else _as_seeds(seeds, domain, count, style)
+    if domain.nodes is not None or domain.districts is not None:
+        start = (home := _on_nodes(start, domain)).copy()
+    past, islands = Past(home, rounding, cells), Islands.of(domain, splits=True)
 
     if count < regions:
         start *= start <= count
@@ -126,21 +144,35 @@ def _rounding(style: Any, labels: Grid) -> Roughness | None:
     return as_rounding(style)
 
 
-def _as_seeds(seeds: ArrayLike, inside: Mask, count: int, style: Any) -> Array:
+def _as_seeds(seeds: ArrayLike, domain: Domain, count: int, style: Any) -> Array:
     if style is not None and as_rounding(style) is None:
         raise GridError(
             f"{option('style', 'short')} cannot be combined with seeds, which keep each region "
             "round its own; leave one of them out",
             argument="style",
         )
-    cells = admit_seeds(seeds, inside)
+    cells = nodes_of_seeds(admit_seeds(seeds, domain.inside_cells), domain)
     if len(cells) != count:
         raise GridError(
             f"seeds has {counted(len(cells), 'cell')} for {counted(count, 'region')}; "
             "give one for each",
             argument="seeds",
         )
+    if domain.districts is not None:
+        seedless = np.delete(domain.districts.ids, domain.districts_of(cells) - 1)
+        if len(seedless):
+            message = f"no seed lies in district {seedless[0]}, so no region can hold its cells"
+            raise GridError(message, argument="seeds")
     return cells
+
+
+def _on_nodes(labels: Grid, domain: Domain) -> Grid:
+    """A unit takes the label of most of its cells."""
+    if domain.nodes is None or not domain.has_units:
+        return domain.on_nodes(labels) * domain.inside
+    overlaps = Overlaps.of(labels, domain.nodes, None)
+    found = first_match(overlaps.second, overlaps.first, domain.inside.size + 1)
+    return found[1:].reshape(domain.inside.shape)
 
 
 def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
@@ -161,8 +193,8 @@ def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
     return start, highest
 
 
-def _as_parts(parts: Any, regions: int, cells: int) -> Array | int:
-    shares = as_parts(regions if parts is None else parts, cells)
+def _as_parts(parts: Any, regions: int, domain: Domain) -> Array | int:
+    shares = as_parts(regions if parts is None else parts, domain, domain.cells)
     if not isinstance(shares, int) and len(shares) != regions:
         raise GridError(
             f"parts has {counted(len(shares), 'share')}, but labels has "

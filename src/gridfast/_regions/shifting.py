@@ -33,13 +33,13 @@ class Past:
         """
         if self.seeds is not None:
             return self._shift_round_seeds(problem, labels, self.seeds)
-        if not (labels.ravel()[problem.space.inside.argmax()] or labels.any()):
+        if not (labels.ravel()[problem.domain.inside.argmax()] or labels.any()):
             return None
         first = self._attempt(problem, labels, 0)
         if first is not None and first.loads.min() < 0:
             pieces = np.zeros(len(first.loads), np.intp) if pieces is None else pieces
             labels = found_regions(problem, labels, pieces, self.rounding)
-            numbers = best_numbers(labels, self.home, problem.units, problem.goal.targets)
+            numbers = best_numbers(labels, self.home, problem.weighing, problem.goal.targets)
             first = self._attempt(problem, relabelled(labels, numbers, in_place=True), 0)
         if first is None:
             return None
@@ -58,7 +58,7 @@ class Past:
             best = self._attempt(problem, labels, 0)
         if best is not None and not self.needs_rival(best):
             return best
-        growth = Growth(problem, seeds, np.ones(len(seeds)), problem.space.cells)
+        growth = Growth(problem, seeds, np.ones(len(seeds)), problem.domain.cells)
         grown = best_attempt(growth.attempt, at_least=2)
         return self._better(problem, best, grown._replace(miss=problem.goal.miss(grown.loads)))
 
@@ -66,14 +66,14 @@ class Past:
         """It only mends if a region has no cell, or if that leaves every load as it may be."""
         solver = problem.solver(labels, number)
         if self.seeds is not None:
-            count_walks(solver, problem.space, self.seeds, None, Noise())
+            count_walks(solver, problem.domain, self.seeds, None, Noise())
         elif self.rounding is not None:
-            solver.count_distance(not len(problem.space.bridges), *Noise())
+            solver.count_distance(not problem.domain.has_bridges, *Noise())
         solver.mend()
         mended = problem.outcome(solver, labels)
         if not mended.miss or mended.loads.min() < 0:
             return mended
-        if not solver.shift(self.home.ravel(), _MOST_FLOW * problem.units.total):
+        if not solver.shift(self.home.ravel(), _MOST_FLOW * problem.weighing.total):
             return None
         shifted = problem.outcome(solver, labels)
         if self.rounding is not None or shifted.miss or number:
@@ -91,7 +91,7 @@ class Past:
 
     def better_of(self, problem: Problem, shifted: Attempt | None, fresh: Attempt) -> Attempt:
         """Fresh parts take the numbers that leave most at home."""
-        numbers = best_numbers(fresh.labels, self.home, problem.units, problem.goal.targets)
+        numbers = best_numbers(fresh.labels, self.home, problem.weighing, problem.goal.targets)
         return self._better(problem, shifted, fresh.renumbered(numbers))
 
     def _better(self, problem: Problem, shifted: Attempt | None, fresh: Attempt) -> Attempt:
@@ -103,5 +103,5 @@ class Past:
         return min(shifted, fresh, key=lambda each: self._moved(problem, each.labels))
 
     def _moved(self, problem: Problem, labels: Grid) -> int:
-        cells, weights = (labels != self.home) & (labels > 0), problem.units.grid
+        cells, weights = (labels != self.home) & (labels > 0), problem.weighing.grid
         return int(cells.sum() if weights is None else weights[cells].sum())

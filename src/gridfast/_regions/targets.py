@@ -12,7 +12,8 @@ from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Mask
 from gridfast._core.workers import map_chunks
 from gridfast._regions.weighing import weight_range, whole_weights
-from gridfast._space.space import WEIGHTS
+from gridfast._space.domain import Domain
+from gridfast._space.rasters import cell_form
 
 # The kernel adds and subtracts a few totals in 64 bits.
 _TOTAL_BITS = 60
@@ -45,14 +46,22 @@ def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
     return scaled
 
 
-def as_parts(parts: Any, cells: int) -> Array | int:
-    """The parts' shares, or the number of equal ones."""
+def as_parts(parts: Any, domain: Domain, nodes: int) -> Array | int:
+    """The parts' shares, or the number of equal ones. So many of the nodes can be divided."""
     listed = hasattr(parts, "__len__") and getattr(parts, "ndim", 1) != 0
     count = len(parts) if listed else as_int(parts, "parts", least=1)
-    if count > cells:
-        message = f"{count:,} parts do not fit in {counted(cells, 'cell')}: every part needs a cell"
+    if count > nodes:
+        noun = "unit" if domain.has_units else "cell"
+        message = f"{count:,} parts do not fit in {counted(nodes, noun)}: every part needs a {noun}"
         raise GridError(message, argument="parts")
+    if domain.districts is not None and count < (districts := len(domain.districts.ids)):
+        message = f"within has {counted(districts, 'district')}, and each needs a part of its own"
+        raise GridError(f"{message}, but parts gives only {count:,}", argument="parts")
     return as_shares(parts) if listed else count
+
+
+def _checked(array: Array, inside: Mask) -> Array:
+    return arrays.weights(array, cell_form("weights", array.shape), ~inside)
 
 
 def _readable(array: Array, inside: Mask) -> Array:
@@ -60,7 +69,7 @@ def _readable(array: Array, inside: Mask) -> Array:
     if array.dtype == arrays.BOOL:
         array = array.view(np.uint8) != 0  # a view of other bytes can hold more than 0 and 1
     elif array.dtype not in _READABLE or array.dtype.type is np.longdouble:
-        array = arrays.weights(array, WEIGHTS, ~inside)
+        array = _checked(array, inside)
     return arrays.contiguous(array).ravel()
 
 
@@ -76,7 +85,7 @@ def level_of(heavy: Array, rest: int, share: float) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Units:
+class Weighing:
     """The weights as whole numbers, in a private array: no other thread can change them."""
 
     grid: Array | None  # int64; None if every cell is 1, which saves a quarter of the time
@@ -87,7 +96,7 @@ class Units:
     ordinary: int | None = None  # the heaviest cell but for a few, if the bounds aim at that
 
     @classmethod
-    def of(cls, array: Array, inside: Mask, workers: int = 1) -> "Units":
+    def of(cls, array: Array, inside: Mask, workers: int = 1) -> "Weighing":
         values = _readable(array, inside)
         kind, flags = values.dtype, inside.ravel().view(np.uint8)
         ranges = map_chunks(
@@ -97,7 +106,7 @@ class Units:
         heaviest = np.array(most, f"u{kind.itemsize}").view(kind).item() if most else 0
         if not 0 < heaviest * values.size < _SAFE_TOTAL and most:
             # This names a bad weight. What passes it is only very large, or minus zero.
-            values = arrays.weights(array, WEIGHTS, ~inside).ravel() + 0
+            values = _checked(array, inside).ravel() + 0
             kind, heaviest = values.dtype, values.max().item()
         if least == most or not heaviest:
             return cls(None, int(np.count_nonzero(inside)), 1, heaviest or 1)
@@ -117,7 +126,20 @@ class Units:
         total = sum(map_chunks(convert, flags.size, workers))
         return cls(grid, total, int(heaviest), math.ldexp(1, -shift), rounded)
 
-    def tamed(self, goal: "Goal") -> "Units":
+    @classmethod
+    def on(cls, domain: Domain, array: Array | None) -> "Weighing":
+        """For the nodes, from the weights of the user's cells. A unit counts as one heavy cell."""
+        inside = domain.inside_cells
+        if array is None:
+            cells = cls(None, int(np.count_nonzero(inside)), 1)
+        else:
+            cells = cls.of(array, inside, domain.workers)
+        if domain.nodes is None or (cells.grid is None and not domain.has_units):
+            return cells
+        sums = domain.sums(cells.grid) * domain.inside
+        return replace(cells, grid=sums, heaviest=int(sums.max()))
+
+    def tamed(self, goal: "Goal") -> "Weighing":
         """Weights that ask for a closer balance, where a few heavy cells allow a loose one.
 
         The aim shrinks to an ordinary heavy cell. A cell that outweighs a part is cut down to one,
@@ -154,27 +176,27 @@ class Goal:
     most: Array
 
     @classmethod
-    def of(cls, units: Units, shares: Array | int, tolerance: float) -> "Goal":
+    def of(cls, weighing: Weighing, shares: Array | int, tolerance: float) -> "Goal":
         """For so many equal parts, or parts with these shares."""
         if isinstance(shares, int):
-            return cls.around(np.full(shares, units.total / shares), units, tolerance)
-        return cls.around(shares * units.total / math.fsum(shares), units, tolerance)
+            return cls.around(np.full(shares, weighing.total / shares), weighing, tolerance)
+        return cls.around(shares * weighing.total / math.fsum(shares), weighing, tolerance)
 
     @classmethod
-    def around(cls, targets: Array, units: Units, tolerance: float) -> "Goal":
+    def around(cls, targets: Array, weighing: Weighing, tolerance: float) -> "Goal":
         slacks = targets * tolerance
 
         def bounds(cell: int) -> tuple[Array, Array]:
             # So far in that rounding cannot put a part out.
-            if units.rounded or units.total > 2**52:
+            if weighing.rounded or weighing.total > 2**52:
                 reach = np.maximum(slacks, cell) * (1 - 1e-6)
             else:
                 reach = np.maximum(slacks * (1 - 1e-12), cell)
             return np.ceil(targets - reach).astype(np.int64), (targets + reach).astype(np.int64)
 
-        promised = bounds(units.heaviest)
-        aimed = promised if units.ordinary is None else bounds(max(units.ordinary, 1))
-        allowed = np.maximum(slacks, units.heaviest)
+        promised = bounds(weighing.heaviest)
+        aimed = promised if weighing.ordinary is None else bounds(max(weighing.ordinary, 1))
+        allowed = np.maximum(slacks, weighing.heaviest)
         return cls(tolerance, targets, slacks, allowed, *aimed, *promised)
 
     def taken(self, order: Array) -> "Goal":
@@ -187,6 +209,12 @@ class Goal:
         bounds = self.low, self.high, self.least, self.most
         narrow = (np.minimum(np.maximum(bound, floor), ceiling) for bound in bounds)
         return Goal(self.tolerance, self.targets, self.slacks, self.allowed, *narrow)
+
+    def kept_to(self, overall: "Goal") -> "Goal":
+        """Within those bounds too, for each part whose target lies between them."""
+        fits = (overall.least <= self.targets) & (self.targets <= overall.most)
+        least, most = np.where(fits, [overall.least, overall.most], [self.least, self.most])
+        return self.narrowed(least, most)
 
     def misses(self, loads: Array) -> Array:
         """How far each part is from its target, as a multiple of what is allowed."""

@@ -27,6 +27,16 @@ cdef inline int32_t neighbour(Neighbours around, Py_ssize_t i) noexcept nogil:
     return around.origin + around.edge[i].to
 
 
+cdef inline bint meets_other_label(
+    Neighbours around, const int32_t* label, int32_t own
+) noexcept nogil:
+    cdef int32_t differs = 0
+    cdef Py_ssize_t i
+    for i in range(around.count):
+        differs |= label[neighbour(around, i)] ^ own
+    return differs != 0
+
+
 cdef inline Neighbours edge_list(const Edge* edge, Py_ssize_t count, int32_t origin) noexcept nogil:
     # Not Neighbours(...): Cython's constructor leaves out a field that points to const.
     cdef Neighbours around
@@ -71,6 +81,29 @@ cdef inline int merge_edge(Rows* rows, int32_t* slot, int32_t to, float length) 
         return 0
     slot[to] = <int32_t>(rows.edges - first)
     return add_edge(rows, to, length)
+
+
+cdef inline int merge_edges(
+    Rows* rows, int32_t* slot, Neighbours around, const int32_t* parent, int32_t own
+) except -1 nogil:
+    """As `merge_edge`, to the parent of each neighbour but for the row's own.
+
+    Whether an edge is new cannot be predicted, so this has no branches, which halves its time.
+    """
+    if rows.edges + around.count >= rows.edge_room:
+        reserve_rows(rows, 0, rows.edges + around.count + 1)
+    cdef Edge* edge = rows.edge + rows.first[rows.count]
+    cdef Py_ssize_t count = rows.edges - rows.first[rows.count], at, i
+    cdef int32_t to
+    for i in range(around.count):
+        to = parent[neighbour(around, i)]
+        edge[count], at = Edge(to, 0), min(slot[to], count)
+        at += (count - at) & -<Py_ssize_t>(edge[at].to != to)
+        edge[at].length += around.edge[i].length
+        slot[to] = <int32_t>at
+        count += (at == count) & (to != own)
+    rows.edges = rows.first[rows.count] + count
+    return 0
 
 
 cdef inline int end_row(Rows* rows) except -1 nogil:

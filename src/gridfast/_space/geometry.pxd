@@ -17,13 +17,15 @@ cdef struct Point:
 
 
 cdef struct Geometry:
-    int axes  # 2 if the first coordinate of every point is 0
-    bint is_periodic
+    int axes  # 2 for a plane or a surface, which is thinnest along the first coordinate
+    bint is_periodic, is_scaled
+    bint is_sketch  # whether the points only picture a graph, whose distances are in edges
     float period[AXES]  # 0 along an axis that does not wrap
+    float scale[AXES]  # the distance that a unit of each coordinate stands for
 
 
-cdef inline Point step_between(const Geometry* geometry, Point start, Point end) noexcept nogil:
-    """The shortest way, which may cross a seam."""
+cdef inline Point offset_between(const Geometry* geometry, Point start, Point end) noexcept nogil:
+    """The shortest way, which may cross a seam, in coordinates."""
     cdef int axis
     for axis in range(AXES):
         end.at[axis] -= start.at[axis]
@@ -31,6 +33,26 @@ cdef inline Point step_between(const Geometry* geometry, Point start, Point end)
         if 2 * fabsf(end.at[axis]) > geometry.period[axis]:
             end.at[axis] += geometry.period[axis] if end.at[axis] < 0 else -geometry.period[axis]
     return end
+
+
+cdef inline Point scaled(const Geometry* geometry, Point offset) noexcept nogil:
+    cdef int axis
+    for axis in range(AXES if geometry.is_scaled else 0):
+        offset.at[axis] *= geometry.scale[axis]
+    return offset
+
+
+cdef inline Point step_between(const Geometry* geometry, Point start, Point end) noexcept nogil:
+    return scaled(geometry, offset_between(geometry, start, end))
+
+
+cdef inline void move_towards(
+    const Geometry* geometry, Point* point, Point end, float share
+) noexcept nogil:
+    cdef Point offset = offset_between(geometry, point[0], end)
+    cdef int axis
+    for axis in range(AXES):
+        point.at[axis] += offset.at[axis] * share
 
 
 cdef inline float dot(Point a, Point b) noexcept nogil:

@@ -7,24 +7,29 @@ from numpy.typing import ArrayLike
 
 from gridfast._core import arrays
 from gridfast._core.errors import GridError
-from gridfast._core.types import Array, Grid
-from gridfast._space.adjacency import look_up
-from gridfast._space.space import raster_form
+from gridfast._core.types import Array, Grid, Index
+from gridfast._space.numbering import look_up
+from gridfast._space.rasters import cell_form, check_fits, raster_form
 
 LABELS = raster_form("labels")
 
 
-def as_labels(labels: ArrayLike, dtype: np.dtype[Any] = arrays.INT32) -> Array:
-    """The labels as integers, with 0 in masked cells."""
-    array, masked = arrays.admit_masked(labels, LABELS)
+def as_labels(
+    labels: ArrayLike, dtype: np.dtype[Any] = arrays.INT32, shape: Index | None = None
+) -> Array:
+    """The labels as integers, with 0 in masked cells. `shape` is that of their space, if any."""
+    form = LABELS if shape is None else cell_form("labels", shape)
+    array, masked = arrays.admit_masked(labels, form)
+    check_fits(array, "labels", shape)
     if masked is not None:
         array = np.where(masked, np.zeros((), array.dtype), array)
-    return arrays.integers(array, LABELS, dtype, bools=True)
+    return arrays.integers(array, form, dtype, bools=True)
 
 
 def negative_label(grid: Grid) -> GridError:
     index = arrays.first_index(grid < -1)
-    return LABELS.error(index, f"is {grid[index]}, but labels count from 1, with 0 or -1 for none")
+    complaint = f"is {grid[index]}, but labels count from 1, with 0 or -1 for none"
+    return cell_form("labels", grid.shape).error(index, complaint)
 
 
 def relabelled(labels: Grid, numbers: Array, *, in_place: bool = False) -> Grid:

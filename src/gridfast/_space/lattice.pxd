@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 from gridfast._core.arena cimport Arena
 from gridfast._core.common cimport count_bits
 from gridfast._space.edges cimport Edge, Neighbours, Rows, edge_list, row_of
-from gridfast._space.geometry cimport AXES
+from gridfast._space.geometry cimport AXES, Point
 
 
 # Faces, in the order of the cells behind them. Bit f of a cell's links is for face f.
@@ -33,6 +33,8 @@ cdef struct Lattice:
     Py_ssize_t shape[AXES]
     Py_ssize_t stride[AXES]
     bint wrap[AXES]
+    float face[AXES]  # the length of an edge along each axis
+    const int32_t* district  # no edge joins cells that differ in this, unless it is NULL
     int first_axis  # 1 if it is flat
     uint8_t* links
     int64_t inside, coast  # cells, and faces between an inside and an outside one
@@ -51,6 +53,9 @@ cdef int open_lattice(
     Lattice* lattice, Arena* arena, const uint8_t* mask, const int64_t* bridges, Py_ssize_t count,
     Py_ssize_t workers,
 ) except -1 nogil
+cdef int flag_rims(
+    const Lattice* lattice, const int32_t* label, uint8_t* flags, Py_ssize_t first, Py_ssize_t stop
+) except -1 nogil
 cdef Py_ssize_t next_stretch(
     const Lattice* lattice, Py_ssize_t* first, Py_ssize_t stop
 ) noexcept nogil
@@ -67,6 +72,15 @@ cdef inline Position position_of(const Lattice* lattice, Py_ssize_t cell) noexce
     position.at[0] = 0 if lattice.first_axis else line // <uint32_t>lattice.shape[1]
     position.at[1] = <int32_t>(line - position.at[0] * lattice.shape[1])
     return position
+
+
+cdef inline Point point_of_cell(const Lattice* lattice, Py_ssize_t cell) noexcept nogil:
+    cdef Position position = position_of(lattice, cell)
+    cdef Point point
+    cdef int axis
+    for axis in range(AXES):
+        point.at[axis] = position.at[axis]
+    return point
 
 
 cdef inline int32_t cell_at(const Lattice* lattice, Position position) noexcept nogil:

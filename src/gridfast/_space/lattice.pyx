@@ -4,9 +4,9 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
 from gridfast._core.arena cimport Arena, take
-from gridfast._core.common cimport count_bits, lowest_bit, poll_signals
+from gridfast._core.common cimport count_bits, lowest_bit, poll_signals, spend
 from gridfast._core.team cimport MOST_SLICES, count_slices, run_slices
-from gridfast._space.edges cimport Edge, Rows, add_edge, end_row, open_rows
+from gridfast._space.edges cimport Edge, Rows, add_edge, end_row, meets_other_label, open_rows
 from gridfast._space.geometry cimport AXES
 
 
@@ -26,7 +26,7 @@ cdef int open_lattice(
     Lattice* lattice, Arena* arena, const uint8_t* mask, const int64_t* bridges, Py_ssize_t count,
     Py_ssize_t workers,
 ) except -1 nogil:
-    """Complete a struct that has only `shape` and `wrap`. `mask` holds zeros and ones.
+    """Complete a struct that has `shape`, `wrap`, `face` and `district`. `mask` holds 0 and 1.
 
     `bridges` has each bridge both ways, as start << 32 | end, in ascending order.
     """
@@ -63,7 +63,9 @@ cdef void list_steps(Lattice* lattice) noexcept nogil:
     for faces in range(ALL_FACES + 1):
         for face in range(FACES):
             if faces >> face & 1:
-                lattice.steps[faces][lattice.degree[faces]] = Edge(lattice.step[face], 1)
+                lattice.steps[faces][lattice.degree[faces]] = Edge(
+                    lattice.step[face], lattice.face[axis_of(face)]
+                )
                 lattice.degree[faces] += 1
 
 
@@ -83,6 +85,8 @@ cdef int link_lines(
             found += mask[col]
         inside += found
         coast += link_line(linking.lattice, links, mask, line) if found else 0
+        if found and linking.lattice.district != NULL:
+            part_districts(linking.lattice, line * cols, line * cols + cols)
         if line * cols >> 22 != (line + 1) * cols >> 22:
             poll_signals()
     linking.inside[turn], linking.coast[turn] = inside, coast
@@ -123,6 +127,18 @@ cdef int32_t link_face(
             coast += mask[i] & ~mask[i + step]
         total += coast
     return total
+
+
+cdef void part_districts(const Lattice* lattice, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+    cdef const int32_t* district = lattice.district
+    cdef uint8_t* links = lattice.links
+    cdef Py_ssize_t cell, step
+    cdef uint8_t bit
+    cdef int face
+    for face in range(lattice.first_axis, FACES - lattice.first_axis):
+        step, bit = lattice.step[face], 1 << face
+        for cell in range(max(first, -step), min(stop, lattice.cells - step)):
+            links[cell] &= ~(bit & -<uint8_t>(district[cell] != district[cell + step]))
 
 
 cdef void mark_junction(Lattice* lattice, Py_ssize_t cell) noexcept nogil:
@@ -174,11 +190,13 @@ cdef int list_faces(Lattice* lattice, int32_t cell) except -1 nogil:
         axis = axis_of(face)
         last = lattice.shape[axis] - 1
         if lattice.links[cell] >> face & 1:
-            add_edge(&lattice.junction_edges, cell + lattice.step[face], 1)
+            add_edge(&lattice.junction_edges, cell + lattice.step[face], lattice.face[axis])
         elif lattice.wrap[axis] and position.at[axis] == (0 if face < AXES else last):
             across = cell - last * lattice.step[face]
+            if lattice.district != NULL and lattice.district[across] != lattice.district[cell]:
+                continue
             if lattice.links[across]:
-                add_edge(&lattice.junction_edges, <int32_t>across, 1)
+                add_edge(&lattice.junction_edges, <int32_t>across, lattice.face[axis])
     return 0
 
 
@@ -210,3 +228,37 @@ cdef Py_ssize_t next_stretch(
     while end + STRETCH <= min(stop, start + LONGEST_STRETCH) and has_inside(lattice.links + end):
         end += STRETCH
     return min(end, stop)
+
+
+cdef int flag_rims(
+    const Lattice* lattice, const int32_t* label, uint8_t* flags, Py_ssize_t first, Py_ssize_t stop
+) except -1 nogil:
+    """Set the flag, from 0 to 1, of each cell that has an edge to another label."""
+    cdef Py_ssize_t end, cell, step, spent = 0
+    cdef int face
+    while first < stop:
+        end = next_stretch(lattice, &first, stop)
+        for face in range(lattice.first_axis, FACES - lattice.first_axis):
+            step = lattice.step[face]
+            flag_changes(
+                flags, lattice.links, label, max(first, -step), min(end, lattice.cells - step),
+                step, 1 << face,
+            )
+        for cell in range(first, end):
+            flags[cell] = flags[cell] != 0
+        for cell in range(first, end if lattice.junctions != NULL else 0):
+            if lattice.links[cell] & JUNCTION:
+                flags[cell] = meets_other_label(cell_neighbours(lattice, cell), label, label[cell])
+        spend(&spent, end - first)
+        first = end
+    return 0
+
+
+cdef inline void flag_changes(
+    uint8_t* flags, const uint8_t* links, const int32_t* label, Py_ssize_t first, Py_ssize_t stop,
+    Py_ssize_t step, uint8_t bit,
+) noexcept nogil:
+    """Without branches, so that compilers vectorise it."""
+    cdef Py_ssize_t cell
+    for cell in range(first, stop):
+        flags[cell] |= links[cell] & bit & -<uint8_t>(label[cell] != label[cell + step])

@@ -18,7 +18,7 @@ cdef struct Runs:
 cdef struct Joined:
     Py_ssize_t pieces
     int64_t touching  # pairs of adjacent cells
-    int64_t cut  # those of them with different labels
+    double cut  # the length of those with different labels
 
 
 cdef int find_inside_runs(const Lattice* lattice, const uint8_t* mask, Runs* runs) except -1 nogil

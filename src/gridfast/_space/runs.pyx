@@ -71,7 +71,7 @@ cdef Joined join_runs(const Lattice* lattice, const Runs* runs, int32_t* piece) 
         joined.touching += run[at].length - 1
         if at and run[at - 1].cell + run[at - 1].length == run[at].cell:
             if lattice.links[run[at].cell] >> WEST & 1:
-                touch(&joined, run, piece, at - 1, at, 1)
+                touch(&joined, run, piece, at - 1, at, 1, lattice.face[AXES - 1])
     for axis in range(lattice.first_axis, AXES - 1):
         join_across(lattice, runs, axis, piece, &joined)
     for at in range(runs.count if lattice.junctions != NULL else 0):
@@ -82,11 +82,12 @@ cdef Joined join_runs(const Lattice* lattice, const Runs* runs, int32_t* piece) 
 
 
 cdef inline void touch(
-    Joined* joined, const Run* run, int32_t* piece, Py_ssize_t a, Py_ssize_t b, int64_t length
+    Joined* joined, const Run* run, int32_t* piece, Py_ssize_t a, Py_ssize_t b, int64_t edges,
+    float length,
 ) noexcept nogil:
-    joined.touching += length
+    joined.touching += edges
     if run[a].label != run[b].label:
-        joined.cut += length
+        joined.cut += <double>length * edges
     else:
         joined.pieces -= unite(piece, a, b)
 
@@ -102,7 +103,7 @@ cdef int join_across(
         first = max(run[before].cell + step, <Py_ssize_t>run[at].cell)
         stop = min(run[before].cell + step + run[before].length, own_stop)
         if first < stop and lattice.links[first] >> axis & 1:
-            touch(joined, run, piece, before, at, stop - first)
+            touch(joined, run, piece, before, at, stop - first, lattice.face[axis])
         if stop < own_stop:
             before += 1
             continue
@@ -117,7 +118,8 @@ cdef Py_ssize_t join_junctions(
 ) noexcept nogil:
     """Follow a run's seams and bridges to earlier cells, and return how many edges it looked at."""
     cdef Py_ssize_t cell = runs.item[at].cell, stop = cell + runs.item[at].length
-    cdef Py_ssize_t i, other, length, edges = 0
+    cdef Py_ssize_t i, other, edges = 0
+    cdef float length
     cdef Neighbours around
     cdef uint64_t bits
     cdef int face
@@ -128,13 +130,14 @@ cdef Py_ssize_t join_junctions(
             continue
         around = cell_neighbours(lattice, cell)
         for i in range(around.count):
-            other, length = neighbour(around, i), <Py_ssize_t>around.edge[i].length
+            other, length = neighbour(around, i), around.edge[i].length
             for face in range(AXES):  # those through faces are counted already
-                length -= (other == cell + lattice.step[face]) & (lattice.links[cell] >> face)
+                if other == cell + lattice.step[face] and lattice.links[cell] >> face & 1:
+                    length -= lattice.face[face]
             if other < cell and length:
                 other = run_holding(runs.item, at + 1, other)
                 if other >= 0:
-                    touch(joined, runs.item, piece, other, at, length)
+                    touch(joined, runs.item, piece, other, at, 1, length)
         cell, edges = cell + 1, edges + around.count
     return edges
 

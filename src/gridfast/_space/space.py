@@ -1,198 +1,220 @@
-"""The one door for a space: which cells exist, and which of them touch."""
+"""The public `Space`, and the one door for arguments that say how cells touch."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, Literal, final
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays, frames
 from gridfast._core.errors import GridError, by, counted
-from gridfast._core.types import Array, Grid, Index, Mask
-from gridfast._space.adjacency import Adjacency, GridAdjacency
-
-Wrap: TypeAlias = bool | ArrayLike
-Bridges: TypeAlias = ArrayLike | Literal["auto"] | None
-
-_NO_BRIDGES = np.empty((0, 2), np.int32)
-
-
-def raster_form(name: str) -> arrays.Form:
-    return arrays.Form(name, layout="rows x columns, or layers x rows x columns", volumes=True)
+from gridfast._core.extras import require_extra
+from gridfast._core.types import Array, Grid, Index, Mask, Shape
+from gridfast._space.graph_domain import GraphDomain
+from gridfast._space.graphs import network_of_graph
+from gridfast._space.grids import lattice_of, network_of_lattice
+from gridfast._space.meshes import network_of_mesh
+from gridfast._space.network import Lattice, Network
+from gridfast._space.rasters import Bridges, Wrap
 
 
-WEIGHTS = raster_form("weights")
-MASK = raster_form("mask")
-
-
-class Components(NamedTuple):
-    """The connected pieces of a space that has several."""
-
-    grid: Grid  # from 1 in reading order, and 0 outside
-    sizes: Array  # by number, so sizes[0] is 0
-
-    @property
-    def largest(self) -> int:
-        return int(self.sizes.argmax())
-
-    def mask_of(self, chosen: Mask) -> Mask:
-        """The cells of the components that `chosen` has as true."""
-        if np.count_nonzero(chosen) == 1:
-            return np.equal(self.grid, int(chosen.argmax()))
-        return chosen.take(self.grid)
-
-
+@final
 class Space:
-    def __init__(
-        self,
-        inside: Mask,
-        wrap: tuple[bool, ...],
-        bridges: Grid,
-        workers: int = 1,
-        *,
-        connected: bool = False,
-    ) -> None:
-        self.inside = inside  # private, so no other thread can change it
-        self.wrap = wrap
-        self.bridges = bridges  # m x 2 flat indices
-        self.workers = workers  # for every job on it
-        self._cells = 0
-        self._lattice: GridAdjacency | None = None
-        self._components: Components | None = None
-        self._is_labelled = connected
+    """Cells, and the edges between those that touch.
+
+    Make one with `grid`, `graph`, `mesh` or `polygons`. It is checked once, never changes, can be
+    pickled, and serves any number of calls.
+    """
+
+    __module__ = "gridfast"
+    _given: Lattice | Network
+
+    def __init__(self, given: Lattice | Network) -> None:
+        if not isinstance(given, Lattice | Network):
+            raise TypeError(
+                "make a Space with Space.grid, Space.graph, Space.mesh or Space.polygons"
+            )
+        self.__dict__["_given"] = given
+        if isinstance(given, Network) or given.corners:
+            self._graph(needs_points=False)  # now, so that no call pays for it
 
     @classmethod
-    def of(
-        cls, inside: Mask, wrap: Wrap = False, bridges: Bridges = None, workers: int = 1
+    def grid(
+        cls,
+        mask_or_shape: Shape | ArrayLike,
+        *,
+        wrap: Wrap = False,
+        bridges: Bridges = None,
+        corners: bool = False,
+        spacing: ArrayLike | None = None,
     ) -> "Space":
-        flags = (False,) * inside.ndim
-        if wrap is not False:
-            # Along an axis of one or two cells, a seam joins nothing new.
-            given = zip(as_wrap(wrap, inside.ndim), inside.shape, strict=True)
-            flags = tuple(flag and side > 2 for flag, side in given)
-        if not isinstance(bridges, str):
-            ends = _NO_BRIDGES if bridges is None else _as_bridges(bridges, inside)
-            return cls(inside, flags, ends, workers)
-        if bridges != "auto":
-            message = f'bridges must be an array of pairs of cells, or "auto", not {bridges!r:.40}'
-            raise GridError(message, argument="bridges")
-        space = cls(inside, flags, _NO_BRIDGES, workers)
-        ends = space.crossings()
-        return cls(inside, flags, ends, workers, connected=True) if len(ends) else space
+        """The cells of a raster or a volume, which touch through their faces.
+
+        Parameters
+        ----------
+        mask_or_shape : tuple of int or array_like of bool
+            The shape of an open grid, or a mask that is True for the cells inside. 2-D or 3-D.
+        wrap, bridges
+            As in `partition`.
+        corners : bool
+            Whether cells also touch at their corners, and in a volume along their edges.
+        spacing : float or sequence of float, optional
+            A cell's size along each axis. It sets distances, and an edge's length is then the
+            area of its face.
+
+        Examples
+        --------
+        >>> Space.grid((2, 2), spacing=(1, 10)).lengths
+        array([ 1., 10., 10.,  1.])
+        """
+        return cls(lattice_of(mask_or_shape, wrap, bridges, corners, spacing))
+
+    @classmethod
+    def graph(
+        cls,
+        adjacency: Any,
+        *,
+        cells: int | None = None,
+        lengths: ArrayLike | None = None,
+        points: ArrayLike | None = None,
+    ) -> "Space":
+        """The nodes of any graph, as cells 0 to n - 1.
+
+        Parameters
+        ----------
+        adjacency : array_like of shape (m, 2), sparse matrix, NetworkX graph or libpysal weights
+            An edge given twice or both ways is one edge, and a loop is dropped.
+        cells : int, optional
+            Their number, for an array of edges that does not name the last.
+        lengths : array_like, optional
+            What it costs to cut each edge; 1 by default.
+        points : array_like of shape (n, 2) or (n, 3), optional
+            Where each cell lies. Without them, distance is counted in edges.
+
+        Examples
+        --------
+        >>> Space.graph([(0, 1), (1, 0), (2, 1)]).edges.tolist()
+        [[0, 1], [1, 2]]
+        """
+        return cls(network_of_graph(adjacency, cells, lengths, points))
+
+    @classmethod
+    def mesh(cls, elements: ArrayLike, *, points: ArrayLike | None = None) -> "Space":
+        """The elements of a mesh, which touch where they share a side, or as solids a face.
+
+        Parameters
+        ----------
+        elements : array_like of int, shape (n, c)
+            The vertices of each element, from 0 and padded with -1.
+        points : array_like of shape (v, 2) or (v, 3), optional
+            Where each vertex lies.
+
+        Examples
+        --------
+        >>> Space.mesh([(0, 1, 2), (1, 2, 3), (3, 4, 5)]).edges.tolist()
+        [[0, 1]]
+        """
+        return cls(network_of_mesh(elements, points))
+
+    @classmethod
+    def polygons(
+        cls,
+        shapes: Any,
+        *,
+        corners: bool = False,
+        bridges: ArrayLike | Literal["auto"] | None = None,
+    ) -> "Space":
+        """Polygons, which touch along their shared borders. Needs the `geo` extra.
+
+        Parameters
+        ----------
+        shapes : sequence of Shapely polygons, GeoSeries or GeoDataFrame
+            Longitudes and latitudes are measured on the ground, in metres.
+        corners : bool
+            Whether those that share only a point touch too.
+        bridges : array_like of int, shape (m, 2), or "auto", optional
+            Pairs of rows that count as touching. "auto" joins the pieces by their shortest gaps.
+        """
+        require_extra("Space.polygons", "geo", "shapely")
+        from gridfast._space.polygons import network_of_polygons
+
+        return cls(network_of_polygons(shapes, corners, bridges))
 
     @property
-    def cells(self) -> int:
-        self._cells = self._cells or int(np.count_nonzero(self.inside))
-        return self._cells
+    def shape(self) -> Index:
+        """That of weights and labels: (n,) unless it is a grid."""
+        given = self._given
+        return given.inside.shape if isinstance(given, Lattice) else (given.size,)
 
     @property
-    def shape3(self) -> Index:
-        return (1, *self.inside.shape)[-3:]
+    def edges(self) -> Grid:
+        """m x 2 flat indices of the cells that touch, each pair once."""
+        return _read_only(self._network.edges)
 
     @property
-    def wrap3(self) -> tuple[bool, ...]:
-        return (False, *self.wrap)[-3:]
+    def lengths(self) -> Array:
+        """One for each edge. `boundary` is the sum of those that are cut."""
+        edges, lengths = self._network.edges, self._network.lengths
+        return np.broadcast_to(1.0, len(edges)) if lengths is None else _read_only(lengths)
 
     @property
-    def is_open(self) -> bool:
-        """Whether the shortest way between any two cells is a straight line."""
-        return not len(self.bridges) and self.cells == self.inside.size
+    def points(self) -> Array | None:
+        """A row for each cell, or None."""
+        points = self._network.points
+        return None if points is None else _read_only(points)
+
+    @cached_property
+    def _network(self) -> Network:
+        given = self._given
+        return network_of_lattice(given) if isinstance(given, Lattice) else given
 
     @property
-    def adjacency(self) -> Adjacency:
-        return self.lattice
+    def _inside(self) -> Mask:
+        given = self._given
+        return given.inside if isinstance(given, Lattice) else np.broadcast_to(True, given.size)
 
-    @property
-    def lattice(self) -> GridAdjacency:
-        if self._lattice is None:
-            starts, ends = self.bridges.T.astype(np.int64)
-            both_ways = np.sort(np.concatenate([starts << 32 | ends, ends << 32 | starts]))
-            mask = self.inside.ravel().view(np.uint8)
-            self._lattice = GridAdjacency(mask, self.shape3, self.wrap3, both_ways, self.workers)
-        return self._lattice
+    def _graph(self, needs_points: bool) -> GraphDomain:
+        return self._sketch if needs_points and self._network.points is None else self._arranged
 
-    @property
-    def components(self) -> Components | None:
-        """None unless there are several."""
-        if not self._is_labelled:
-            grid = np.zeros(self.inside.shape, np.int32)
-            if (sizes := self.lattice.components(grid.ravel())) is not None:
-                self._components = Components(grid, np.frombuffer(sizes, np.int32).astype(np.int64))
-            self._is_labelled = True
-        return self._components
+    @cached_property
+    def _arranged(self) -> GraphDomain:
+        return GraphDomain.of(self._network)
 
-    def crossings(self) -> Grid:
-        """The bridges that would join the components."""
-        if (found := self.components) is None:
-            return _NO_BRIDGES
-        ends = self.lattice.bridges(found.grid.ravel(), found.sizes)
-        return np.frombuffer(ends, np.int32).reshape(-1, 2)
+    @cached_property
+    def _sketch(self) -> GraphDomain:
+        return self._arranged.sketched()
 
-    def within(self, inside: Mask) -> "Space":
-        """Some of its cells, with the bridges among them."""
-        bridges = self.bridges[inside.ravel()[self.bridges].all(axis=1)]
-        return Space(inside, self.wrap, bridges, self.workers)
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Space never changes; make another")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As plain fields, so that stored spaces do not depend on private classes.
+        return Space._restored, (self._given._asdict(),)
+
+    @classmethod
+    def _restored(cls, fields: dict[str, Any]) -> "Space":
+        return cls(Lattice(**fields) if "inside" in fields else Network(**fields))
+
+    def __repr__(self) -> str:
+        if isinstance(given := self._given, Lattice):
+            return f"<Space: a grid of {by(self.shape)}>"
+        return f"<Space: {counted(given.size, 'cell')}, {counted(len(given.edges), 'edge')}>"
 
 
-def admit_mask(mask: ArrayLike, form: arrays.Form = MASK) -> Mask:
-    """A private mask. The masked cells of a masked array are outside."""
-    array, hidden = arrays.admit_masked(mask, form)
-    if hidden is not None:
-        array = np.where(hidden, np.zeros((), array.dtype), array)
-    return arrays.flags(array, form)
+def _read_only(array: Array) -> Array:
+    return np.broadcast_to(array, array.shape)
 
 
-def admit_weights(weights: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Mask]:
-    """The weights, with their values still unchecked, and a private mask of the inside cells."""
-    array, hidden = arrays.admit_masked(weights, WEIGHTS)
-    if mask is not None:
-        inside = admit_mask(frames.aligned(mask, "mask", weights, "weights"))
-        arrays.check_same_shape(inside, "mask", array, "weights")
-    elif array.dtype.kind in "fO":
-        inside = np.asarray(array == array, bool, order="C")
-    else:
-        inside = np.ones(array.shape, bool)
-    if hidden is not None:
-        inside &= ~hidden
-    if not inside.any():
-        raise GridError(
-            "every cell is masked out or NaN; a mask is true (1) for the cells to divide"
-        )
-    return array, inside
-
-
-def as_wrap(wrap: Any, ndim: int) -> tuple[bool, ...]:
-    """A flag for each axis. One flag alone is for the last."""
-    is_one = isinstance(wrap, str | bytes) or not np.iterable(wrap)
-    flags = [False] * (ndim - 1) + [wrap] if is_one else list(wrap)
-    for flag in flags:
-        if np.ndim(flag) or flag not in (0, 1, None):
-            raise TypeError(f"wrap must be True or False, or one for each axis, not {wrap!r:.40}")
-    if len(flags) != ndim:
-        raise GridError(
-            f"wrap has {counted(len(flags), 'flag')}, but the grid has {ndim} axes; "
-            "give one for each, or a single True for the last"
-        )
-    return tuple(map(bool, flags))
-
-
-def _as_bridges(bridges: Any, inside: Mask) -> Grid:
-    if hasattr(bridges, "__len__") and not len(bridges):
-        return _NO_BRIDGES
-    layout = f"m x 2 x {inside.ndim} (the two cells of each bridge)"
-    form = arrays.Form(
-        "bridges", 3, layout, width=inside.ndim, place=lambda index: f"bridge {index[0]}"
-    )
-    ends = arrays.integers(arrays.admit(bridges, form), form, arrays.INT64).copy()
-    if ends.shape[1] != 2:
-        raise GridError(f"bridges must be {layout}, but its shape is {ends.shape}")
-
-    def refuse(faulty: Any, complaint: str) -> None:
-        if faulty.any():
-            index = arrays.first_index(faulty)
-            raise form.error(index, f"ends at {tuple(ends[index].tolist())}, {complaint}")
-
-    refuse(((ends < 0) | (ends >= inside.shape)).any(axis=2), f"off the {by(inside.shape)} grid")
-    flat = np.ravel_multi_index(tuple(np.moveaxis(ends, 2, 0)), inside.shape)
-    refuse(~inside.ravel()[flat], "which is an outside cell")
-    refuse(flat == flat[:, ::-1], "where it also starts")
-    return np.ascontiguousarray(flat, np.int32)
+def as_space(space: Any, wrap: Wrap, bridges: Bridges) -> Space | None:
+    """The argument `space`, which leaves `wrap` and `bridges` nothing to say."""
+    if space is None:
+        return None
+    if not isinstance(space, Space):
+        raise TypeError(f"space must be a gridfast.Space, not {type(space).__name__}")
+    for name, is_given in ("wrap", np.any(wrap)), ("bridges", bridges is not None):
+        if is_given:
+            raise GridError(
+                f"{name} cannot be combined with a Space, which already says which cells touch; "
+                f"give {name} to its constructor",
+                argument=name,
+            )
+    return space

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gridfast._core.errors import GridError
+from gridfast._core.extras import require_extra
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,13 +91,5 @@ def module_for(format: str, purpose: str = "") -> Any:
     from importlib import import_module
 
     name, module, extra, libraries = RASTERS[format]
-    try:
-        for library in libraries.split():
-            import_module(library)
-    except ImportError as error:
-        packages = libraries.replace("PIL", "pillow")
-        raise ImportError(
-            f"{purpose or name} needs gridfast's {extra} extra "
-            f"(pip install '.[{extra}]' in its folder), or pip install {packages}"
-        ) from error
+    require_extra(purpose or name, extra, libraries)
     return import_module(f"gridfast.io.{module}")

@@ -109,7 +109,7 @@ cdef int improve_level(Job* job) except -1 nogil:
     """Plans move the bulk, chains the odd nodes that are left over, and searches the shapes."""
     cdef State* state = job.state
     cdef double miss = INFINITY, before
-    cdef int turn
+    cdef int passes = tuning.passes if state.level.lattice == NULL else 1, turn
     update_borders(state)
     set_bounds(state)
     for turn in range(count_rounds(job)):
@@ -130,7 +130,7 @@ cdef int improve_level(Job* job) except -1 nogil:
         follow_sites(job, 0)
     meet_bounds(job, tuning.patience)
     if not state.cost.distance:
-        end_stage(job, "refining", refine(state, tuning.coarse_passes if state.top else 1))
+        end_stage(job, "refining", refine(state, passes))
     return 0
 
 

@@ -14,6 +14,7 @@ class Solver:
         bounds: Goal,
         labels: Array,
         attempt: int,
+        workers: int,
         checked: bool,
     ) -> Self: ...
     def set_seeds(self, seeds: Array, slowness: Array | None) -> None: ...

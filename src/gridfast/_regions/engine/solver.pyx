@@ -19,7 +19,7 @@ from gridfast._regions.engine.refinement.passes cimport refine
 from gridfast._regions.engine.state cimport Border, Cost, Quota, Region, Scratch, State, Visit
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.adjacency cimport Adjacency
-from gridfast._space.geometry cimport side_of
+from gridfast._space.geometry cimport Geometry, side_of
 
 
 @cython.final
@@ -31,35 +31,45 @@ cdef class Solver:
 
     cdef State state
     cdef Start start
+    cdef Adjacency space
+    cdef Geometry nowhere
     cdef list arrays  # that the state points into
 
     def __cinit__(
         self, Adjacency space not None, const int64_t[::1] weights, int64_t total, bounds,
-        int32_t[::1] labels not None, uint64_t attempt, bint checked,
+        int32_t[::1] labels not None, uint64_t attempt, Py_ssize_t workers, bint checked,
     ):
         cdef State* state = &self.state
         cdef Level* level = state.levels
-        require(labels.shape[0] == space.count)
+        require(labels.shape[0] == space.count and workers > 0)
         require(weights is None or weights.shape[0] == space.count)
-        self.arrays, self.start.attempt = [space, weights, labels], attempt
-        state.level, state.checked, state.workers = level, checked, space.workers
+        self.space, self.arrays, self.start.attempt = space, [weights, labels], attempt
+        state.level, state.checked, state.workers = level, checked, workers
         state.cells, state.total = space.inside, total
         state.cost.mass_per_cell = tuning.land_weight * total / space.inside
         level.count, level.lattice, level.rows = space.count, space.lattice, space.rows
-        level.geometry, level.point, level.label = &space.geometry, space.point, &labels[0]
-        level.outline = space.outline
+        level.outline, level.inside, level.label = space.outline, &space.mask[0], &labels[0]
+        level.geometry, self.nowhere.axes = &self.nowhere, 2
+        # Only distance looks at a sketch, so all else is the same with and without one.
+        if not space.geometry.is_sketch:
+            self.place_nodes()
         if weights is not None:
             level.weight = &weights[0]
         self.sum_quotas(
             bounds.targets, bounds.slacks, bounds.low, bounds.high, bounds.least, bounds.most
         )
-        open_state(state, attempt)
+        open_state(state, attempt, space.mean_area)
 
     def __dealloc__(self):
         while self.state.top:
             drop_top(&self.state)
         discard(&self.state.levels[0].bearing)
         release(&self.state.arena)
+
+    cdef void place_nodes(self) noexcept:
+        cdef Level* level = self.state.levels
+        level.geometry, level.point = &self.space.geometry, self.space.point
+        level.area = self.space.area
 
     cdef int sum_quotas(
         self, const double[::1] targets, const double[::1] slacks, const int64_t[::1] low,
@@ -92,13 +102,16 @@ cdef class Solver:
         """From the seeds, or else from the centres. Each region sees the noise from its shift."""
         cdef Cost* cost = &self.state.cost
         cdef bint has_seeds = self.state.seed != NULL
+        self.place_nodes()
         require(has_points(self.state.level))
-        cost.is_straight = is_straight
-        cost.distance = tuning.seed_pull if has_seeds else tuning.centre_pull
+        # Marched distances are too rough for the strong pull that centres have.
+        cdef bint is_weak = has_seeds or self.space.geometry.is_sketch
+        cost.is_straight = is_straight and not self.space.geometry.is_sketch
+        cost.distance = tuning.seed_pull if is_weak else tuning.centre_pull
         cost.lobe = tuning.seed_lobe if has_seeds else tuning.lobe
-        cost.most_pull = tuning.most_seed_pull if has_seeds and noise is None else INFINITY
-        if has_seeds:
-            is_marched = not is_straight and noise is None
+        cost.most_pull = tuning.most_seed_pull if is_weak and noise is None else INFINITY
+        if is_weak:
+            is_marched = not cost.is_straight and noise is None
             cost.staleness = tuning.staleness if is_marched else tuning.straight_staleness
         if noise is not None:
             cost.noise_side = noise.shape[0]
@@ -215,7 +228,7 @@ cdef class Solver:
         ]
 
 
-cdef int open_state(State* state, uint64_t attempt) except -1:
+cdef int open_state(State* state, uint64_t attempt, float cell_area) except -1:
     cdef Arena* arena = &state.arena
     cdef Region* region
     cdef Py_ssize_t at
@@ -225,7 +238,7 @@ cdef int open_state(State* state, uint64_t attempt) except -1:
     hold(arena, &state.cost.bearing)
     for at in range(state.count):
         region = &state.region[at]
-        region.parts, region.pin = at > 0, -1
+        region.parts, region.pin, region.cell_area = at > 0, -1, cell_area
         hold(arena, &region.boundary.item)
         hold(arena, &region.border)
         hold(arena, &region.contact)

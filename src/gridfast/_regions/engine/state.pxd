@@ -54,6 +54,7 @@ cdef struct Region:
     int32_t* contact  # the boundary's nodes, border by border
     Py_ssize_t borders, border_room, contact_room
     int64_t heaviest, grain  # the most and the mean weight of a node on the boundary
+    float cell_area  # the mean
     double price, premium  # its weight in a power diagram; and the part that its bounds call for
 
 

@@ -103,7 +103,7 @@ tuning = dict(
     lobe_reach=200,  # nodes searched for that
     fm_patience=8,  # moves without a gain, beyond the half of a border that straightens a step
     flat_fm_loss=6.0,  # outlines that a search may lose above a flat grid; elsewhere 1
-    coarse_passes=2,  # above the finest level, where they are cheap
+    passes=2,  # on every level but a lattice, whose borders come down nearly straight
 
     # Balancing
     coarse_slack=0.002,  # of a target: near enough above the finest level

@@ -16,10 +16,10 @@ from gridfast._regions.engine.coarsening.building cimport (
     Nodes, add_nodes, join_slices, rows_of_slice
 )
 from gridfast._regions.engine.coarsening.grading cimport BLOCK, BLOCK_SHIFT, Grading, widest_at
-from gridfast._regions.engine.graph.level cimport Level, point_of, step_to, weight_of
+from gridfast._regions.engine.graph.level cimport Level, point_of, weight_of
 from gridfast._regions.engine.state cimport State
 from gridfast._space.edges cimport Neighbours, Rows, add_edge, end_row, merge_edge, neighbour
-from gridfast._space.geometry cimport AXES, Point, dot
+from gridfast._space.geometry cimport AXES, Point, dot, offset_between
 from gridfast._space.lattice cimport (
     FACES, INSIDE, JUNCTION, Lattice, Position, axis_of, cell_at, cell_neighbours
 )
@@ -288,7 +288,7 @@ cdef inline int join_face(
     # Between two whole blocks, one cell tells all.
     if blob.spots == blocks.whole and not blob.has_junction and lattice.links[cell] >> face & 1:
         if cells[parent[cell + step]] == cells[node]:
-            return add_edge(rows, parent[cell + step], cells[node] // BLOCK)
+            return add_edge(rows, parent[cell + step], cells[node] // BLOCK * lattice.face[axis])
     while exposed:
         spot, exposed = lowest_bit(exposed), exposed & exposed - 1
         cell = first + blocks.offset[spot]
@@ -296,7 +296,7 @@ cdef inline int join_face(
             ahead = blob.corner.at[axis] + offset_along(spot, axis) + (-1 if face < AXES else 1)
             blocks.nodes.coast[node] += <int>(0 <= ahead < lattice.shape[axis])
         elif not lattice.links[cell] & JUNCTION:
-            merge_edge(rows, slot, parent[cell + step], 1)
+            merge_edge(rows, slot, parent[cell + step], lattice.face[axis])
     return 0
 
 
@@ -316,7 +316,10 @@ cdef int join_junctions(
             other = blocks.fine.label[neighbour(around, i)]
             if other != node:
                 merge_edge(rows, slot, other, around.edge[i].length)
-                step = step_to(blocks.fine, point_of(blocks.fine, cell), neighbour(around, i))
+                step = offset_between(
+                    blocks.fine.geometry, point_of(blocks.fine, cell),
+                    point_of(blocks.fine, neighbour(around, i)),
+                )
                 if dot(step, step) > BLOCK * BLOCK:
                     blocks.nodes.coast[node] = INFINITY
     return 0

@@ -22,6 +22,7 @@ cdef struct Nodes:
     int64_t* weight
     int32_t* cells
     float* coast
+    float* area
     Point* point
     Py_ssize_t slices
     Slice slice[MOST_SLICES]  # the first writes straight to the level
@@ -43,6 +44,8 @@ cdef inline Nodes* add_nodes(State* state, Py_ssize_t count, Py_ssize_t slices) 
     level.coast = nodes.coast = <float*>take(arena, count, sizeof(float))
     if has_points(fine):
         level.point = nodes.point = <Point*>take(arena, count, sizeof(Point))
+    if fine.area != NULL:
+        level.area = nodes.area = <float*>take(arena, count, sizeof(float))
     open_rows(arena, &level.rows, count, 2 * fine.geometry.axes * count)
     end_row(&level.rows)
     for turn in range(slices):

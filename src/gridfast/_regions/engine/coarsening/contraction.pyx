@@ -9,7 +9,7 @@ clustering" (2014).
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from gridfast._core.arena cimport rewind, take
+from gridfast._core.arena cimport rewind, take, take_unset
 from gridfast._core.common cimport CACHE_MISS, spend
 from gridfast._core.team cimport count_slices, run_slices
 from gridfast._regions.engine.coarsening.blocks cimport merge_blocks
@@ -19,10 +19,13 @@ from gridfast._regions.engine.coarsening.building cimport (
 from gridfast._regions.engine.coarsening.grading cimport (
     BLOCK, BLOCK_SHIFT, Grading, grading_up_to, position_at, widest_at
 )
-from gridfast._regions.engine.graph.level cimport Level, cells_of, neighbours, weight_of
+from gridfast._regions.engine.cost.distance cimport is_bridge
+from gridfast._regions.engine.graph.level cimport (
+    Level, area_of, cells_of, is_inside, neighbours, point_of, weight_of
+)
 from gridfast._regions.engine.state cimport MOST_LEVELS, State, count_work
 from gridfast._regions.engine.tuning cimport NODE_COST, tuning
-from gridfast._space.edges cimport Neighbours, Rows, end_row, merge_edge, neighbour
+from gridfast._space.edges cimport Neighbours, Rows, end_row, merge_edges, neighbour
 from gridfast._space.geometry cimport AXES, Point
 from gridfast._space.lattice cimport Lattice
 
@@ -38,7 +41,8 @@ cdef struct Contraction:
 
 
 cdef struct Cluster:
-    int64_t weight, cells
+    int64_t weight
+    int32_t cells
     float tie  # to the node in hand
 
 
@@ -60,6 +64,11 @@ cdef int coarsen_graded(State* state, const Grading* grading) except -1 nogil:
     return 0
 
 
+cdef inline int64_t nodes_of(const State* state) noexcept nogil:
+    """Those of the top level, without the outside nodes of a graph."""
+    return state.level.count if state.top or state.level.lattice != NULL else state.cells
+
+
 cdef int64_t next_growth(const State* state) noexcept nogil:
     """How many of the top level's nodes would make one of the next."""
     if state.level.lattice == NULL:
@@ -77,7 +86,7 @@ cdef bint follows_edges(const State* state) noexcept nogil:
 cdef int coarsen_once(State* state, const Grading* grading) except -1 nogil:
     """Dense areas stay finely cut, but a small share of a region is never too heavy."""
     cdef const Level* fine = state.level
-    cdef double mean = <double>state.total / fine.count * next_growth(state)
+    cdef double mean = <double>state.total / nodes_of(state) * next_growth(state)
     cdef double usual_target = state.quotas[state.count - 1].target / (state.count - 1)
     cdef double heaviest = max(tuning.heavy_node * mean, usual_target / tuning.light_nodes)
     cdef int64_t limit = <int64_t>min(heaviest, state.total)
@@ -151,66 +160,71 @@ cdef int flood_blocks(State* state, const Grading* grading, Contraction* job) ex
 
 
 cdef int cluster_nodes(State* state, Contraction* job) except -1 nogil:
-    """Each node joins the cluster that it is most firmly tied to, so clusters meet at necks."""
+    """Each node joins the cluster that it is most firmly tied to, so clusters meet at necks.
+
+    Meanwhile a cluster goes by its first member, and each other node stands for one of its own.
+    """
     cdef const Level* fine = job.fine
-    cdef Cluster* cluster = <Cluster*>take(&state.arena, fine.count + 1, sizeof(Cluster))
-    cdef int64_t roomiest = <int64_t>(tuning.cluster_growth * state.cells / fine.count) + 1
-    cdef int32_t partner, count = 0
-    cdef Py_ssize_t node
-    for node in range(fine.first, fine.count):
-        if job.parent[node]:
+    cdef Cluster* cluster = <Cluster*>take_unset(&state.arena, fine.count, sizeof(Cluster))
+    cdef int64_t roomiest = <int64_t>(tuning.cluster_growth * state.cells / nodes_of(state)) + 1
+    cdef int32_t* leader = job.member
+    cdef int32_t node, partner
+    for node in range(<int32_t>fine.count):
+        cluster[node], leader[node] = Cluster(weight_of(fine, node), cells_of(fine, node), 0), node
+    for node in range(<int32_t>fine.first, <int32_t>fine.count):
+        if job.parent[node] or not is_inside(fine, node):
             continue
-        partner = firmest_tie(job, cluster, node, roomiest)
+        partner = firmest_tie(state, job, cluster, node, roomiest)
         if not job.parent[partner]:
-            enter_cluster(job, cluster, partner, job.count)
-            job.count += 1
+            job.parent[partner], job.count = <int32_t>job.count, job.count + 1
+        job.parent[node], leader[node] = job.parent[partner], partner
         if partner != node:
-            enter_cluster(job, cluster, node, job.parent[partner])
+            cluster[partner].weight += cluster[node].weight
+            cluster[partner].cells += cluster[node].cells
         count_work(state.scratch, 1)
-    for node in range(1, job.count):
-        job.end[node], count = count, count + job.end[node]
-    for node in range(fine.first, fine.count):
-        job.member[job.end[job.parent[node]]] = <int32_t>node
-        job.end[job.parent[node]] += 1
+    list_members(job)
     return 0
 
 
-cdef inline void enter_cluster(
-    Contraction* job, Cluster* cluster, Py_ssize_t node, Py_ssize_t index
-) noexcept nogil:
-    """Meanwhile `end` counts its members."""
-    job.parent[node] = <int32_t>index
-    job.end[index] += 1
-    cluster[index].weight += weight_of(job.fine, node)
-    cluster[index].cells += cells_of(job.fine, node)
+cdef void list_members(Contraction* job) noexcept nogil:
+    cdef Py_ssize_t node
+    cdef int32_t count = 0
+    for node in range(job.fine.count):
+        job.end[job.parent[node]] += job.parent[node] > 0
+    for node in range(1, job.count):
+        job.end[node], count = count, count + job.end[node]
+    for node in range(job.fine.count):
+        if job.parent[node]:
+            job.member[job.end[job.parent[node]]] = <int32_t>node
+            job.end[job.parent[node]] += 1
 
 
 cdef int32_t firmest_tie(
-    const Contraction* job, Cluster* cluster, Py_ssize_t node, int64_t roomiest
+    const State* state, const Contraction* job, Cluster* cluster, int32_t node, int64_t roomiest
 ) noexcept nogil:
-    """The neighbour whose cluster has room and most contact for its size, or else the node."""
+    """The cluster beside a node that has room and most contact for its size, or else its own."""
     cdef const Level* fine = job.fine
+    cdef const int32_t* leader = job.member
     cdef Neighbours around = neighbours(fine, node)
-    cdef int32_t other, best = <int32_t>node
-    cdef double firmness, most = 0
-    cdef Cluster joined
+    cdef int64_t weight = job.limit - cluster[node].weight, cells = roomiest - cluster[node].cells
+    cdef int32_t other, best = node
+    cdef float firmness, most = 0
+    cdef Cluster* joined
     cdef Py_ssize_t i
     for i in range(around.count):
-        cluster[job.parent[neighbour(around, i)]].tie += around.edge[i].length
-    for i in range(around.count):
         other = neighbour(around, i)
-        joined = cluster[job.parent[other]]
-        if not job.parent[other]:
-            joined = Cluster(weight_of(fine, other), cells_of(fine, other), around.edge[i].length)
-        firmness = <double>joined.tie * joined.tie / joined.cells
-        if (
-            firmness > most and fine.label[other] == fine.label[node]
-            and joined.weight + weight_of(fine, node) <= job.limit
-            and joined.cells + cells_of(fine, node) <= roomiest
-        ):
-            best, most = other, firmness
+        if not (state.cost.distance and is_bridge(state, node, point_of(fine, node), other)):
+            cluster[leader[other]].tie += around.edge[i].length
     for i in range(around.count):
-        cluster[job.parent[neighbour(around, i)]].tie = 0
+        other = leader[neighbour(around, i)]
+        joined = &cluster[other]
+        firmness, joined.tie = joined.tie * joined.tie / joined.cells, 0
+        # Without branches, since these cannot be predicted.
+        firmness *= (
+            <int>(fine.label[other] == fine.label[node])
+            & <int>(joined.weight <= weight) & <int>(joined.cells <= cells)
+        )
+        best, most = best + ((other - best) & -<int32_t>(firmness > most)), max(most, firmness)
     return best
 
 
@@ -219,17 +233,13 @@ cdef int build_nodes(
 ) except -1 nogil:
     cdef Contraction* job = <Contraction*>task
     cdef Rows* rows = rows_of_slice(job.nodes, turn, stop - first)
-    cdef Py_ssize_t node, at, i, spent = 0
+    cdef Py_ssize_t node, at, spent = 0
     cdef Neighbours around
-    cdef int32_t other
     for node in range(first + 1, stop + 1):
         sum_members(job, node)
         for at in range(job.end[node - 1], job.end[node]):
             around = neighbours(job.fine, job.member[at])
-            for i in range(around.count):
-                other = job.parent[neighbour(around, i)]
-                if other != node:
-                    merge_edge(rows, job.nodes.slot[turn], other, around.edge[i].length)
+            merge_edges(rows, job.nodes.slot[turn], around, job.parent, <int32_t>node)
         end_row(rows)
         spend(&spent, CACHE_MISS)
     return 0
@@ -240,7 +250,7 @@ cdef inline void sum_members(Contraction* job, Py_ssize_t node) noexcept nogil:
     cdef Nodes* nodes = job.nodes
     cdef int32_t child
     cdef Py_ssize_t at
-    cdef float share
+    cdef float area = 0, share
     cdef Point* point
     cdef int axis
     nodes.label[node] = fine.label[job.member[job.end[node - 1]]]
@@ -249,10 +259,13 @@ cdef inline void sum_members(Contraction* job, Py_ssize_t node) noexcept nogil:
         nodes.weight[node] += weight_of(fine, child)
         nodes.cells[node] += cells_of(fine, child)
         nodes.coast[node] += 0 if fine.coast == NULL else fine.coast[child]
+        area += area_of(fine, child)
         if fine.point != NULL:
-            point, share = &nodes.point[node], <float>cells_of(fine, child) / nodes.cells[node]
+            point, share = &nodes.point[node], area_of(fine, child) / area
             for axis in range(AXES):
                 point.at[axis] += (fine.point[child].at[axis] - point.at[axis]) * share
+    if fine.area != NULL:
+        nodes.area[node] = area
 
 
 cdef int inherit(const Level* fine, Level* coarse) except -1 nogil:

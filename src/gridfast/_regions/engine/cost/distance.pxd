@@ -2,10 +2,10 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from gridfast._regions.engine.graph.level cimport Level, neighbours, point_of, step_to
-from gridfast._regions.engine.state cimport FREE, Bearing, Cost, State
+from gridfast._regions.engine.graph.level cimport Level, neighbours, point_of, width_of
+from gridfast._regions.engine.state cimport FREE, Bearing, Cost, Region, State
 from gridfast._space.edges cimport Neighbours, neighbour
-from gridfast._space.geometry cimport AXES, Point, dot, side_of, sqrtf, step_between
+from gridfast._space.geometry cimport AXES, Point, dot, offset_between, side_of, sqrtf, step_between
 
 
 cdef struct Lead:
@@ -15,8 +15,9 @@ cdef struct Lead:
 
 cdef inline float radius_of(const State* state, Py_ssize_t index) noexcept nogil:
     """Of a ball as large as a region, roughly."""
+    cdef const Region* region = &state.region[index]
     cdef int axes = state.level.geometry.axes
-    return <float>side_of(state.region[index].cells / (axes + 1.0), axes)
+    return <float>side_of(region.cells * (region.cell_area / (axes + 1.0)), axes)
 
 
 cdef inline const Bearing* bearing_of(const State* state, int32_t node) noexcept nogil:
@@ -57,11 +58,16 @@ cdef inline float noise_at(const Cost* cost, int32_t region, Point point) noexce
     return cost.noise[row * cost.noise_side + col]
 
 
-cdef inline bint is_bridge(const State* state, Point start, int32_t end) noexcept nogil:
-    """Whether an edge spans more than two of this level's blocks."""
-    cdef Point step = step_to(state.level, start, end)
+cdef inline bint is_bridge(
+    const State* state, int32_t node, Point start, int32_t end
+) noexcept nogil:
+    """Whether an edge from a node spans more than two of this level's blocks, or of both nodes."""
+    cdef const Level* level = state.level
+    cdef Point step = offset_between(level.geometry, start, point_of(level, end))
     cdef float reach = <int64_t>4 << state.top
-    return dot(step, step) > reach * reach
+    if state.levels[0].lattice == NULL:
+        reach = 2 * (width_of(level, node) + width_of(level, end))
+    return dot(step, step) > reach * reach and not level.geometry.is_sketch
 
 
 cdef inline int32_t guide_in(const State* state, int32_t node, int32_t region) noexcept nogil:
@@ -85,6 +91,6 @@ cdef inline Lead lead_of(const State* state, int32_t node, int32_t guide) noexce
     cdef float amount = remoteness(state, own, point)
     if state.seed != NULL:
         return Lead(amount - remoteness(state, other, point), own.rate + other.rate)
-    if not state.cost.is_straight and is_bridge(state, point, guide):
+    if not state.cost.is_straight and is_bridge(state, node, point, guide):
         point = point_of(state.level, guide)
     return Lead(amount - remoteness(state, other, point), 2)

@@ -14,7 +14,7 @@ from gridfast._core.arena cimport take
 from gridfast._core.common cimport lowest_bit
 from gridfast._core.containers cimport Heap, List, append, clear, pop, push, truncate, zeros
 from gridfast._regions.engine.graph.level cimport (
-    HUB_DEGREE, Level, neighbours, point_of, slowness_of, step_to
+    HUB_DEGREE, Level, neighbours, point_of, slowness_of, step_to, width_of
 )
 from gridfast._regions.engine.state cimport Bearing, State, count_work
 from gridfast._regions.engine.tuning cimport tuning
@@ -134,6 +134,8 @@ cdef inline float arrival(March* march, int32_t node, int32_t latest) noexcept n
             continue
         step = step_to(level, point, neighbour(around, i))
         axis, length = main_axis(step), max(length_of(step), <float>0.5)
+        if level.geometry.is_sketch:
+            length = (width_of(level, node) + width_of(level, neighbour(around, i))) / 2
         span = length * (slowness + slowness_of(level, neighbour(around, i))) / 2
         best = min(best, before.walk + span)
         start = min(max(before.straight - straight - dot(ray, step) * inverse, 0), length / 2)
@@ -141,7 +143,9 @@ cdef inline float arrival(March* march, int32_t node, int32_t latest) noexcept n
         if not axes >> axis & 1 or start + span < time[axis] + gap[axis]:
             time[axis], gap[axis] = start, span
             axes |= 1 << axis
-    return max(min(best, meet_fronts(time, gap, axes)), <float>0) if axes & (axes - 1) else best
+    if level.geometry.is_sketch or not axes & (axes - 1):
+        return best
+    return max(min(best, meet_fronts(time, gap, axes)), <float>0)
 
 
 cdef inline float meet_fronts(const float* time, const float* gap, int axes) noexcept nogil:
@@ -171,7 +175,7 @@ cdef inline Bearing bearing_at(const March* march, int32_t node) noexcept nogil:
     cdef float slowness = slowness_of(level, node), scale
     cdef Bearing bearing = march.seed
     cdef int axis
-    bearing.origin, bearing.rate = point_of(level, node), slowness
+    bearing.origin, bearing.rate = point_of(level, node), march.seed.rate * slowness
     bearing.offset = step_between(level.geometry, march.seed.origin, bearing.origin)
     if fabsf(here.walk - here.straight * slowness) <= tuning.straight_enough * here.walk:
         return bearing

@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 from gridfast._core.common cimport allocate
 from gridfast._core.containers cimport List, append, enlarged, truncate
 from gridfast._regions.engine.cost.distance cimport bearing_of, is_bridge, ray_to
-from gridfast._regions.engine.graph.level cimport Level, cells_of, neighbours, point_of, step_to
+from gridfast._regions.engine.graph.level cimport Level, area_of, neighbours, point_of, step_to
 from gridfast._regions.engine.graph.surroundings cimport is_plain_cell
 from gridfast._regions.engine.state cimport FREE, Bearing, State, count_work
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -48,7 +48,7 @@ cdef bint crosses_bridge(const State* state, int32_t node) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(around.count):
         if state.level.label[neighbour(around, i)] == state.level.label[node]:
-            if is_bridge(state, point, neighbour(around, i)):
+            if is_bridge(state, node, point, neighbour(around, i)):
                 return True
     return False
 
@@ -58,6 +58,7 @@ cdef int unfold_region(Unfolding* job, int32_t start) except -1 nogil:
     cdef List* landings = &state.scratch.notes
     cdef int32_t region = state.level.label[start]
     cdef Py_ssize_t first = job.bearings, done = 0, at
+    cdef double area = state.region[region].cells * <double>state.region[region].cell_area
     cdef int axis
     job.moment = [0, 0, 0]
     truncate(landings, 0)
@@ -68,7 +69,7 @@ cdef int unfold_region(Unfolding* job, int32_t start) except -1 nogil:
         done += 1
     for at in range(first, job.bearings):
         for axis in range(AXES):
-            state.cost.bearing[at].offset.at[axis] -= job.moment[axis] / state.region[region].cells
+            state.cost.bearing[at].offset.at[axis] -= job.moment[axis] / area
     return 0
 
 
@@ -79,7 +80,7 @@ cdef int place_piece(Unfolding* job, int32_t landing) except -1 nogil:
     cdef List* queue = &state.scratch.queue
     cdef int32_t region = level.label[landing], own = <int32_t>job.bearings, node, other
     cdef Py_ssize_t done = 0, i
-    cdef double cells = 0, links = 0
+    cdef double area = 0, links = 0
     cdef Neighbours around
     cdef Point point, step, there
     cdef float length
@@ -96,9 +97,9 @@ cdef int place_piece(Unfolding* job, int32_t landing) except -1 nogil:
     while done < queue.count:
         node, done = queue.item[done], done + 1
         around, point = neighbours(level, node), point_of(level, node)
-        step, cells = step_to(level, bearing.origin, node), cells + cells_of(level, node)
+        step, area = step_to(level, bearing.origin, node), area + area_of(level, node)
         for axis in range(AXES):
-            job.moment[axis] += <double>step.at[axis] * cells_of(level, node)
+            job.moment[axis] += <double>step.at[axis] * area_of(level, node)
         for i in range(around.count):
             other = neighbour(around, i)
             if level.label[other] != region or level.bearing[other] == own:
@@ -109,7 +110,7 @@ cdef int place_piece(Unfolding* job, int32_t landing) except -1 nogil:
                 links += length
                 for axis in range(AXES):
                     bearing.offset.at[axis] += length * (there.at[axis] - step.at[axis])
-            elif not is_plain_cell(level, node) and is_bridge(state, point, other):
+            elif not is_plain_cell(level, node) and is_bridge(state, node, point, other):
                 append(&state.scratch.notes, other)
             else:
                 level.bearing[other] = own
@@ -117,5 +118,5 @@ cdef int place_piece(Unfolding* job, int32_t landing) except -1 nogil:
         count_work(state.scratch, 1)
     for axis in range(AXES if links else 0):
         bearing.offset.at[axis] /= links
-        job.moment[axis] += cells * bearing.offset.at[axis]
+        job.moment[axis] += area * bearing.offset.at[axis]
     return 0

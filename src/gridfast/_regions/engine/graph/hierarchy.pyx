@@ -7,12 +7,10 @@ from gridfast._core.arena cimport discard, release
 from gridfast._core.common cimport allocate, lowest_bit, poll_signals, spend
 from gridfast._core.containers cimport append, truncate, zeros
 from gridfast._core.team cimport count_slices, run_slices
-from gridfast._regions.engine.graph.level cimport (
-    Level, cells_of, is_inside, is_on_boundary, weight_of
-)
+from gridfast._regions.engine.graph.level cimport Level, cells_of, is_inside, weight_of
 from gridfast._regions.engine.graph.moves cimport list_node
-from gridfast._regions.engine.state cimport LISTED, Region, State, count_work
-from gridfast._space.lattice cimport FACES, JUNCTION, Lattice, next_stretch
+from gridfast._regions.engine.state cimport Region, State, count_work
+from gridfast._space.lattice cimport flag_rims, next_stretch
 
 
 cdef int32_t top_node_of(const State* state, int32_t cell) noexcept nogil:
@@ -88,37 +86,8 @@ cdef int list_boundaries(State* state) except -1 nogil:
 cdef int flag_boundaries(
     void* job, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t turn
 ) except -1 nogil:
-    cdef const Level* level = (<State*>job).level
-    cdef const Lattice* lattice = level.lattice
-    cdef uint8_t* flags = (<State*>job).flags
-    cdef Py_ssize_t end, cell, step, spent = 0
-    cdef int face
-    while first < stop:
-        end = next_stretch(lattice, &first, stop)
-        for face in range(lattice.first_axis, FACES - lattice.first_axis):
-            step = lattice.step[face]
-            flag_changes(
-                flags, lattice.links, level.label, max(first, -step),
-                min(end, lattice.cells - step), step, 1 << face,
-            )
-        for cell in range(first, end):
-            flags[cell] = LISTED if flags[cell] else 0
-        for cell in range(first, end if lattice.junctions != NULL else 0):
-            if lattice.links[cell] & JUNCTION and is_on_boundary(level, cell):
-                flags[cell] = LISTED
-        spend(&spent, end - first)
-        first = end
-    return 0
-
-
-cdef inline void flag_changes(
-    uint8_t* flags, const uint8_t* links, const int32_t* label, Py_ssize_t first, Py_ssize_t stop,
-    Py_ssize_t step, uint8_t bit,
-) noexcept nogil:
-    """Without branches, so that compilers vectorise it."""
-    cdef Py_ssize_t cell
-    for cell in range(first, stop):
-        flags[cell] |= links[cell] & bit & -<uint8_t>(label[cell] != label[cell + step])
+    cdef State* state = <State*>job
+    return flag_rims(state.level.lattice, state.level.label, state.flags, first, stop)
 
 
 cdef int descend(State* state) except -1 nogil:

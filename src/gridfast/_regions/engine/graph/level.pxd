@@ -4,12 +4,12 @@ The finest level is the space itself: a lattice, or any graph. Above it a node i
 cells, so a connected set of nodes is one too, and a strait is as narrow on every level.
 """
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from gridfast._core.arena cimport Arena
-from gridfast._space.edges cimport Neighbours, Rows, neighbour, row_of
-from gridfast._space.geometry cimport AXES, Geometry, Point, sqrtf, step_between
-from gridfast._space.lattice cimport Lattice, Position, cell_neighbours, position_of
+from gridfast._space.edges cimport Neighbours, Rows, meets_other_label, neighbour, row_of
+from gridfast._space.geometry cimport Geometry, Point, sqrtf, step_between
+from gridfast._space.lattice cimport Lattice, cell_neighbours, point_of_cell
 
 
 cdef enum:
@@ -25,9 +25,11 @@ cdef struct Level:
     float outline  # of a usual node
     int32_t* label  # on the top level; below it, each node's parent
     # For each node, or NULL for all 1:
+    const uint8_t* inside  # an outside node has no edges
     const int64_t* weight
     const int32_t* cells
     const float* slowness
+    const float* area  # NULL where it is the number of cells
     # For each node, or NULL for none:
     const Point* point
     const float* coast  # its faces towards outside cells
@@ -42,7 +44,7 @@ cdef struct Ties:
 
 
 cdef inline bint is_inside(const Level* level, Py_ssize_t node) noexcept nogil:
-    return node >= level.first if level.lattice == NULL else level.lattice.links[node] != 0
+    return node >= level.first if level.inside == NULL else level.inside[node]
 
 
 cdef inline Neighbours neighbours(const Level* level, Py_ssize_t node) noexcept nogil:
@@ -85,26 +87,23 @@ cdef inline bint has_points(const Level* level) noexcept nogil:
 
 
 cdef inline Point point_of(const Level* level, Py_ssize_t node) noexcept nogil:
-    if level.lattice == NULL:
-        return level.point[node]
-    cdef Position position = position_of(level.lattice, node)
-    cdef Point point
-    cdef int axis
-    for axis in range(AXES):
-        point.at[axis] = position.at[axis]
-    return point
+    return level.point[node] if level.lattice == NULL else point_of_cell(level.lattice, node)
 
 
 cdef inline Point step_to(const Level* level, Point start, Py_ssize_t node) noexcept nogil:
     return step_between(level.geometry, start, point_of(level, node))
 
 
+cdef inline float area_of(const Level* level, Py_ssize_t node) noexcept nogil:
+    return cells_of(level, node) if level.area == NULL else level.area[node]
+
+
 cdef inline float width_of(const Level* level, Py_ssize_t node) noexcept nogil:
-    """Roughly, in cells."""
-    cdef int64_t cells = cells_of(level, node), side = 1
-    if cells > 1 and level.geometry.axes == 2:
-        return sqrtf(cells)
-    while 2 * side * side * side < cells:
+    """Roughly. The finest nodes are 1 wide."""
+    cdef float area = area_of(level, node), side = 1
+    if area != 1 and level.geometry.axes == 2:
+        return sqrtf(area)
+    while 2 * side * side * side < area:
         side *= 2
     return side
 
@@ -123,9 +122,4 @@ cdef inline Ties ties_of(const Level* level, int32_t node, int32_t taker) noexce
 
 
 cdef inline bint is_on_boundary(const Level* level, Py_ssize_t node) noexcept nogil:
-    cdef Neighbours around = neighbours(level, node)
-    cdef int32_t differs = 0
-    cdef Py_ssize_t i
-    for i in range(around.count):
-        differs |= level.label[neighbour(around, i)] ^ level.label[node]
-    return differs != 0
+    return meets_other_label(neighbours(level, node), level.label, level.label[node])

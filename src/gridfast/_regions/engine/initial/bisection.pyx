@@ -123,6 +123,8 @@ cdef Group describe_group(Bisector* bisector, int32_t label) except * nogil:
     cdef double scale = region.load / max(quota_of(state, label, region.parts).target, 1e-30)
     cdef int64_t heaviest = 0
     cdef Py_ssize_t at
+    if state.levels[0].lattice == NULL:  # its cuts may be far longer than those of a square
+        width *= state.levels[0].outline
     for at in range(bisector.members.count):
         heaviest = max(heaviest, weight_of(state.level, bisector.members.item[at]))
     bisector.component = <Component*>enlarged(

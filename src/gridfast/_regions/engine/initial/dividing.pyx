@@ -41,7 +41,7 @@ cdef Groups* open_groups(State* state, bint is_uneven, uint64_t attempt) except 
     cdef double coast = INFINITY if lattice == NULL or lattice.has_bridges else lattice.coast
     if groups.is_uneven or is_coastal(state, coast, state.cells, parts):
         # One more level would be too coarse for the first bisection.
-        coarsen(state, max(4 * nodes_for_sweeps(state, parts), tuning.top_nodes))
+        coarsen(state, max(4 * nodes_for_sweeps(state, parts), top_nodes(state)))
     if state.top or lattice == NULL:
         weigh_regions(state)
         list_boundaries(state)
@@ -79,9 +79,14 @@ cdef bint suits_planes(
     return not is_coastal(groups.state, coast, region.cells, region.parts)
 
 
+cdef inline double top_nodes(const State* state) noexcept nogil:
+    """A graph's clusters end at its necks, so few will do, and more levels then refine the cut."""
+    return 2 * tuning.nodes_per_region if state.levels[0].lattice == NULL else tuning.top_nodes
+
+
 cdef double nodes_for_sweeps(const State* state, Py_ssize_t parts) noexcept nogil:
     """The first bisections shape all the rest, so they get finer graphs."""
-    cdef double most = min(state.cells / 64.0, tuning.top_nodes)
+    cdef double most = min(state.cells / 64.0, top_nodes(state))
     return max(most * parts / (state.count - 1), tuning.nodes_per_region)
 
 
@@ -90,9 +95,14 @@ cdef int sweep_group(Groups* groups, Bisector* bisector, int32_t label) except -
     cdef const State* state = groups.state
     cdef int64_t parts = state.region[label].parts
     cdef int64_t most = min(state.cells // tuning.cells_per_sweep, tuning.most_sweeps)
+    if state.levels[0].lattice == NULL:  # it may have no axes to sweep along
+        most = tuning.most_sweeps
     cdef int64_t more = max(most - tuning.fewest_sweeps, 0) * parts // (state.count - 1)
+    # A graph that will not coarsen, such as a star, is swept whole.
+    cdef int64_t affordable = 1 + tuning.cheap_level // bisector.members.count
+    cdef int64_t tries = min(tuning.fewest_sweeps + more, affordable)
     bisector.scratch.random = groups.attempt << 32 ^ <uint64_t>label * parts
-    return bisect(bisector, label, tuning.fewest_sweeps + <int>more, not groups.attempt)
+    return bisect(bisector, label, <int>tries, not groups.attempt)
 
 
 cdef int split_groups(Groups* groups, Task task, int64_t cost) except -1 nogil:

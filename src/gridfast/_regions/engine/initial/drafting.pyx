@@ -6,7 +6,7 @@ the rest is flooded from the lanes.
 
 from libc.math cimport ceil
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from gridfast._core.arena cimport discard, rewind, take
 from gridfast._regions.engine.bounds cimport quota_of
@@ -17,6 +17,7 @@ from gridfast._regions.engine.coarsening.grading cimport (
 from gridfast._regions.engine.graph.hierarchy cimport (
     drop_top, list_boundaries, pin_seeds, weigh_regions
 )
+from gridfast._regions.engine.graph.level cimport Level
 from gridfast._regions.engine.initial.flooding cimport cut_back, flood
 from gridfast._regions.engine.initial.lanes cimport lay_lanes
 from gridfast._regions.engine.initial.streams cimport follow_streams
@@ -55,14 +56,11 @@ cdef int draft(State* state, int widest, const double* cover) except -1 nogil:
 
 cdef int draft_on_new_levels(Draft* job, const Grading* grading) except -1 nogil:
     cdef State* state = job.state
-    cdef Py_ssize_t index
     while state.top:
         drop_top(state)
-    memset(state.level.label, 0, state.level.count * sizeof(int32_t))
-    # Nodes with different labels are never merged. A lattice's seeds are kept apart by the grading.
-    for index in range(1, state.count if state.level.lattice == NULL else 0):
-        state.level.label[state.seed[index]] = <int32_t>index
+    label_what_stays_apart(state)
     coarsen_graded(state, grading)
+    memset(state.level.label, 0, state.level.count * sizeof(int32_t))
     job.traffic = <float*>take(&state.arena, state.level.count, sizeof(float))
     job.worth = <float*>take(&state.arena, state.level.count, sizeof(float))
     flood_from_pins(job)
@@ -73,6 +71,18 @@ cdef int draft_on_new_levels(Draft* job, const Grading* grading) except -1 nogil
         weigh_regions(state)
         flood(state, NULL, True)
     return follow_streams(state, job.traffic, job.worth)
+
+
+cdef void label_what_stays_apart(State* state) noexcept nogil:
+    """A graph's seeds, or a lattice's districts: its seeds are kept apart by the grading."""
+    cdef const Level* level = state.level
+    cdef Py_ssize_t index
+    if level.lattice != NULL and level.lattice.district != NULL:
+        memcpy(level.label, level.lattice.district, level.count * sizeof(int32_t))
+        return
+    memset(level.label, 0, level.count * sizeof(int32_t))
+    for index in range(1, state.count if level.lattice == NULL else 0):
+        level.label[state.seed[index]] = <int32_t>index
 
 
 cdef int flood_from_pins(Draft* job) except -1 nogil:

@@ -1,6 +1,6 @@
 """Claiming FREE nodes and giving them up, breadth-first. Boundary lists are left stale."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from gridfast._core.common cimport spend
 from gridfast._core.containers cimport List, append, truncate
@@ -29,18 +29,25 @@ cdef int flood(State* state, const int32_t* draft, bint is_capped) except -1 nog
 
 
 cdef int list_shores(State* state) except -1 nogil:
-    """Queue the claimed nodes that touch free ones, some of them more than once."""
+    """Queue the claimed nodes that touch free ones."""
     cdef const Level* level = state.level
-    cdef Py_ssize_t node, i, spent = 0
+    cdef List* queue = &state.scratch.queue
+    cdef Py_ssize_t node, i, place, spent = 0
     cdef Neighbours around
-    truncate(&state.scratch.queue, 0)
+    cdef int32_t other
+    truncate(queue, 0)
     for node in range(level.count):
         if level.label[node] != FREE or not is_inside(level, node):
             continue
         around = neighbours(level, node)
         for i in range(around.count):
-            if level.label[neighbour(around, i)] != FREE:
-                append(&state.scratch.queue, neighbour(around, i))
+            other = neighbour(around, i)
+            if level.label[other] == FREE:
+                continue
+            place = <uint32_t>state.place[other]
+            if place >= queue.count or queue.item[place] != other:
+                state.place[other] = <int32_t>queue.count
+                append(queue, other)
         spend(&spent, around.count)
     return count_work(state.scratch, level.count // 8)
 

@@ -22,7 +22,7 @@ cdef int take_profile(
         if lattice.wrap[axis] and unwrap(profile, lattice, runs, axis):
             count_slabs(profile, runs)
     weigh_slabs(profile, level, runs)
-    count_tiles(profile, lattice.first_axis, parts)
+    count_tiles(profile, lattice, parts)
     cdef int64_t box = profile.count[0] * profile.count[1] * profile.count[2]
     if level.weight == NULL and profile.cells == box:
         prefer_equal_boxes(profile, lattice, parts)
@@ -129,13 +129,15 @@ cdef double extent_of(const Slab* slab, Py_ssize_t count, bint by_weight) noexce
     return sqrt(12 * max(second / mass - first * first, 0.0) + 1)
 
 
-cdef void count_tiles(Profile* profile, int first_axis, int32_t parts) noexcept nogil:
+cdef void count_tiles(Profile* profile, const Lattice* lattice, int32_t parts) noexcept nogil:
     """As if the parts were cubes. Along a thin axis, there is one."""
     cdef double extent[AXES]
     cdef double volume, side = 0
-    cdef int axis, axes
+    cdef int first_axis = lattice.first_axis, axis, axes
     for axis in range(first_axis, AXES):
         extent[axis] = extent_of(profile.slab[axis], profile.count[axis], profile.load > 0)
+        if profile.count[axis] > 1 or lattice.face[axis] > 1:
+            extent[axis] /= lattice.face[axis]
     for _ in range(first_axis, AXES):
         volume, axes = 1, 0
         for axis in range(first_axis, AXES):
@@ -151,6 +153,7 @@ cdef void prefer_equal_boxes(
 ) noexcept nogil:
     """For a full box of equal cells: equal boxes, if some are nearly as good as cubes would be."""
     cdef const Py_ssize_t* sides = &profile.count[0]
+    cdef const float* face = &lattice.face[0]
     cdef double* tiles = profile.tiles
     cdef int axes = AXES - lattice.first_axis
     cdef double side = side_of(<double>profile.cells / parts, axes), faces
@@ -166,7 +169,7 @@ cdef void prefer_equal_boxes(
             cols = parts // layers // rows
             if layers * rows * cols != parts or sides[1] % rows or sides[2] % cols:
                 continue
-            faces = <double>rows / sides[1] + <double>cols / sides[2]
-            faces += 0 if lattice.first_axis else <double>layers / sides[0]
+            faces = <double>rows / sides[1] * face[1] + <double>cols / sides[2] * face[2]
+            faces += 0 if lattice.first_axis else <double>layers / sides[0] * face[0]
             if faces < least:
                 least, tiles[0], tiles[1], tiles[2] = faces, layers, rows, cols

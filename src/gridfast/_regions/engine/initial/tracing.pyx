@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 
 from gridfast._core.arena cimport Arena, hold, take
 from gridfast._core.containers cimport List, append, enlarged, truncate
-from gridfast._regions.engine.graph.level cimport Level, neighbours, point_of, step_to
+from gridfast._regions.engine.graph.level cimport HUB_DEGREE, Level, neighbours, point_of, step_to
 from gridfast._regions.engine.planning.laplacian cimport GROUND
 from gridfast._regions.engine.state cimport FREE, State, count_work
 from gridfast._regions.engine.tuning cimport tuning
@@ -170,7 +170,8 @@ cdef void take_slice(
     cdef const Stream* given = flow.stream + flow.first_stream[giver]
     cdef Py_ssize_t edge = flow.rows.first[giver], i
     cdef float start = 0, width = 1, part
-    if given.region != FREE and given[1].region != FREE:
+    cdef bint has_sides = flow.rows.first[giver + 1] - edge <= HUB_DEGREE
+    if given.region != FREE and given[1].region != FREE and has_sides:
         while flow.rows.edge[edge].to != at:
             edge += 1
         if flow.slice_start[edge] >= 0:

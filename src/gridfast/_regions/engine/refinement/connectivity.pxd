@@ -84,14 +84,18 @@ cdef inline int search_sides(
     cdef Neighbours around = neighbours(level, node)
     cdef int32_t own = level.label[node], pin = state.region[own].pin
     cdef int32_t sides = 0, stays = -1, here, there, other
-    cdef Py_ssize_t done = 0, i
+    cdef Py_ssize_t done = 0, hub = -1, i
     truncate(queue, 0)
     for i in range(around.count):
         if level.label[neighbour(around, i)] == own:
             reach_node(state, queue, neighbour(around, i), sides)
             sides += 1
-    while sides > (stays < 0) and done < reach:
+    reach = max(reach, 2 * sides)
+    while sides > (stays < 0) and done < reach and 3 * done < queue.count:
         here, around = side_at(queue, done), neighbours(level, reached(queue)[done].node)
+        if around.count // 16 > reach:  # a hub is left open, for the other sides to find
+            hub, done = done, done + 1
+            continue
         done, reach = done + 1, reach - around.count // 16
         for i in range(around.count):
             other = neighbour(around, i)
@@ -112,7 +116,7 @@ cdef inline int search_sides(
     if sides > (stays < 0):
         return False
     if stays < 0 and sides:
-        stays = side_at(queue, done)
+        stays = side_at(queue, done if hub < 0 else hub)
     for i in range(queue.count // 3):
         if side_at(queue, i) != stays:
             append(&scratch.branch, reached(queue)[i].node)

@@ -86,7 +86,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
     job.state, job.scratch, job.level, job.order = state, scratch, state.level, order
     # Straightening a step takes a whole row of moves that save nothing.
     cdef Py_ssize_t patience = tuning.fm_patience + offer_candidates(&job) // 2
-    cdef double deepest = deepest_loss(state.level)
+    cdef double deepest = deepest_loss(state)
     while scratch.work < scratch.deadline:
         side = choose_side(&job)
         if side < 0 or not try_best_offer(&job, side):
@@ -104,10 +104,11 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
     return finish(&job, start, keep)
 
 
-cdef inline double deepest_loss(const Level* level) noexcept nogil:
-    """A pass that has lost more seldom recovers. Flat coarse levels have long corridors."""
-    cdef bint is_cheap = level.lattice == NULL and level.geometry.axes == 2
-    return level.outline * (tuning.flat_fm_loss if is_cheap else 1)
+cdef inline double deepest_loss(const State* state) noexcept nogil:
+    """A pass that has lost more seldom recovers. A flat lattice's blocks form long corridors."""
+    cdef bint has_corridors = state.top and state.levels[0].lattice != NULL
+    has_corridors &= state.level.geometry.axes == 2
+    return state.level.outline * (tuning.flat_fm_loss if has_corridors else 1)
 
 
 cdef inline Standing standing_of(const Order* order) noexcept nogil:
@@ -178,6 +179,8 @@ cdef Lead usual_lead(const Pass* job) noexcept nogil:
     cdef int side
     while at < candidates.count:
         node, at = candidates.item[at], at + step
+        if neighbours(job.level, node).count > HUB_DEGREE:
+            continue
         side = job.level.label[node] != region[0]
         lead = lead_of(job.state, node, guide_in(job.state, node, region[1 - side]))
         mass = mass_of(job.level, node, job.state.cost.mass_per_cell) / width_of(job.level, node)
@@ -220,7 +223,7 @@ cdef float gain_with_distance(const Pass* job, int32_t node, int side, Ties ties
     cdef float saved = ties.taker - ties.own, pull = lead_of(state, node, guide).amount
     if is_plain_cell(level, node):
         saved = saved_with_corners(level, node, taker, ties)
-    elif state.seed != NULL and level.count < tuning.cheap_level:
+    elif cost.staleness and level.count < tuning.cheap_level:
         saved = saved_within_two_steps(level, node, taker, ties)
     pull += job.usual.amount if side else -job.usual.amount
     pull *= cost.distance / (job.usual.slope * width_of(level, node))

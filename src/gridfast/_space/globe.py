@@ -1,0 +1,41 @@
+"""Longitudes and latitudes on the ground of WGS 84, in metres."""
+
+import numpy as np
+
+from gridfast._core.types import Array
+
+_RADIUS = 6_378_137.0  # at the equator
+_ECCENTRICITY_SQUARED = 6.69437999014e-3
+
+
+def metres_per_degree(places: Array) -> Array:
+    """Eastwards and northwards, at each longitude and latitude."""
+    latitudes = np.radians(places[:, 1])
+    squeeze = 1 - _ECCENTRICITY_SQUARED * np.sin(latitudes) ** 2
+    normal = np.radians(_RADIUS) / np.sqrt(squeeze)
+    east, north = normal * np.cos(latitudes), normal * (1 - _ECCENTRICITY_SQUARED) / squeeze
+    return np.column_stack([east, north])
+
+
+def on_sphere(places: Array) -> Array:
+    """Points whose axes run up, east and north at the middle of the places."""
+    x, y, z = _directions(*np.radians(places).T).mean(axis=0)
+    longitudes, latitudes = np.radians(places).T
+    out, east, polar = _directions(longitudes - np.arctan2(y, x), latitudes).T
+    tilt = np.arctan2(z, np.hypot(x, y))
+    up, north = out * np.cos(tilt) + polar * np.sin(tilt), polar * np.cos(tilt) - out * np.sin(tilt)
+    points: Array = _RADIUS * np.column_stack([up, east, north])
+    return points
+
+
+def stereographic(points: Array) -> Array:
+    """Those of `on_sphere` in a plane, where circles are still circles."""
+    flat: Array = points[:, 1:] / np.maximum(_RADIUS + points[:, :1], 1)
+    return flat
+
+
+def _directions(longitudes: Array, latitudes: Array) -> Array:
+    ring = np.cos(latitudes)
+    return np.column_stack(
+        [ring * np.cos(longitudes), ring * np.sin(longitudes), np.sin(latitudes)]
+    )
