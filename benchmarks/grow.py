@@ -60,7 +60,7 @@ def shapes() -> Iterator[Target]:
         yield Target(f"% of cells in strands{name}", 100 * statistics.mean(strands), at_most=1.2)
     labels = gridfast.grow((1000, 1000), [(500, 100), (500, 500)], [999_600, 400])
     outline = gridfast.measure(labels).boundary / 80
-    yield Target("a small region's boundary over a square's", outline, at_most=1.5)
+    yield Target("a small region's boundary over a square's", outline, at_most=1.2)
 
 
 def exactness() -> Iterator[Target]:

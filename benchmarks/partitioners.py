@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from gridfast._core.types import Array, Grid, Mask
 
@@ -28,6 +29,18 @@ class CellGraph:
         self.neighbours = beside[beside >= 0]
         held = None if weights is None else weights[mask].astype(np.int64)
         self.weights = None if held is None or (held == 1).all() else held
+        self.lengths = None
+
+    @classmethod
+    def of_edges(cls, count: int, edges: Array, lengths: Array | None = None) -> "CellGraph":
+        """Any graph. Only METIS is given the `lengths`, which it needs as integers."""
+        graph = cls(np.ones(1, bool))
+        values = np.ones(len(edges), np.int32) if lengths is None else np.rint(lengths)
+        upper = sparse.csr_array((values, edges.T), (count, count))
+        rows = upper + upper.T
+        graph.mask, graph.starts, graph.neighbours = np.ones(count, bool), rows.indptr, rows.indices
+        graph.lengths = None if lengths is None else rows.data
+        return graph
 
     def labels(self, blocks: ArrayLike) -> Grid:
         labels = np.zeros(self.mask.shape, np.int32)
@@ -42,9 +55,10 @@ def metis(graph: CellGraph, tolerance: float, seed: int = 1) -> Partitioner:
     index = pymetis.zero_copy_dtype()
     rows = pymetis.CSRAdjacency(graph.starts.astype(index), graph.neighbours.astype(index))
     weights = None if graph.weights is None else graph.weights.astype(index)
+    lengths = None if graph.lengths is None else graph.lengths.astype(index)
     options = pymetis.Options(contig=1, seed=seed, ufactor=max(1, round(1000 * tolerance)))
     return lambda parts: pymetis.part_graph(
-        parts, rows, vweights=weights, recursive=False, options=options
+        parts, rows, vweights=weights, eweights=lengths, recursive=False, options=options
     )[1]
 
 

@@ -27,6 +27,7 @@ SECTIONS = [
     "memory",
     "partition",
     "spaces",
+    "meshes",
     "rebalance",
     "boxes",
     "grow",

@@ -37,6 +37,13 @@ def maps(draw: Draw) -> Case:
     return _case(ground, _scattered(draw, ground, 2, 60))
 
 
+def unequal(draw: Draw) -> Case:
+    """Shares that differ a hundredfold, so that small regions lie in the lee of large ones."""
+    ground = draw.in_turn([grounds.uniform, grounds.ocean])(draw, 300_000)
+    seeds = _scattered(draw, ground, 2, 60)
+    return _case(ground, seeds, shares=100 ** draw.rng.random(len(seeds)))
+
+
 def planted(draw: Draw) -> Case:
     ground = grounds.masked(draw, 200_000, _MAPS)
     seeds, cover = _scattered(draw, ground, 3, 100), draw.pick(0.7, 0.95, 1, 1)
@@ -92,4 +99,16 @@ def volumes(draw: Draw) -> Case:
     return _case(ground, _scattered(draw, ground, 3, 200))
 
 
-FAMILIES = open_grid, maps, planted, cost, sites, tolerance, towns, many_seeds, tiles, volumes
+FAMILIES = (
+    open_grid,
+    maps,
+    unequal,
+    planted,
+    cost,
+    sites,
+    tolerance,
+    towns,
+    many_seeds,
+    tiles,
+    volumes,
+)
