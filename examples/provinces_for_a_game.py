@@ -20,11 +20,11 @@ wealth = 1 / (1 + 3 * abs(height) / height.max())
 world = {"wrap": True, "roughness": 0.4, "rng": 1}
 provinces = gridfast.partition(wealth, 250, mask=land, islands="split", tolerance=0.3, **world)
 
-# The capitals are the middles of six round parts. Realms may reach across straits.
+# The capitals are the middles of six round parts. Realms take whole provinces, also across straits.
 parts = gridfast.partition(wealth, 6, mask=land, bridges="auto", wrap=True, style="round")
 inland = [ndimage.distance_transform_edt(np.pad(parts == j, 1))[1:-1, 1:-1] for j in range(1, 7)]
 capitals = np.array([np.unravel_index(depth.argmax(), land.shape) for depth in inland])
-realms = gridfast.grow(land, capitals, weights=wealth, bridges="auto", **world)
+realms = gridfast.grow(land, capitals, weights=wealth, units=provinces, bridges="auto", wrap=True)
 print(gridfast.measure(realms, wealth, wrap=True, bridges="auto"))
 
 figure, axes = plt.subplots(2, 1, figsize=(8, 8), layout="tight")
