@@ -1,4 +1,7 @@
-"""Draws the pictures of partition.md, grow.md and decomposition.md. Needs the bench extra."""
+"""Draws the pictures of partition.md, grow.md, space.md and decomposition.md.
+
+Needs the bench and geo extras.
+"""
 
 import io
 import sys
@@ -6,8 +9,10 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import shapely
 from matplotlib.figure import Figure
 from PIL import Image
+from scipy.spatial import Delaunay
 
 import gridfast
 
@@ -18,12 +23,13 @@ import region_inputs as inputs  # noqa: E402
 import space_inputs  # noqa: E402
 
 
-def draw(name, panels, height):
+def draw(name, panels, height, spaces=None):
     """One row of (title, labels, seeds or None), as a PNG with few colours to keep it small."""
     figure = Figure((9, height), dpi=100, layout="constrained")
     axes = figure.subplots(1, len(panels), squeeze=False)[0]
-    for ax, (title, labels, seeds) in zip(axes, panels, strict=True):
-        gridfast.plot(labels, ax).set(xticks=[], yticks=[])
+    spaces = spaces or [None] * len(panels)
+    for ax, (title, labels, seeds), space in zip(axes, panels, spaces, strict=True):
+        gridfast.plot(labels, ax, space=space).set(xticks=[], yticks=[])
         ax.set_title(title, fontsize=10)
         if seeds is not None:
             ax.plot(seeds[:, 1], seeds[:, 0], "k.", markersize=4)
@@ -99,7 +105,27 @@ def draw_boxes():
     draw("boxes", panels, 1.8)
 
 
+def draw_spaces():
+    points = np.random.default_rng(1).random((9000, 2)) ** 1.3
+    mesh = gridfast.Space.mesh(Delaunay(points).simplices, points=points)
+    cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(points[:500])))
+    layer = gridfast.Space.polygons(shapely.intersection(cells, shapely.box(0, 0, 1, 1)))
+    districts = gridfast.partition(None, 3, space=layer, style="round")
+    panels = [
+        ("a mesh in 24 parts", gridfast.partition(None, 24, space=mesh), None),
+        ('style="round"', gridfast.partition(None, 24, space=mesh, style="round"), None),
+        ("polygons in 3 districts", districts, None),
+        (
+            "12 parts within those",
+            gridfast.partition(None, 12, space=layer, within=districts),
+            None,
+        ),
+    ]
+    draw("spaces", panels, 2.5, [mesh, mesh, layer, layer])
+
+
 if __name__ == "__main__":
+    draw_spaces()
     draw_boxes()
     draw_partition()
     draw_islands()
