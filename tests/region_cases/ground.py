@@ -23,8 +23,10 @@ class Ground:
     def __init__(self, inside, given, *, finds_bridges=True):
         """`given` has a call's arguments as attributes."""
         space = given.space if isinstance(given.space, Space) else None
-        self.bridges, edges = ([], space.edges.T) if space else _grid(inside, given, finds_bridges)
         self.districts = inside * (1 if given.within is None else np.maximum(given.within, 0))
+        if isinstance(given.bridges, str) and self.districts.any():
+            inside = self.districts > 0
+        self.bridges, edges = ([], space.edges.T) if space else _grid(inside, given, finds_bridges)
         self.inside = inside = self.districts > 0
         self.units = inside * (0 if given.units is None else np.maximum(given.units, 0))
         one, other = self.districts.take(edges)

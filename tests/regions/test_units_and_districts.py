@@ -62,6 +62,27 @@ def test_shares_go_to_districts_in_order():
     assert np.abs(np.bincount(labels[0])[1:] - [1, 4, 2, 5]).max() <= 1
 
 
+def test_zeros_among_names_are_no_ids():
+    assert partition(LINE, 2, within=[["b", "b", "a", "a", 0, -1]]).tolist() == [[2, 2, 1, 1, 0, 0]]
+    assert partition(LINE, 2, within=np.array([["é".encode()] * 3 + [b"b"] * 3])).max() == 2
+
+
+def test_bridges_are_found_over_cells_in_no_district():
+    labels = grow((1, 6), [(0, 0)], within=[[1, 1, 0, 1, 1, 1]], bridges="auto")
+    assert labels.tolist() == [[1, 1, 0, 1, 1, 1]]
+
+
+def test_labelled_ids_are_matched_by_dimension():
+    raster = pytest.importorskip("xarray").DataArray
+    mask, ids = (
+        raster(np.ones((2, 2), bool), dims=["y", "x"]),
+        raster([[1, 1], [2, 2]], dims=["x", "y"]),
+    )
+    for weights in mask, None:
+        labels = partition(weights, 2, mask=mask, space=Space.grid((2, 2)), within=ids)
+        assert labels.tolist() == [[1, 2], [1, 2]]
+
+
 def test_ids_may_be_names_and_may_be_missing():
     names = np.array([["b", "b", "a", "a", "", None]], object)
     assert partition(LINE, 2, within=names).tolist() == [[2, 2, 1, 1, 0, 0]]
@@ -94,7 +115,7 @@ def test_a_district_that_fits_no_number_of_parts_is_named():
 @pytest.mark.parametrize(
     ("job", "options", "words"),
     [
-        (partition, {"within": [[1, 1, 2, 2, 3, 3]]}, "within has 3 districts.*only 2"),
+        (partition, {"within": [[1, 1, 2, 2, 3, 3]]}, "within has 3 districts.*more than 2"),
         (partition, {"within": [[0] * 6]}, "no inside cell in a district"),
         (partition, {"units": [[1] * 6]}, "2 parts do not fit in 1 unit"),
         (partition, {"units": [[1, 2]]}, r"units has the shape \(1, 2\)"),

@@ -107,3 +107,11 @@ def test_errors_name_the_element(row, index):
     with pytest.raises(GridError, match="element 1 ") as caught:
         Space.mesh([(0, 1, 2), row], points=CUBE)
     assert (caught.value.argument, caught.value.index) == ("elements", index)
+
+
+def test_quadratic_solids_are_refused_and_nan_is_padding():
+    corners = np.vstack([np.zeros(3), np.eye(3)])
+    points = np.vstack([corners, corners[np.argwhere(np.tri(4, k=-1))].mean(axis=1)])
+    with pytest.raises(GridError, match="element 0 has 10 vertices"):
+        Space.mesh([range(10)], points=points)
+    assert Space.mesh([[0, 1, 2, np.nan], [1, 3, 4, 2]]).edges.tolist() == [[0, 1]]

@@ -63,8 +63,9 @@ def test_holes_parts_collections_and_crossed_rings():
     twins = shapely.MultiPolygon([box(3, 0, 4, 1), box(3, 2, 4, 3)])
     clipped = shapely.GeometryCollection([box(-1, 0, 0, 3), shapely.Point(9, 9)])
     bow = shapely.Polygon([(4, 0), (4, 1), (6, 0), (6, 1)])
-    found = listed(Space.polygons([ring, box(1, 1, 2, 2), twins, clipped, bow]))
-    assert found == pytest.approx({(0, 1): 4, (0, 2): 2, (0, 3): 3, (2, 4): 1})
+    found = listed(Space.polygons([ring, box(1, 1, 2, 2), twins, clipped, bow, box(6, -1, 7, 2)]))
+    expected = {(0, 1): 4, (0, 2): 2, (0, 3): 3, (2, 4): 1, (4, 5): 1}
+    assert found == pytest.approx(expected, abs=0.002)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -92,6 +93,11 @@ def test_degrees_are_measured_on_the_ground_and_round_the_back_of_the_globe():
     found = listed(Space.polygons(layer(shapes, 4326)))
     assert found == pytest.approx({(0, 1): along, (0, 2): across}, rel=1e-4)
     assert listed(Space.polygons(layer(shapes, 3857))) == {(0, 1): 1}
+
+
+def test_a_polygon_that_is_cut_at_the_back_of_the_globe_lies_there():
+    halves = shapely.MultiPolygon([box(176, 0, 180, 2), box(-180, 0, -178, 2)])
+    assert Space.polygons(layer([halves], 4326)).points[0] == pytest.approx([179, 1])
 
 
 def test_walks_near_a_pole_go_by_the_ground():

@@ -112,7 +112,8 @@ def partition(
     """
     rounding, tolerance = as_rounding(style, roughness, rng), as_fraction(tolerance, "tolerance")
     _check_choice(islands)
-    where = Where.of(space, wrap, bridges, units, within, weights, "weights")
+    first = (mask, "mask") if weights is None else (weights, "weights")
+    where = Where.of(space, wrap, bridges, units, within, *first)
     array, inside = admit_weights(weights, mask, where.cells)
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
     pieces = Islands.of(domain, splits=islands == "split")

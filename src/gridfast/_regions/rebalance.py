@@ -108,10 +108,11 @@ def rebalance(
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
     tolerance = as_fraction(tolerance, "tolerance")
-    where = Where.of(space, wrap, bridges, units, within, weights, "weights")
+    first = (labels, "labels") if weights is None else (weights, "weights")
+    where = Where.of(space, wrap, bridges, units, within, *first)
     shape = None if space is None else space.shape
     home = as_labels(frames.aligned(labels, "labels", weights, "weights"), shape=shape)
-    array, inside = admit_weights(weights, mask, where.cells)
+    array, inside = admit_weights(weights, frames.aligned(mask, "mask", *first), where.cells)
     arrays.check_same_shape(home, "labels", array, "weights")
     start, regions = _adopt(home, inside, narrows=mask is None)
     if not inside.any():

@@ -56,7 +56,7 @@ def as_parts(parts: Any, domain: Domain, nodes: int) -> Array | int:
         raise GridError(message, argument="parts")
     if domain.districts is not None and count < (districts := len(domain.districts.ids)):
         message = f"within has {counted(districts, 'district')}, and each needs a part of its own"
-        raise GridError(f"{message}, but parts gives only {count:,}", argument="parts")
+        raise GridError(f"{message}, which is more than {count:,}", argument="parts")
     return as_shares(parts) if listed else count
 
 

@@ -1,5 +1,7 @@
 """The door for `units` and `within`, which give an id for each cell."""
 
+from numbers import Number
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,32 +9,45 @@ from gridfast._core import arrays
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._space.rasters import cell_form, check_fits
 
+_NONE = None, "", b"", 0, -1
+
 
 def admit_ids(value: ArrayLike, name: str, inside: Mask) -> tuple[Grid, Array]:
     """Private numbers from 1 in order of id, with 0 for none and outside; and the ids."""
     form = cell_form(name, inside.shape)
-    array, hidden = arrays.admit_masked(value, form)
+    # As objects, or NumPy would make text of a 0 that stands among names.
+    array, hidden = arrays.admit_masked(
+        np.array(value, object) if _has_text(value) else value, form
+    )
     check_fits(array, name, inside.shape)
     has_id = inside if hidden is None else inside & ~hidden
-    if array.dtype.kind in "OUST":
-        array = array.astype(object)
+    if array.dtype.kind in "UST":
+        return _numbered(array, has_id & (array != np.zeros((), array.dtype)))
+    if array.dtype.kind == "O":
         has_id = has_id & np.vectorize(_is_id, otypes=[bool])(array)
-        if any(isinstance(entry, str | bytes) for entry in array[has_id]):
-            return _numbered(array.astype(str), has_id)
+        if not all(isinstance(entry, Number | np.bool_) for entry in array[has_id]):
+            return _numbered(np.vectorize(str, otypes=[str])(array), has_id)
     elif array.dtype.kind == "f":
         has_id = has_id & ~np.isnan(array)
     if array.dtype.kind not in "iu":
-        array = arrays.integers(np.where(has_id, array, 0), form, arrays.INT64, bools=True)
+        known = np.where(has_id, array, np.zeros((), array.dtype))
+        array = arrays.integers(known, form, arrays.INT64, bools=True)
     if array.min() < -1 and (negative := has_id & (array < -1)).any():
         index = arrays.first_index(negative)
         raise form.error(index, f"is {array[index]}, but ids count from 1, with 0 or -1 for none")
     return _numbered(array, has_id & (array > 0))
 
 
+def _has_text(value: ArrayLike) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_has_text, value))
+    return isinstance(value, str)
+
+
 def _is_id(entry: object) -> bool:
-    """Not None, empty text, NaN, or pandas' NA, which is neither equal to itself nor unequal."""
+    """NaN is not equal to itself, and pandas' NA is neither equal nor unequal."""
     is_equal = entry == entry
-    return isinstance(is_equal, bool | np.bool_) and bool(is_equal) and entry not in (None, "", b"")
+    return isinstance(is_equal, bool | np.bool_) and bool(is_equal) and entry not in _NONE
 
 
 def _numbered(array: Array, has_id: Mask) -> tuple[Grid, Array]:

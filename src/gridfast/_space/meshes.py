@@ -41,8 +41,10 @@ def network_of_mesh(elements: Any, points: Any) -> Network:
 
 def _as_elements(elements: Any, vertices: int | None) -> Grid:
     array, hidden = arrays.admit_masked(elements, _ELEMENTS)
-    if hidden is not None:  # as NetCDF files pad their rows
+    if hidden is not None:  # as NetCDF files pad their rows, and xarray with NaN
         array = np.where(hidden, np.int8(-1), array)
+    if array.dtype.kind == "f":
+        array = np.where(np.isnan(array), -1, array)
     table = arrays.integers(array, _ELEMENTS).copy()
     pairs.refuse(table < -1, table, _ELEMENTS, "vertices count from 0, with -1 for padding")
     if vertices is not None:
@@ -101,11 +103,12 @@ def _edges_and_kind(table: Grid, vertices: Array) -> tuple[Grid, bool]:
     if thickness < _FLAT:
         return _edges(table, is_solid=False), False
     edges = _edges(table, is_solid=True)
-    if 4 * np.count_nonzero(np.bincount(edges.ravel())) <= len(table):
+    is_known = table.shape[1] <= max(_FACES) or thickness < _PLUMP
+    if is_known and 4 * np.count_nonzero(np.bincount(edges.ravel())) <= len(table):
         edges = _edges(table, is_solid=False)
         if len(edges) or thickness < _PLUMP:
             return edges, False
-    _check_counts(table, _FACES, "the mesh is of solids, which have 4, 5, 6 or 8")
+    _check_counts(table, _FACES, "the mesh is of solids, which have 4, 5, 6 or 8 corners")
     return edges, True
 
 
@@ -113,7 +116,7 @@ def _thickness(table: Grid, vertices: Array) -> float:
     """The median, over a sample of the elements that could be solids; 0 if there are none."""
     ratios = []
     for _, corners in _batches(table[:: len(table) // 1000 + 1]):
-        if vertices.shape[1] == 3 and corners.shape[1] in _FACES:
+        if vertices.shape[1] == 3 and corners.shape[1] >= min(_FACES):
             spokes = vertices[corners] - vertices[corners].mean(axis=1, keepdims=True)
             longest, _, shortest = np.linalg.svd(spokes, compute_uv=False).T
             ratios.append(shortest / np.where(longest > 0, longest, 1))

@@ -62,7 +62,8 @@ def sketch_nodes(graph: GraphAdjacency, sizes: Array) -> None:
 
     def furthest(squares: Array) -> Array:
         (ties,) = np.nonzero(squares == np.maximum.reduceat(squares, firsts).repeat(sizes))
-        return ties.take(np.searchsorted(ties, firsts))
+        found: Array = ties[np.searchsorted(ties, firsts)]
+        return found
 
     for axis in 2, 1, 0:
         from_start = unexplained(furthest(unexplained(firsts + sizes // 2)))

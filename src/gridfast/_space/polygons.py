@@ -25,7 +25,9 @@ def network_of_polygons(shapes: Any, corners: Any, bridges: Any) -> Network:
     is_auto = isinstance(bridges, str) and bridges == "auto"
     links = _as_bridges(None if is_auto else bridges, len(polygons))
     solids = _repaired(polygons)
-    areas, sides = shapely.area(solids), Sides.of(polygons, in_degrees)
+    areas = shapely.area(solids)
+    outlines = np.where(areas > 0, solids, polygons)
+    sides = Sides.of(outlines, in_degrees)
     gaps = SLIVER * np.sqrt(np.where(areas > 0, areas, np.inf).clip(max=_usual(areas)))
 
     one, other = sides.twins()
@@ -42,7 +44,9 @@ def network_of_polygons(shapes: Any, corners: Any, bridges: Any) -> Network:
             graph.on_cells(graph.components.grid), in_degrees
         )
 
-    points = shapely.get_coordinates(shapely.centroid(np.where(areas > 0, solids, polygons)))
+    points = shapely.get_coordinates(
+        shapely.centroid(_rejoined(outlines) if in_degrees else outlines)
+    )
     network = _joined(network, links)._replace(points=points, areas=areas, outlines=polygons)
     network = network._replace(has_bridges=len(links) > 0)
     if not in_degrees:
@@ -93,6 +97,20 @@ def _repaired(polygons: Array) -> Array:
     solids, is_invalid = polygons.copy(), ~shapely.is_valid(polygons)
     solids[is_invalid] = _area_of(polygons[is_invalid])
     return solids
+
+
+def _rejoined(polygons: Array) -> Array:
+    """With the parts of each that is cut at the back of the globe moved together."""
+    west, _, east, _ = shapely.bounds(polygons).T
+    polygons = polygons.copy()
+    for row in np.flatnonzero(east - west > 180):
+        parts = shapely.get_parts(polygons[row])
+        longitudes = shapely.get_x(shapely.centroid(parts))
+        turns = np.rint((longitudes[shapely.area(parts).argmax()] - longitudes) / 360)
+        vertices, part = shapely.get_coordinates(parts, return_index=True)
+        vertices[:, 0] += 360 * turns[part]
+        polygons[row] = shapely.multipolygons(shapely.set_coordinates(parts, vertices))
+    return polygons
 
 
 def _usual(areas: Array) -> float:

@@ -11,7 +11,7 @@ from gridfast._space.grid_domain import GridDomain
 from gridfast._space.numbering import number_units
 from gridfast._space.rasters import cell_name
 
-_FEW = 0.02  # of a lattice's cells; with more in units, a graph is quicker than all their bridges
+_FEW = 0.25  # of a lattice's cells; with more in units, a graph is quicker than all their bridges
 
 
 def with_units(cells: Domain, units: Grid, ids: Array) -> Domain:

@@ -51,16 +51,17 @@ class Where(NamedTuple):
 
     def _cells(self, inside: Mask, needs_points: bool, workers: int) -> Domain:
         if self.space is None:
+            # Bridges that are found join the cells in districts. Given ones may end in others.
+            districts = self._districts(inside) if isinstance(self.bridges, str) else None
             plain = GridDomain.of(inside, self.wrap, self.bridges, workers)
             if self.within is None:
                 return plain
-            lattice = Lattice(inside, plain.wrap, plain.bridges)
-        elif isinstance(given := self.space._given, Lattice) and not given.corners:
-            lattice = given
-        else:
-            return _narrowed(self.space._graph(needs_points), inside, self._districts(inside))
-        wrap, bridges, spacing = lattice.wrap, lattice.bridges, lattice.spacing
-        return GridDomain(inside, wrap, bridges, workers, spacing, self._districts(inside))
+            districts = districts or self._districts(inside)
+            return GridDomain(inside, plain.wrap, plain.bridges, workers, None, districts)
+        given, districts = self.space._given, self._districts(inside)
+        if isinstance(given, Lattice) and not given.corners:
+            return GridDomain(inside, given.wrap, given.bridges, workers, given.spacing, districts)
+        return _narrowed(self.space._graph(needs_points), inside, districts)
 
     def _districts(self, inside: Mask) -> Districts | None:
         if self.within is None:
