@@ -1,6 +1,7 @@
 """Results that are valid must also look right: round, without tendrils, and near their seeds."""
 
 import functools
+import itertools
 import warnings
 
 import numpy as np
@@ -40,18 +41,18 @@ def imbalance(mask, parts, **options):
     return abs(loads / loads.mean() - 1).max()
 
 
-@pytest.mark.parametrize(
-    ("seed", "parts", "tolerance"),
-    [(0, 40, 0.01), (0, 150, 0.01), (0, 200, 0.05), (1, 100, 0.01), (1, 200, 0.01), (2, 300, 0.01)],
-)
-def test_round_parts_of_a_country_are_round_and_have_no_tendrils(seed, parts, tolerance):
-    mask, people, _, links = country(seed)
-    labels = partition(
-        people, parts, mask=mask, tolerance=tolerance, bridges=links.bridges, style="round"
-    )
-    assert figures.broken_regions(labels, links) == 0
-    assert figures.brickwork(labels) <= 0.55
-    assert figures.tendrils(labels) <= max(parts / 100, 1)
+def test_round_parts_of_countries_are_round_and_seldom_have_tendrils():
+    """Any change moves a tendril from one map to another, so they are counted over all."""
+    counts, tendrils = (40, 100, 150, 300), 0
+    for seed, parts in itertools.product(range(4), counts):
+        mask, people, _, links = country(seed)
+        labels = partition(
+            people, parts, mask=mask, tolerance=0.01, bridges=links.bridges, style="round"
+        )
+        assert figures.broken_regions(labels, links) == 0
+        assert figures.brickwork(labels) <= 0.55
+        tendrils += figures.tendrils(labels)
+    assert tendrils <= 4 * sum(counts) / 200
 
 
 def test_a_few_heavy_cells_leave_the_other_parts_round_and_equal():

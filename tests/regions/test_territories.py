@@ -283,3 +283,10 @@ def test_the_provinces_example(tmp_path, monkeypatch):
     pairs = np.unique(np.stack([provinces, realms]), axis=1)
     assert pairs.shape == (2, 250)
     assert is_balanced(pairs[1], np.bincount(provinces, found["wealth"][found["land"]])[1:], 6)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_thousands_of_seeds_with_few_cells_each_get_their_sizes(seed):
+    cells = np.random.default_rng(seed).choice(300 * 300, 2500, replace=False)
+    labels = grow((300, 300), np.column_stack(divmod(cells, 300)))
+    assert (np.bincount(labels.ravel())[1:] == 36).all()

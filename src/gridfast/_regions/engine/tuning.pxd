@@ -21,11 +21,11 @@ cdef struct Tuning:
     int top_rounds, centring_rounds, rounds_per_march, sampling, premium_sweeps, most_cycles
     int routing_work
     double offers_per_cell, trickle, short_border, price_accuracy, overcorrection, weak_edge
-    double length_markup, fresh_fare, most_length_markup, leftover, overshoot
+    double length_markup, fresh_fare, most_length_markup, leftover
     int branch_reach, lobe_reach, fm_patience, passes
     double lobe, seed_lobe, flat_fm_loss
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work
-    int recombining_work, pool_work, descents_per_pool, trees_per_peel
+    int kicks, repairs, horizon, recombining_work, pool_work, descents_per_pool, trees_per_peel
     double coarse_slack, progress
     int near_anchor_search, longest_anchor_search
 

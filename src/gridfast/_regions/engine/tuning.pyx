@@ -51,7 +51,7 @@ tuning = dict(
     nodes_per_lane=4,  # across, so that lanes need not touch
     trespass_cost=8,  # of a lane's step through another region, or into another lane
     foreign_end_cost=500,  # of ending at another region's far end: a last resort
-    lane_work=150,  # for each node
+    lane_work=100,  # for each node
 
     # Old labels
     shape_worth=24.0,  # a shape that is 1% better is worth moving this many percent more
@@ -94,7 +94,6 @@ tuning = dict(
     most_length_markup=2.5,  # as much as a detour through two or three more regions
     routing_work=4,  # for each cell; a flow that takes longer to find is too large to carry
     leftover=0.2,  # nodes amiss for each region, below which chains are quicker than plans
-    overshoot=2.0,  # nodes too many that a chain may move, for each round without progress
 
     # Shifting
     branch_reach=24,  # nodes searched: enough to take an inlet along, or see round a hole
@@ -111,6 +110,9 @@ tuning = dict(
     last_patience=6,  # the same, where the promise is at stake
     progress=0.7,  # a round that leaves more of the miss than this has stalled
     reach_doublings=3,  # of the search for branches, for each round without progress
+    kicks=8,  # for each region that is still out, in a bold round
+    repairs=2,  # of both sides, after a kick
+    horizon=32,  # regions, within which their chains must end
     chains=16,  # for one region in one round, beyond one for each of its borders
     balancing_work=4,  # for each cell
     coarse_balancing_work=64,  # for each node

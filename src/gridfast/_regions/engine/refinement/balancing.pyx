@@ -5,11 +5,12 @@ pulls from the nearest with some to spare: the paths of Sanders and Schulz, "Thi
 globally" (2013). A border that fails to carry its share is blocked, so the next chain goes round.
 """
 
+from libc.math cimport INFINITY
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 from gridfast._core.containers cimport List, append, truncate
-from gridfast._regions.engine.bounds cimport beyond, total_strain
-from gridfast._regions.engine.graph.borders cimport find_candidates, update_borders
+from gridfast._regions.engine.bounds cimport beyond, excess, strain, total_strain
+from gridfast._regions.engine.graph.borders cimport find_candidates, update_borders, update_region
 from gridfast._regions.engine.graph.moves cimport list_moved, undo
 from gridfast._regions.engine.refinement.shifting cimport (
     ONE_WAY, SEARCHING, Order, order_for, shift_border
@@ -24,6 +25,8 @@ cdef struct Search:
     int32_t stamp  # marks its blocked borders, and the regions from which no chain leads anywhere
     int sign  # 1 to push weight away from a region, -1 to pull it in
     int boldness  # the rounds since the last progress
+    Py_ssize_t horizon  # in regions, for a chain
+    double relief  # the strain that its moves have taken away
 
 
 cdef int balance(State* state, int patience) except -1 nogil:
@@ -61,25 +64,60 @@ cdef int play_round(State* state, int boldness) except -1 nogil:
     cdef int sign
     for sign in range(1, -2, -2):
         state.stamp += 1
-        search = Search(state.stamp, sign, boldness)
+        search = Search(state.stamp, sign, boldness, state.count, 0)
         for turn in range(first, first + state.count):
             relieve(state, <int32_t>(turn % state.count), &search)
+    for turn in range(first, first + state.count if boldness > 1 else 0):
+        for _ in range(tuning.kicks):
+            kick(state, <int32_t>(turn % state.count), boldness)
     return 0
 
 
-cdef int relieve(State* state, int32_t index, const Search* search) except -1 nogil:
-    cdef const Region* region = &state.region[index]
+cdef int kick(State* state, int32_t index, int boldness) except -1 nogil:
+    """Force a branch of any size across a border, and relieve both sides. Undo it if that is worse.
+
+    Nothing less frees a region that the thin arms of others wall in.
+    """
     cdef Scratch* scratch = state.scratch
-    cdef Py_ssize_t chains = tuning.chains + region.borders
+    cdef const Region* region = &state.region[index]
+    if not excess(region) or not region.borders or scratch.work >= scratch.deadline:
+        return 0
+    cdef Py_ssize_t start = scratch.journal.count
+    cdef const Border* border = &region.border[random_below(scratch, region.borders)]
+    cdef Search search = Search(0, 1 if beyond(region, 1) > 0 else -1, boldness, tuning.horizon, 0)
+    cdef int32_t sides[2]
+    cdef int turn
+    sides[0], sides[1] = border.to, index
+    if not hand_over(state, index, border, excess(region), &search, True):
+        return 0
+    for turn in range(2 * tuning.repairs):
+        update_region(state, scratch, sides[turn % 2])
+        state.stamp += 1
+        search.stamp = state.stamp
+        relieve(state, sides[turn % 2], &search)
+        search.sign = -search.sign
+    if search.relief < 0:
+        undo(state, scratch, start)
+        list_moved(state, scratch, start)
+        scratch.journal.count = start
+    return update_region(state, scratch, index)
+
+
+cdef int relieve(State* state, int32_t index, Search* search) except -1 nogil:
+    """Once it is within bounds, a bold search goes on from where its last chain was blocked."""
+    cdef Scratch* scratch = state.scratch
+    cdef Py_ssize_t chains = tuning.chains + state.region[index].borders
+    cdef int32_t last
     while (
         chains
-        and beyond(region, search.sign) > 0
+        and beyond(&state.region[index], search.sign) > 0
         and scratch.visit[index].stamp != search.stamp
         and scratch.work < scratch.deadline
         and find_chain(state, index, search)
     ):
-        pass_along(state, index, search)
-        chains -= 1
+        last, chains = pass_along(state, index, search), chains - 1
+        if search.boldness and beyond(&state.region[index], search.sign) <= 0:
+            index = last
     return 0
 
 
@@ -117,7 +155,7 @@ cdef int find_chain(State* state, int32_t start, const Search* search) except -1
     scratch.visit[start].stamp = state.stamp
     truncate(queue, 0)
     append(queue, start)
-    while done < queue.count and end < 0:
+    while done < min(queue.count, search.horizon) and end < 0:
         region = &state.region[queue.item[done]]
         at = random_below(scratch, region.borders)
         for _ in range(region.borders):
@@ -145,8 +183,11 @@ cdef int find_chain(State* state, int32_t start, const Search* search) except -1
     return True
 
 
-cdef int pass_along(State* state, int32_t here, const Search* search) except -1 nogil:
-    """Hand weight down the chain. Each region passes on what it got and cannot absorb."""
+cdef int pass_along(State* state, int32_t here, Search* search) except -1 nogil:
+    """Hand weight down the chain. Each region passes on what it got and cannot absorb.
+
+    Returns the last that got any.
+    """
     cdef Scratch* scratch = state.scratch
     cdef const List* chain = &scratch.notes
     cdef Py_ssize_t ahead = chain.count
@@ -157,38 +198,37 @@ cdef int pass_along(State* state, int32_t here, const Search* search) except -1 
         if wanted <= 0:
             break
         border = &state.region[here].border[scratch.visit[chain.item[ahead]].slot]
-        moved = hand_over(state, here, border, wanted, search)
+        moved = hand_over(state, here, border, wanted, search, False)
         if moved < wanted:
             border.blocked[search.sign > 0] = search.stamp
-        here, wanted = border.to, moved
-    return 0
+        here, wanted = border.to if moved > 0 else here, moved
+    return here
 
 
 cdef int64_t hand_over(
-    State* state, int32_t here, const Border* border, int64_t wanted, const Search* search
+    State* state, int32_t here, const Border* border, int64_t wanted, Search* search,
+    bint is_forced,
 ) except? -1 nogil:
     """Push or pull weight across a border, without taking `here` past its other bound.
 
-    Where only large branches can move, a bold round lets one overshoot, or small nodes come back.
+    Where only large branches can move, a bold round lets small nodes come back.
     """
     cdef Scratch* scratch = state.scratch
     cdef Py_ssize_t start = scratch.journal.count
     cdef int64_t before = state.region[here].load
-    cdef double nodes
-    cdef Order order = order_for(SEARCHING if search.boldness > 1 else ONE_WAY, here, border.to)
+    cdef bint is_both_ways = search.boldness > 1 and not is_forced
+    cdef Order order = order_for(SEARCHING if is_both_ways else ONE_WAY, here, border.to)
     if search.sign < 0:
         order.region[0], order.region[1] = border.to, here
     order.least = order.aim = wanted
-    order.most = max(wanted, -beyond(&state.region[here], -search.sign))
-    if search.boldness > 1:
-        # Not always, or the next chain would bring the same branch back.
-        nodes = tuning.overshoot * random_below(scratch, search.boldness)
-        order.most += nodes * state.region[here].grain
+    order.most = INFINITY if is_forced else max(wanted, -beyond(&state.region[here], -search.sign))
     order.reach <<= min(tuning.reach_doublings * search.boldness, 24)
     find_candidates(state, scratch, here, border)
     if search.boldness:
         shuffle(scratch, &scratch.candidates)
+    search.relief += strain(&state.region[here]) + strain(&state.region[border.to])
     shift_border(state, scratch, &order)
+    search.relief -= strain(&state.region[here]) + strain(&state.region[border.to])
     list_moved(state, scratch, start)
     return search.sign * (before - state.region[here].load)
 
