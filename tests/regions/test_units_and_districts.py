@@ -140,3 +140,10 @@ def test_bad_ids_are_named(job, options, words):
     }
     with pytest.raises(GridError, match=words):
         job(**given[job], **options)
+
+
+def test_a_mask_in_pieces_is_described_in_cells_when_a_few_are_in_units():
+    mask, units = np.ones((6, 10), bool), np.zeros((6, 10), int)
+    mask[:, 6], units[2, :2] = False, 1
+    with pytest.raises(GridError, match=r"in 2 pieces: cell \(0, 7\) .* has 36 of 54 cells"):
+        partition(mask, 2, mask=mask, units=units)

@@ -105,8 +105,7 @@ class Islands:
     def in_pieces_error(self) -> GridError:
         is_stray = ~self.is_main & (self.cells > 0)
         cell = self.domain.first_cell(self.components.mask_of(is_stray))
-        node = cell if self.domain.nodes is None else self.domain.nodes[cell] - 1
-        own = self.district[self.components.grid[node]]
+        own = self.district[self.domain.on_cells(self.components.grid)[cell]]
         cells = self.cells[self.district == own]
         whole = "the mask" if self.domain.is_plain else "the space"
         return GridError(
