@@ -175,3 +175,12 @@ def test_a_pair_that_is_divided_afresh_keeps_its_own_numbers():
 def test_bad_input_names_the_cell(call, words):
     with pytest.raises(GridError, match=words):
         call(Space.graph([(0, 1), (1, 2)]))
+
+
+def test_lengths_so_far_apart_that_rounding_makes_up_savings_are_no_hang():
+    rng = np.random.default_rng(136)
+    edges = np.unique(np.sort(delaunay_mesh(rng, 2000)[1]), axis=0)
+    labels = partition(
+        None, 300, space=Space.graph(edges, lengths=rng.lognormal(0, 30, len(edges)))
+    )
+    assert_valid(labels, edges, np.ones(2000), 300)

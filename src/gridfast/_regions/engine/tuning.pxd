@@ -8,7 +8,7 @@ cdef enum:
 cdef struct Tuning:
     int nodes_per_region, small_region, large_region, cheap_level, base_work
     double heavy_node, light_nodes, porous_coast, cluster_growth
-    int fewest_sweeps, most_sweeps, cells_per_sweep
+    int fewest_sweeps, most_sweeps, cells_per_sweep, cut_passes
     double top_nodes, hopeless_sweep, miss_penalty, coastal, uneven, ragged, box_fullness
     double rival_axis, equal_boxes
     int deepenings, outbreaks, redrafts, nodes_per_lane, trespass_cost, foreign_end_cost, lane_work

@@ -30,6 +30,7 @@ tuning = dict(
     most_sweeps=12,  # for the first
     cells_per_sweep=1500,  # so that small grids stay quick
     hopeless_sweep=1.5,  # times the best cut so far: past refining
+    cut_passes=32,  # at most, since rounding can make up savings where lengths differ vastly
     miss_penalty=4.0,  # a cut that misses its target by 1% counts as about 8% longer
     coastal=0.1,  # coast over the outline of the parts; with more, straits matter
     uneven=0.5,  # the mean deviation of a group's density, above which sweeps beat planes

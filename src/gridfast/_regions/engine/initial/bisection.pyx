@@ -328,7 +328,7 @@ cdef int32_t try_cut(Bisector* bisector, const Group* group, Cut* cut) except -1
     bound_around(component, target, slack)
     bound_around(rest, group.load - target, slack)
     separate(bisector, group, cut.start, b)
-    while True:
+    for _ in range(tuning.cut_passes):
         order = order_within_bounds(state, a, b)
         list_candidates(bisector, a, b)
         shift_border(state, bisector.scratch, &order)
