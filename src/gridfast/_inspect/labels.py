@@ -4,7 +4,6 @@ A network's cells lie in every other cell of one row, where no two touch, and it
 So one set of kernels serves all spaces, in time proportional to the cells and edges.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from gridfast._core.arrays import INT32
 from gridfast._core.errors import MAX_CELLS, GridError
 from gridfast._core.types import Array, Grid, Index
 from gridfast._space.grid_domain import GridDomain
-from gridfast._space.grids import geometric_mean
+from gridfast._space.grids import face_areas, geometric_mean
 from gridfast._space.labels import as_labels
 from gridfast._space.network import Lattice
 from gridfast._space.rasters import NO_BRIDGES, Bridges, Wrap, as_wrap
@@ -77,7 +76,7 @@ def contacts_by_faces(grid: Grid, lattice: Lattice) -> Contacts:
     seams, bridges = (False, *lattice.wrap)[-3:], lattice.bridges[_in_use(grid, lattice.bridges)]
     if lattice.spacing is None:
         return Contacts(seams, bridges)
-    areas = [math.prod(np.delete(lattice.spacing, axis)) for axis in range(grid.ndim)]
+    areas = face_areas(lattice.spacing)
     lengths = np.full(len(bridges), geometric_mean(areas))
     return Contacts(seams, bridges, np.r_[0, areas][-3:], lengths)
 

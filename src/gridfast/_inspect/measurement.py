@@ -12,6 +12,7 @@ from gridfast._core.types import Array, Grid, Index
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
 from gridfast._inspect.labels import padded
+from gridfast._space import pairs
 from gridfast._space.rasters import NO_BRIDGES
 
 _ROWS_SHOWN = 20
@@ -47,11 +48,8 @@ class Snapshot(NamedTuple):
             faces = kernel.list_neighbours(grid, self.wrap, NO_BRIDGES, axis)
             rows.append(faces * [1, 1, self.areas[axis]])
         low, high, lengths = np.concatenate(rows).T
-        codes = low.astype(np.int64) << 32 | high.astype(np.int64)
-        codes, pair = np.unique(codes, return_inverse=True)
-        return np.column_stack([*divmod(codes, 2**32), np.bincount(pair, lengths)]).astype(
-            low.dtype
-        )
+        keys = pairs.keys_of(low.astype(np.int32), high.astype(np.int32))
+        return np.column_stack(pairs.summed(keys, lengths))
 
 
 @dataclass(frozen=True, eq=False)

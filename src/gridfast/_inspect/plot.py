@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import INT64
 from gridfast._core.errors import GridError, counted
+from gridfast._core.extras import require_extra
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
 from gridfast._inspect.cells import aspect_of, draw_cells
@@ -103,13 +104,7 @@ def new_figure(width: float, height: float) -> "Figure":
 
 
 def require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError as error:
-        raise ImportError(
-            "pictures need Matplotlib: install gridfast's plot extra "
-            "(pip install '.[plot]' in its folder), or pip install matplotlib"
-        ) from error
+    require_extra("drawing a picture", "plot", "matplotlib")
 
 
 def _as_axes(ax: "Axes | None") -> "Axes":

@@ -70,7 +70,7 @@ cdef class GraphAdjacency(Adjacency):
         self.geometry.is_sketch = source.geometry.is_sketch
         try:
             with nogil:
-                merge_edges(self, source, further, &arena, &nodes[0], district)
+                join_rows(self, source, further, &arena, &nodes[0], district)
                 if source.lattice != NULL or source.point != NULL:
                     merge_points(self, source, &nodes[0])
         finally:
@@ -148,7 +148,7 @@ cdef class GraphAdjacency(Adjacency):
         return count
 
 
-cdef int merge_edges(
+cdef int join_rows(
     Adjacency graph, Adjacency source, Adjacency further, Arena* arena, const int32_t* nodes,
     const int32_t* district,
 ) except -1 nogil:

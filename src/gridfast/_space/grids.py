@@ -39,8 +39,8 @@ def network_of_lattice(lattice: Lattice) -> Network:
     inside, wrap, bridges, corners, spacing = lattice
     count = sum(np.count_nonzero(inside & far) for _, far in _shifts(inside, wrap, corners))
     pairs.check_edge_count(int(count) + len(bridges), "the grid")
-    sides = np.array(spacing or (1.0,) * inside.ndim)
-    faces = [math.prod(np.delete(sides, axis)) for axis in range(inside.ndim)]
+    sides = spacing or (1.0,) * inside.ndim
+    faces = face_areas(sides)
     keys, lengths = [pairs.keys_of(*bridges.T)], [geometric_mean(faces)]
     for step, starts, ends in _contacts(inside, wrap, corners):
         keys.append(pairs.keys_of(starts, ends))
@@ -53,7 +53,7 @@ def network_of_lattice(lattice: Lattice) -> Network:
         edges,
         pairs.unless_ones(totals),
         points,
-        areas=np.full(inside.size, sides.prod()),
+        areas=np.full(inside.size, math.prod(sides)),
         is_solid=inside.ndim == 3 and min(inside.shape) > 1,
         has_bridges=len(bridges) > 0 or any(wrap),
     )
@@ -69,6 +69,11 @@ def _as_spacing(spacing: Any, ndim: int) -> tuple[float, ...] | None:
     is_sound = (sides >= 1 / _EXTREME) & (sides <= _EXTREME)
     pairs.refuse(~is_sound, sides, _SPACING, "a cell's size must be positive, from 1e-100 to 1e100")
     return None if (sides == 1).all() else tuple(sides.tolist())
+
+
+def face_areas(sides: tuple[float, ...]) -> list[float]:
+    """Of the faces across each axis."""
+    return [math.prod(np.delete(sides, axis)) for axis in range(len(sides))]
 
 
 def geometric_mean(areas: list[float]) -> float:
