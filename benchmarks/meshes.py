@@ -31,7 +31,7 @@ def race(mesh: Mesh, counts: tuple[int, ...], peers: dict) -> Iterator[dict[str,
         labels, seconds = timed(partial(gridfast.partition, None, parts, space=space))
         own = gridfast.measure(labels, space=space)
         assert own.pieces.max() == 1
-        assert own.imbalance <= TOLERANCE
+        assert own.imbalance <= max(TOLERANCE, parts / mesh[0])  # or within one cell
         found = {"ms": 1e3 * seconds, "building": 1e3 * building}
         for name, solve in solvers.items():
             blocks, theirs = timed(partial(solve, parts))

@@ -31,12 +31,15 @@ SECTIONS = [
     "rebalance",
     "boxes",
     "grow",
+    "shapes",
     "locate",
     "measure",
     "text",
     "rasters",
     "interrupts",
 ]
+# These read other people's files, and their report() takes the folder.
+WITH_DATA = ["archive"]
 
 
 def machine():
@@ -69,8 +72,9 @@ def publish(name, text):
     PAGE.write_text(page, encoding="utf-8")
 
 
-def run(section):
-    text = importlib.import_module(section).report()
+def run(section, data):
+    report = importlib.import_module(section).report
+    text = report(data) if section in WITH_DATA else report()
     print(f"\n{text}\n", flush=True)
     publish(section, text)
     publish("machine", machine())
@@ -78,16 +82,21 @@ def run(section):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    chosen = parser.parse_args().sections or SECTIONS
-    if not set(chosen) <= set(SECTIONS):
-        parser.error(f"the sections are {', '.join(SECTIONS)}")
+    names = ", ".join(SECTIONS + WITH_DATA)
+    parser.add_argument("sections", nargs="*", help=f"any of {names}; all by default")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help=f"for {', '.join(WITH_DATA)}")
+    options = parser.parse_args()
+    possible = SECTIONS + WITH_DATA if options.data else SECTIONS
+    chosen = options.sections or possible
+    if not set(chosen) <= set(possible):
+        parser.error(f"the sections are {', '.join(SECTIONS)}; with --data, {', '.join(WITH_DATA)}")
     if len(chosen) == 1:
         print(f"## {chosen[0]}\n", flush=True)
-        run(chosen[0])
+        run(chosen[0], options.data)
         return
     # A process for each, so that one peer's threads and heap do not weigh on the next section.
-    failed = [each for each in chosen if subprocess.call([sys.executable, __file__, each])]
+    command = [sys.executable, __file__, *(["--data", options.data] if options.data else [])]
+    failed = [each for each in chosen if subprocess.call([*command, each])]
     if failed:
         sys.exit(f"failed: {', '.join(failed)}")
 
