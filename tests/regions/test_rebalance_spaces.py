@@ -132,6 +132,18 @@ def test_islets_stay_whole_and_mostly_with_their_regions(islands, mainland):
     assert sum(np.ptp(after[pieces == piece]) > 0 for piece in range(1, count + 1)) <= 1
 
 
+def test_a_slight_drift_moves_little_where_regions_are_mostly_islets():
+    """Islets that all weigh on the nearest cell of their region could only change hands at once."""
+    moved = []
+    for seed in range(6):
+        noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(250, 250)), 1)
+        mask = (noise > np.quantile(noise, 0.7)) | (np.hypot(*np.indices(noise.shape) - 80) < 40)
+        before, _ = warned(partition, mask, 24, mask=mask, islands="attach", tolerance=0.03)
+        after, _ = warned(rebalance, before, mask * np.linspace(0.9, 1.1, 250), tolerance=0.03)
+        moved.append(np.count_nonzero(after != before) / mask.sum())
+    assert np.mean(moved) < 0.15
+
+
 def test_regions_from_grow_keep_their_cover_and_their_sizes_as_shares():
     sizes = [300, 500, 200]
     before = gridfast.grow((60, 60), [(10, 10), (20, 25), (50, 50)], sizes)

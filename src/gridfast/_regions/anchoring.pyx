@@ -24,6 +24,7 @@ cdef enum:
 
 cdef struct Shore:
     int64_t capacity
+    const int32_t* labels  # an anchor keeps its own
     int32_t* slot  # for each cell, 1 more than the first islet anchored there, or 0
     # For those first islets:
     int64_t* carried
@@ -140,16 +141,17 @@ cdef inline int64_t squared_gap(Adjacency space, int32_t a, int32_t b) noexcept 
 
 
 def spread_anchors(
-    Adjacency land not None, int64_t capacity, const int64_t[::1] weights not None,
-    int32_t[:, ::1] ends not None,
+    Adjacency land not None, const int32_t[::1] labels not None, int64_t capacity,
+    const int64_t[::1] weights not None, int32_t[:, ::1] ends not None,
 ):
     """Move the second of each islet's `ends` along the coast. Earlier islets choose first."""
     cdef Arena arena = Arena(NULL, 0, 0)
     cdef Py_ssize_t count = weights.shape[0], at
-    require(ends.shape[0] == 2 and ends.shape[1] == count > 0)
+    require(ends.shape[0] == 2 and ends.shape[1] == count > 0 and labels.shape[0] == land.count)
     try:
         with nogil:
             shore = open_shore(&arena, land.count, capacity, count)
+            shore.labels = &labels[0]
             for at in range(count):
                 ends[1, at] = anchor(
                     land, shore, <int32_t>at + 1, ends[0, at], ends[1, at], weights[at]
@@ -218,6 +220,8 @@ cdef int32_t find_room(
         around.count = min(around.count, CHOICES)
         for i in range(around.count + 1):
             other = neighbour(around, i) if i < around.count else shore.onward[shore.slot[cell]]
+            if shore.labels[other] != shore.labels[first]:
+                continue
             if shore.carried[shore.slot[other]] < shore.carried[shore.slot[best]]:
                 best = other
             if shore.seen[shore.slot[other]] == stamp:

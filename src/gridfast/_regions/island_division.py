@@ -16,9 +16,6 @@ from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal, Weighing, level_of
 from gridfast._space.labels import relabelled
 
-# An anchor carries at most this part of a target, or one islet, so that boundaries can steer round.
-_ANCHORS_PER_PART = 32
-
 
 def best_division(problem: Problem, islands: Islands | None, rounding: Roughness | None) -> Attempt:
     """Parts afresh, in a space that is connected or has these islands."""
@@ -51,8 +48,7 @@ def _divide(islands: Islands, problem: Problem, rounding: Roughness | None) -> A
     carried, weighing = weights[islets.numbers], replace(problem.weighing, total=int(weights.sum()))
     if islands.splits:
         weighing = _allowing_for(weighing, carried, len(targets))
-    if carried.sum() > targets.min():  # or else no part can be full of islets
-        islets.spread(carried, int(max(goal.slacks.min(), targets.min() / _ANCHORS_PER_PART)))
+    islets.spread(start, carried, targets.min(), goal.slacks.min())
     weighing = islets.laden(weighing, carried)
     aim = Goal.of(weighing, targets[order], goal.tolerance)
     overall = goal.taken(order) if islands.splits or districts[-1] > 1 else None

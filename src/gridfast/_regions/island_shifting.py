@@ -59,6 +59,7 @@ def shift_on_islands(
     if len(islets.numbers):
         Problem(islets.land, weighing, goal).solver(labels).mend()
         islets.anchor_in(labels, owners * (stays[owners] > 0))
+        islets.spread(labels, carried, goal.targets.min(), goal.slacks.min())
         weighing = islets.laden(weighing, carried)
         weights[hosts] = islands.weigh(weighing)[hosts]
 

@@ -17,6 +17,9 @@ from gridfast._space.domain import Domain
 from gridfast._space.grid_domain import GridDomain
 from gridfast._space.labels import relabelled
 
+# An anchor carries at most this part of a target, or one islet, so that boundaries can steer round.
+_ANCHORS_PER_PART = 32
+
 
 @dataclass(frozen=True)
 class Islets:
@@ -63,9 +66,13 @@ class Islets:
         anchored = islands.components.grid.take(self.ends[1])
         return np.where(self.is_adrift, islands.mains[islands.district[self.numbers]], anchored)
 
-    def spread(self, carried: Array, capacity: int) -> None:
+    def spread(self, labels: Grid, carried: Array, target: float, slack: float) -> None:
         """Move anchors along the coast, so that none carries more than it must."""
-        spread_anchors(self.islands.domain.adjacency, capacity, carried, self.ends)
+        if carried.sum() > target:  # or else no part can be full of islets
+            capacity = int(max(slack, target / _ANCHORS_PER_PART))
+            spread_anchors(
+                self.islands.domain.adjacency, labels.ravel(), capacity, carried, self.ends
+            )
 
     def anchor_in(self, labels: Grid, owners: Array) -> None:
         """Move each anchor into the islet's owner, if it has one and that has any land."""
