@@ -112,7 +112,7 @@ cdef List* sample_keys(
 cdef int32_t approach(
     Adjacency space, const int32_t* keys, const List* sample, int32_t islet, int64_t number
 ) noexcept nogil:
-    """Each islet has other choices, scattered by a prime, so that few share an anchor."""
+    """A prime scatters the choices. Many islets still end on one cell, until they are spread."""
     cdef int32_t best = -1, cell
     cdef int64_t least = INT64_MAX, gap
     cdef Neighbours around

@@ -67,7 +67,7 @@ class Islets:
         return np.where(self.is_adrift, islands.mains[islands.district[self.numbers]], anchored)
 
     def spread(self, labels: Grid, carried: Array, target: float, slack: float) -> None:
-        """Move anchors along the coast, so that none carries more than it must."""
+        """Move anchors, each within its label, so that none carries more than it must."""
         if carried.sum() > target:  # or else no part can be full of islets
             capacity = int(max(slack, target / _ANCHORS_PER_PART))
             spread_anchors(
