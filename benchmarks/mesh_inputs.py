@@ -16,10 +16,14 @@ def _delaunay(count: int, ndim: int) -> spatial.Delaunay:
     return spatial.Delaunay(np.random.default_rng(ndim).random((count, ndim)) ** 1.5)
 
 
+def edges_of(mesh: spatial.Delaunay) -> Array:
+    starts, others = mesh.vertex_neighbor_vertices
+    edges = np.column_stack([np.arange(mesh.npoints).repeat(np.diff(starts)), others])
+    return edges[edges[:, 0] < edges[:, 1]]
+
+
 def vertices(count: int, ndim: int) -> Mesh:
-    starts, others = _delaunay(count, ndim).vertex_neighbor_vertices
-    edges = np.column_stack([np.arange(count).repeat(np.diff(starts)), others])
-    return count, edges[edges[:, 0] < edges[:, 1]]
+    return count, edges_of(_delaunay(count, ndim))
 
 
 def simplices(points: int, ndim: int) -> Mesh:

@@ -1,7 +1,10 @@
 """The graph partitioners that partition is compared with. Each gets its graph already built."""
 
+import re
+import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -47,6 +50,20 @@ class CellGraph:
         labels[self.mask] = np.asarray(blocks) + 1
         return labels
 
+    @contextmanager
+    def as_file(self) -> Iterator[Path]:
+        """In the format of METIS. `weights` may have a column for each of several."""
+        rows = [row.tolist() for row in np.split(self.neighbours + 1, self.starts[1:-1])]
+        head = [len(rows), len(self.neighbours) // 2]
+        if self.weights is not None:
+            table = self.weights.reshape(len(rows), -1).tolist()
+            rows = [weights + row for weights, row in zip(table, rows, strict=True)]
+            head += [10, *self.weights.shape[1:]]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "graph.metis")
+            path.write_text("".join(" ".join(map(str, row)) + "\n" for row in [head, *rows]))
+            yield path
+
 
 def metis(graph: CellGraph, tolerance: float, seed: int = 1) -> Partitioner:
     """Contiguous k-way METIS, given arrays that it need not copy."""
@@ -60,6 +77,13 @@ def metis(graph: CellGraph, tolerance: float, seed: int = 1) -> Partitioner:
     return lambda parts: pymetis.part_graph(
         parts, rows, vweights=weights, eweights=lengths, recursive=False, options=options
     )[1]
+
+
+def gpmetis(path: Path, parts: int, *flags: str) -> tuple[Array, float]:
+    """The program's blocks, and the seconds that it says it took without reading or writing."""
+    command = ["gpmetis", *flags, path, str(parts)]
+    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return np.loadtxt(f"{path}.part.{parts}", int), float(re.findall(r"Partitioning:\s*(\S+)", said)[0])
 
 
 def scotch(graph: CellGraph, tolerance: float) -> Partitioner:
@@ -76,15 +100,7 @@ def kaminpar(graph: CellGraph, tolerance: float) -> Partitioner:
     """Its `fast` preset. It takes a graph only from a file, which is read beforehand."""
     import kaminpar
 
-    weighted = graph.weights is not None
-    rows = np.split(graph.neighbours + 1, graph.starts[1:-1])
-    lines = [" ".join(map(str, row.tolist())) for row in rows]
-    if weighted:
-        lines = [f"{weight} {line}" for weight, line in zip(graph.weights, lines, strict=True)]
-    head = f"{len(rows)} {len(graph.neighbours) // 2}{' 10' if weighted else ''}"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "graph.metis")
-        path.write_text("\n".join([head, *lines, ""]))
+    with graph.as_file() as path:
         built = kaminpar.load_graph(str(path), kaminpar.GraphFileFormat.METIS, compress=False)
     solver = kaminpar.KaMinPar(1, kaminpar.fast_context())
     return lambda parts: solver.compute_partition(built, parts, tolerance)

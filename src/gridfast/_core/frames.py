@@ -50,6 +50,15 @@ def column(frame: Any, columns: Columns, name: str) -> Array | None:
     return _values(frame, names.index(name), np.nan) if name in names else None
 
 
+def all_columns(frame: Any, argument: str) -> dict[Any, Array] | None:
+    """By their titles, with NaN for each null. None for no frame."""
+    if (titles := _raw_titles(frame)) is None:
+        return None
+    if twice := [title for at, title in enumerate(titles) if title in titles[:at]]:
+        raise GridError(f"{argument} has two columns named {twice[0]!r}", argument=argument)
+    return {title: _values(frame, at, np.nan) for at, title in enumerate(titles)}
+
+
 def aligned(value: Any, name: str, other: Any, other_name: str) -> Any:
     """`value` with its axes in the order and direction of `other`'s, if both name them."""
     if not (hasattr(value, "dims") and hasattr(other, "dims") and hasattr(value, "transpose")):
@@ -71,11 +80,15 @@ def aligned(value: Any, name: str, other: Any, other_name: str) -> Any:
     return value
 
 
-def _titles(frame: Any) -> list[str] | None:
+def _raw_titles(frame: Any) -> list[Any] | None:
     titles = getattr(
         frame, "column_names" if hasattr(type(frame), "column_names") else "columns", None
     )
-    return None if titles is None else [str(title).strip() for title in titles]
+    return None if titles is None else list(titles)
+
+
+def _titles(frame: Any) -> list[str] | None:
+    return None if (titles := _raw_titles(frame)) is None else [str(t).strip() for t in titles]
 
 
 def _named_columns(

@@ -9,7 +9,7 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_whole
 from gridfast._core.types import Array
-from gridfast._regions.heavy_cells import blame_cells
+from gridfast._regions.reporting import blame_cells
 from gridfast._regions.problem import Problem
 from gridfast._regions.targets import Goal, Tolerance, as_shares
 from gridfast._regions.weights import Weighing

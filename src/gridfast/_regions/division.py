@@ -68,8 +68,8 @@ def rounded(problem: Problem, short: Attempt, rough: Roughness, overall: Goal) -
 
     def attempt(number: int) -> Attempt:
         outcome = round_once(problem, short.labels.copy(), rough, number)
-        worse = max(outcome.miss - short.miss, overall.miss(outcome.loads) - missed, 0)
-        return outcome._replace(miss=worse)
+        worse = 0 if problem.several else overall.miss(outcome.loads) - missed
+        return outcome._replace(miss=max(outcome.miss - short.miss, worse, 0))
 
     best = best_attempt(attempt, at_least=2)
-    return short if best.miss else best._replace(miss=problem.goal.miss(best.loads))
+    return short if best.miss else problem.rated(best)

@@ -31,8 +31,11 @@ class Effort(NamedTuple):
     def spend_on(self, problem: Problem, best: Attempt, rounding: Roughness | None) -> Attempt:
         """`best` changes in place."""
         seed = (self.generator or np.random.default_rng(0)).integers(2**62)
-        bounded = replace(problem, goal=problem.goal.no_worse_than(best.loads))
+        held = {id(each): loads for each, loads in problem.weighed(best)}
+        bounded = problem.with_each(
+            lambda each: replace(each, goal=each.goal.no_worse_than(held.get(id(each), best.loads)))
+        )
         # Python keeps the sequence of its `random()` the same on every platform and version.
         search = Search(bounded, best, noise_for(problem, rounding), random.Random(int(seed)))
         search.run(self.seconds * _WORK_PER_SECOND)
-        return best._replace(miss=problem.goal.miss(best.loads))
+        return problem.rated(best)

@@ -37,8 +37,9 @@ def divided_among(
     start = families.grouped(families.own_labels(labels, len(loads)))
     land, grid = problem.domain.within(start > 0), problem.weighing.grid
     weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
-    shares, tolerance = families.shared(loads, targets), Tolerance(problem.goal.tolerance.share)
-    within = Problem(land, weighing, Goal.of(weighing, shares, tolerance))
+    shares, tolerance = families.shared(loads[members], targets), Tolerance(problem.goal.tolerance.share)
+    goal = Goal.of(weighing, shares, tolerance)
+    within = Problem(land, weighing, goal, is_connected=problem.is_connected)
     parts = divide_once(within, start, counts)
     if rounding is not None:
         parts = rounded(within, parts, rounding, within.goal)

@@ -1,20 +1,18 @@
 """Parts afresh in a space of several components, each of which first gets its share of them."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridfast._core.errors import BalanceWarning
 from gridfast._core.types import Array, Grid
 from gridfast._regions.apportion import apportion
 from gridfast._regions.division import divide
 from gridfast._regions.effort import Effort
-from gridfast._regions.heavy_cells import blame_cells
-from gridfast._regions.islands import NARROW, Islands
+from gridfast._regions.islands import Islands
 from gridfast._regions.islets import Islets
 from gridfast._regions.limits import Limits
+from gridfast._regions.pools import Pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.strict_division import divide_strictly
@@ -22,6 +20,8 @@ from gridfast._regions.targets import Goal
 from gridfast._regions.weights import level_of
 from gridfast._space.domain import Domain
 from gridfast._space.labels import relabelled
+
+_MOST_STRAIN = 0.5  # the share by which the boundary may grow for parts that nearly balance
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ class Landed:
         return loads[np.argsort(self.order)]
 
     def miss(self, whole: Problem) -> float:
-        return whole.in_parts(len(self.order)).goal.miss(self.loads())
+        whole = whole.in_parts(len(self.order))
+        if whole.several:
+            return whole.rated(self.with_islets(self.parts.copied())).miss
+        return whole.goal.miss(self.loads())
 
     def with_islets(self, parts: Attempt) -> Attempt:
         """Any such parts. Their labels change in place."""
@@ -63,20 +66,27 @@ def best_division(
         landed = _split_or_attached(islands, tamed, rounding)
         land, parts = landed.problem, landed.parts
     found = [effort.spend_on(land, parts.copied(), rounding), parts] if effort.seconds else [parts]
+    is_strained = [bool(each.miss and problem.several and problem.is_connected) for each in found]
     found = [problem.judged(landed.with_islets(each) if landed else each, tamed) for each in found]
+    if all(is_strained):
+        plain = best_division(problem.blend, islands, rounding, Effort())
+        plain = problem.in_parts(len(plain.loads)).rated(plain)
+        found = [each for each in found if _is_worth_its_shapes(problem, each, plain)] or [plain]
     # The search knows only the tamed weights and the land, so it may by chance put a part out.
-    goal = problem.in_parts(len(parts.loads)).goal
-    return min(found, key=lambda each: each.miss and np.count_nonzero(goal.misses(each.loads) > 1))
+    return min(found, key=lambda each: each.miss and np.count_nonzero(_beyond(problem, each)))
 
 
-def report(problem: Problem, islands: Islands | None, best: Attempt) -> Grid:
-    """The labels of the user's cells, after a warning to the user's line if they miss."""
-    if best.miss:
-        problem = problem.in_parts(len(best.loads))
-        cause = NARROW if islands is None else islands.cause(best, problem.weighing, problem.goal)
-        complaint = problem.goal.complaint(best.loads, problem.weighing.worth)
-        warnings.warn(f"{complaint}; {blame_cells(problem, cause)}", BalanceWarning, stacklevel=3)
-    return problem.domain.on_cells(best.labels)
+def _beyond(problem: Problem, attempt: Attempt) -> Array:
+    return problem.in_parts(len(attempt.loads)).beyond(attempt)
+
+
+def _is_worth_its_shapes(problem: Problem, strained: Attempt, plain: Attempt) -> bool:
+    """Connected parts that strain after several weights grow arms, which only a near miss earns."""
+    (left, boundary), (whole, least) = (
+        (_beyond(problem, each).sum(), problem.in_parts(len(each.loads)).boundary(each.labels))
+        for each in (strained, plain)
+    )
+    return bool(left < whole and boundary <= least * (1 + _MOST_STRAIN * (1 - left / whole) ** 2))
 
 
 def _divide_land(
@@ -123,11 +133,24 @@ def _divide(
     overall = aim = Goal.of(weighing, targets[order], goal.tolerance)
     if limits is None and (islands.splits or districts[-1] > 1 or goal.tolerance.is_strict):
         overall = goal.taken(order)
-    on_land = Problem(islets.land, weighing, aim if overall is aim else aim.kept_to(overall))
-    on_land, parts = _divide_land(on_land, rounding, start, counts[counts > 0], overall)
+    aim = aim if overall is aim else aim.kept_to(overall)
+    pools = Pools(order, counts[counts > 0])
+    several = tuple(_landed(each, islets, start, pools, aim.targets) for each in problem.several)
+    on_land = replace(problem, domain=islets.land, weighing=weighing, goal=aim, several=several)
+    on_land, parts = _divide_land(on_land, rounding, start, pools.counts, overall)
     if limits is not None:
         order = _by_district(islets.land, parts)
     return Landed(on_land, parts, islets, whole[islets.numbers] - carried, order)
+
+
+def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares: Array) -> Problem:
+    """For one of several weights, of which each component's parts share what it holds."""
+    goal = problem.goal
+    weighing = islets.laden(problem.weighing, islets.islands.weigh(problem.weighing)[islets.numbers])
+    targets = pools.shared(weighing.loads(start, len(shares)), np.maximum(shares, 1))
+    aim = Goal.around(targets, weighing, goal.tolerance)
+    aim = aim if goal.tolerance.limits else aim.kept_to(goal.taken(pools.members))
+    return Problem(islets.land, weighing, aim)
 
 
 def _by_district(domain: Domain, parts: Attempt) -> Array:

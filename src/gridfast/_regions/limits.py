@@ -51,14 +51,18 @@ class Limits:
     def has_cap(self) -> bool:
         return self.given[1] is not None
 
+    @property
+    def full(self) -> int:
+        """What fills a part."""
+        return max(self.high if self.has_cap else self.low, 1)
+
     def broken_by(self, load: float) -> float:
         """The limit, as it was given, that a load in whole weights lies beyond."""
         return self.given[load > self.high] or 0
 
     def tamed(self, weighing: Weighing) -> Weighing:
         """No cell counts for more than fills a part."""
-        full = max(self.high if self.has_cap else self.low, 1)
-        return weighing.cut_down(full, full)
+        return weighing.cut_down(self.full, self.full)
 
     def counts(self, loads: Array, room: Array) -> tuple[Array, Array]:
         """The fewest and the most parts that each load allows, in so many nodes."""

@@ -1,36 +1,37 @@
 """Connected, balanced, compact parts of any space."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, TypeAlias, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core.errors import GridError
-from gridfast._core.scalars import as_choice, is_sequence
+from gridfast._core.scalars import as_choice, as_flag
 from gridfast._core.types import Grid, Integer, Rng
 from gridfast._core.workers import as_workers
+from gridfast._regions.aims import TOLERANCE, Aims
 from gridfast._regions.effort import Effort
-from gridfast._regions.island_division import best_division, report
+from gridfast._regions.island_division import best_division
 from gridfast._regions.islands import Islands
-from gridfast._regions.limits import Given, Limits, as_limits
-from gridfast._regions.problem import Problem
+from gridfast._regions.limits import Given
+from gridfast._regions.reporting import report
 from gridfast._regions.roughness import Roughness, Style, as_rounding
-from gridfast._regions.targets import Goal, Tolerance, as_parts
-from gridfast._regions.weights import Weighing
+from gridfast._regions.targets import as_parts
+from gridfast._space.domain import Domain
+from gridfast._space.named import Weights, admit_named, named_weights
 from gridfast._space.rasters import Bridges, Wrap, admit_weights
 from gridfast._space.space import Space
 from gridfast._space.where import Where
 
 IslandChoice: TypeAlias = Literal["error", "drop", "attach", "split"]
-_TOLERANCE = 0.01
 
 
 def partition(
-    weights: ArrayLike | None,
+    weights: Weights | None,
     parts: Integer | ArrayLike | None = None,
     *,
     mask: ArrayLike | None = None,
-    tolerance: float = _TOLERANCE,
+    tolerance: float | Mapping[Any, float] = TOLERANCE,
     wrap: Wrap = False,
     islands: IslandChoice = "error",
     bridges: Bridges = None,
@@ -42,8 +43,9 @@ def partition(
     units: ArrayLike | None = None,
     within: ArrayLike | None = None,
     strict: bool = False,
-    limits: tuple[float | None, float | None] | None = None,
+    limits: Given | Mapping[Any, Given | None] | None = None,
     effort: float = 0,
+    connected: bool = True,
 ) -> Grid:
     """Divide a raster, or any space, into connected parts of equal weight with short boundaries.
 
@@ -126,14 +128,29 @@ def partition(
     array([[1, 1, 1, 1, 2, 2],
            [1, 1, 1, 1, 3, 3]], dtype=int32)
     """
-    rough, leeway = Roughness.of(roughness, rng), Tolerance.of(tolerance, strict)
+    rough, named = Roughness.of(roughness, rng), named_weights(weights, space)
     rounding, budget = as_rounding(style, rough), Effort.of(effort, rough.generator)
     as_choice(islands, "islands", get_args(IslandChoice))
-    given = _as_limits(limits, parts, leeway)
-    first = (mask, "mask") if weights is None else (weights, "weights")
+    aims = Aims.of([*(named or [None])], parts, tolerance, strict, limits)
+    is_connected, one = as_flag(connected, "connected"), next(iter((named or {0: weights}).values()))
+    first = (mask, "mask") if weights is None else (one, "weights")
     where = Where.of(space, wrap, bridges, units, within, *first)
-    array, inside = admit_weights(weights, mask, where.cells)
+    if named is None:
+        array, inside = admit_weights(one, mask, where.cells)
+        arrays = {None: array}
+    else:
+        arrays, inside = admit_named(named, mask, where.cells)
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
+    if not is_connected and islands == "error":
+        domain = domain.joined()  # so that weight can pass between any two parts
+    domain, pieces = _with_islands(domain, islands)
+    room = domain.cells if pieces is None else int(pieces.room.sum())
+    shares = 0 if parts is None else as_parts(parts, domain, room)
+    problem = replace(aims.problem(domain, arrays, shares, room), is_connected=is_connected)
+    return report(problem, pieces, best_division(problem, pieces, rounding, budget))
+
+
+def _with_islands(domain: Domain, islands: IslandChoice) -> tuple[Domain, Islands | None]:
     pieces = Islands.of(domain, splits=islands == "split")
     if pieces is not None and len(pieces.cells) > len(pieces.mains):
         if islands == "error":
@@ -141,27 +158,4 @@ def partition(
         if islands == "drop":
             domain = domain.within(pieces.components.mask_of(pieces.is_main))
             pieces = None if domain.districts is None else Islands.of(domain, splits=False)
-    room = domain.cells if pieces is None else int(pieces.room.sum())
-    shares = 0 if parts is None else as_parts(parts, domain, room)
-
-    weighing = Weighing.on(domain, array)
-    if given is not None and isinstance(shares, int):
-        if array is not None and not np.any(array, where=domain.inside_cells):
-            raise GridError("every weight is 0, so limits mean nothing", argument="weights")
-        whole = Limits.of(given, weighing, chooses_count=not shares)
-        shares = min(whole.settle_count(shares, domain, weighing), room)
-        leeway = Tolerance(_TOLERANCE, True, whole)
-    problem = Problem(domain, weighing, Goal.of(weighing, shares, leeway))
-    return report(problem, pieces, best_division(problem, pieces, rounding, budget))
-
-
-def _as_limits(limits: Any, parts: Any, tolerance: Tolerance) -> Given | None:
-    if limits is None:
-        if parts is None:
-            raise TypeError("partition needs parts, or limits from which to choose their count")
-        return None
-    if tolerance.share != _TOLERANCE or is_sequence(parts):
-        other = "shares in parts" if is_sequence(parts) else "tolerance"
-        message = f"limits and {other} both say what a part may weigh; give one of them"
-        raise GridError(message, argument="limits")
-    return as_limits(limits)
+    return domain, pieces

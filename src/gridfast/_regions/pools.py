@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfast._core.types import Array, Grid, Mask
-from gridfast._regions.problem import Problem
+from gridfast._regions.problem import Attempt, Problem
 from gridfast._space.labels import relabelled
 
 
@@ -31,7 +31,7 @@ class Pools(NamedTuple):
 
     def shared(self, loads: Array, targets: Array) -> Array:
         """The members' targets, scaled so that they share what each pool holds."""
-        held, targets = np.maximum(self.sums(loads[self.members]), 1), np.maximum(targets, 1e-200)
+        held, targets = np.maximum(self.sums(loads), 1), np.maximum(targets, 1e-200)
         shared: Array = targets * (held / self.sums(targets)).repeat(self.counts)
         return shared
 
@@ -41,14 +41,23 @@ class Pools(NamedTuple):
         numbers[self.members + 1] = np.arange(1, len(self.members) + 1)
         return relabelled(labels, numbers)
 
-    def cut_out(self, problem: Problem, labels: Grid, loads: Array) -> tuple[Problem, Grid]:
-        """Their problem, with the same bounds, and their own labels."""
-        own, goal = self.own_labels(labels, len(loads)), problem.goal.taken(self.members)
-        targets = self.shared(loads, goal.targets)
-        slacks = np.maximum(goal.slacks - abs(targets - goal.targets), 0)
-        land = problem.domain if len(self.members) == len(loads) else problem.domain.within(own > 0)
-        weighing = replace(problem.weighing, total=max(int(loads[self.members].sum()), 1))
-        return Problem(land, weighing, replace(goal, targets=targets, slacks=slacks)), own
+    def cut_out(self, problem: Problem, best: Attempt) -> tuple[Problem, Attempt]:
+        """Their problem, with the same bounds, and their own labels and loads."""
+        own = self.own_labels(best.labels, len(best.loads))
+        is_all = len(self.members) == len(best.loads)
+        land = problem.domain if is_all else problem.domain.within(own > 0)
+        part = best._replace(labels=own, loads=best.loads[self.members])
+
+        def narrowed(each: Problem) -> Problem:
+            loads = part.loads if each is problem else each.weighing.loads(own, len(self.members))
+            goal = each.goal.taken(self.members)
+            targets = self.shared(loads, goal.targets)
+            slacks = np.maximum(goal.slacks - abs(targets - goal.targets), 0)
+            weighing = replace(each.weighing, total=max(int(loads.sum()), 1))
+            goal = replace(goal, targets=targets, slacks=slacks)
+            return replace(each, domain=land, weighing=weighing, goal=goal)
+
+        return problem.with_each(narrowed), part
 
     def grouped(self, labels: Grid) -> Grid:
         """From their own labels, that of the first in each pool."""

@@ -27,7 +27,7 @@ _FEW, _SHORTEST = 0.2, 0.5
 
 class Attempt(NamedTuple):
     labels: Grid
-    loads: Array
+    loads: Array  # of several weights, the blend's
     miss: float
     work: int
 
@@ -46,13 +46,21 @@ class Problem:
     weighing: Weighing
     goal: Goal
     most_work: int = 2**60  # for any one try at the bounds
+    # A problem for each of several weights. Only their bounds count, and `weighing` is a blend.
+    several: tuple["Problem", ...] = ()
+    is_connected: bool = True
+
+    @property
+    def blend(self) -> "Problem":
+        """As if that were the only weight."""
+        return replace(self, several=()) if self.several else self
 
     def solver(self, labels: Grid, attempt: int = 0) -> Solver:
         """One that works on `labels` in place."""
-        weights = None if self.weighing.grid is None else self.weighing.grid.ravel()
-        adjacency, total, workers = self.domain.adjacency, self.weighing.total, self.domain.workers
-        how = attempt, self.most_work, workers, _CHECKED
-        return Solver(adjacency, weights, total, self.goal, labels.ravel(), *how)
+        every = self, *self.several
+        loads = [(each.weighing.flat, each.weighing.total, each.goal) for each in every]
+        how = self.is_connected, attempt, self.most_work, self.domain.workers, _CHECKED
+        return Solver(self.domain.adjacency, loads, labels.ravel(), *how)
 
     def mended(self, labels: Grid, noise: Noise | None, attempt: int = 0) -> Solver:
         """A solver whose regions are connected. With any `noise`, they are to be round."""
@@ -62,17 +70,47 @@ class Problem:
             solver.count_distance(not self.domain.has_bridges, *noise)
         return solver
 
+    def boundary(self, labels: Grid) -> float:
+        solver = replace(self.blend, is_connected=False).mended(labels, None)
+        return math.fsum(length for length, _ in solver.borders(0).values())
+
     def outcome(self, solver: Solver, labels: Grid) -> Attempt:
         loads = np.empty(len(self.goal.targets), np.int64)
         solver.read_loads(loads)
-        return Attempt(labels, loads, self.goal.miss(loads), solver.work)
+        return self.rated(Attempt(labels, loads, 0, solver.work))
+
+    def weighed(self, attempt: Attempt) -> list[tuple["Problem", Array]]:
+        """For each weight whose bounds count, its own problem and its loads."""
+        labels, count = attempt.labels, len(attempt.loads)
+        found = [(each, each.weighing.loads(labels, count)) for each in self.several]
+        return found or [(self, attempt.loads)]
+
+    def rated(self, attempt: Attempt) -> Attempt:
+        """With the miss of its worst weight."""
+        misses = (each.goal.miss(loads) for each, loads in self.weighed(attempt))
+        return attempt._replace(miss=max(misses))
+
+    def beyond(self, attempt: Attempt) -> Array:
+        """How far each part is outside the bounds that are promised, in all its weights."""
+        beyond: Array = np.add.reduce([
+            each.goal.beyond(loads) * (self.weighing.total / each.weighing.total)
+            for each, loads in self.weighed(attempt)
+        ])
+        return beyond
+
+    def with_each(self, change: Callable[["Problem"], "Problem"]) -> "Problem":
+        """With the same change to the blend, and to each of several weights."""
+        return replace(change(self), several=tuple(map(change, self.several)))
 
     def tamed(self) -> "Problem":
+        return self.with_each(Problem._tamed)
+
+    def _tamed(self) -> "Problem":
         """A cell that outweighs a part counts as one, so that the other parts share the rest."""
         weighing, goal, tolerance = self.weighing, self.goal, self.goal.tolerance
         if tolerance.limits is not None:
             weighing = tolerance.limits.tamed(weighing)
-            return Problem(self.domain, weighing, Goal.of(weighing, goal.targets, tolerance))
+            return replace(self, weighing=weighing, goal=Goal.of(weighing, goal.targets, tolerance))
         full = goal.most.max() if tolerance.is_strict else goal.targets.max()
         if weighing.grid is None or weighing.heaviest <= full:
             return self
@@ -85,7 +123,8 @@ class Problem:
         # Cells that were cut down must not fit two to a part.
         weighing = weighing if tolerance.is_strict else replace(weighing, heaviest=level - 1)
         aim = Goal.of(weighing, goal.targets, tolerance._replace(share=min(tolerance.share, 0.5)))
-        return Problem(self.domain, weighing, aim.kept_to(goal) if tolerance.is_strict else aim)
+        aim = aim.kept_to(goal) if tolerance.is_strict else aim
+        return replace(self, weighing=weighing, goal=aim)
 
     def _with_few_short(self) -> "Problem | None":
         """If a few parts can make up for the heavy cells, the rest need not miss."""
@@ -98,13 +137,15 @@ class Problem:
             return None
         targets[np.arange(short) * count // short] -= lack / short
         aim = Goal.around(targets, weighing, goal.tolerance)
-        return Problem(self.domain, weighing, aim.kept_to(goal))
+        return replace(self, weighing=weighing, goal=aim.kept_to(goal))
 
     def in_parts(self, count: int) -> "Problem":
         """With the count that limits have led to."""
         if count == len(self.goal.targets):
             return self
-        return replace(self, goal=Goal.of(self.weighing, count, self.goal.tolerance))
+        return self.with_each(
+            lambda each: replace(each, goal=Goal.of(each.weighing, count, each.goal.tolerance))
+        )
 
     def judged(self, attempt: Attempt, tamed: "Problem") -> Attempt:
         """An attempt at the tamed problem, with the loads and the miss that it has in this one."""
@@ -112,7 +153,7 @@ class Problem:
         if whole is not None and cut is not None and cut is not whole:
             heavy = np.nonzero(whole != cut)
             np.add.at(attempt.loads, attempt.labels[heavy] - 1, whole[heavy] - cut[heavy])
-        return attempt._replace(miss=self.in_parts(len(attempt.loads)).goal.miss(attempt.loads))
+        return self.in_parts(len(attempt.loads)).rated(attempt)
 
 
 def best_attempt(run: Callable[[int], Attempt], *, at_least: int) -> Attempt:

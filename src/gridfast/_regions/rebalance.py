@@ -10,11 +10,12 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Integer, Mask
 from gridfast._regions.effort import Effort
-from gridfast._regions.island_division import best_division, report
+from gridfast._regions.island_division import best_division
 from gridfast._regions.island_shifting import shift_on_islands
 from gridfast._regions.islands import Islands
 from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.problem import Problem
+from gridfast._regions.reporting import report
 from gridfast._regions.roughness import Roughness, Style, as_rounding, looks_round
 from gridfast._regions.seeds import admit_seeds, nodes_of_seeds
 from gridfast._regions.shifting import Past

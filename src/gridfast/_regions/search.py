@@ -43,7 +43,7 @@ _PER_ROUND, _PER_PART, _PER_CELL = 10_000, 60, 0.4
 
 class Standing(NamedTuple):
     missing: int  # parts
-    beyond: int  # the weight by which they miss
+    beyond: float  # the weight by which they miss
     boundary: float
     distance: float
 
@@ -111,7 +111,7 @@ class Search:
 
     def _batches(self, solver: Solver) -> list[Pools]:
         """Half of the rounds go to the parts that miss, if any do. Half of the rest pool all."""
-        wanted, size = self.problem.goal.beyond(self.best.loads) > 0, round(self._draw(_POOL_SIZE))
+        wanted, size = self.problem.beyond(self.best) > 0, round(self._draw(_POOL_SIZE))
         if not (self.only_misses or (wanted.any() and self.chance.random() < 0.5)):
             wanted[:], size = True, len(wanted) if self.chance.random() < 0.5 else size
         batches = cover_with_pools(wanted, solver.borders(0), size, self.chance)
@@ -135,14 +135,14 @@ class Search:
     def _travel(self, trip: Trip) -> tuple[list[Finding], int]:
         """With its work. The best start counts, and the last is annealed, which gives variety."""
         pools, members = trip.pools, trip.pools.members
-        problem, labels = pools.cut_out(self.problem, self.best.labels, self.best.loads)
+        problem, old = pools.cut_out(self.problem, self.best)
         # The search is its own way of trying again, so the engine's need not take long.
-        problem = replace(problem, most_work=trip.for_annealing // 8)
+        problem, labels = replace(problem, most_work=trip.for_annealing // 8), old.labels
         solver = self._solver(problem, labels, members, trip.attempt)
-        before = _standings(problem, solver, self.best.loads[members], pools)
+        before = _standings(problem, solver, old, pools)
 
         def finding(found: Attempt) -> Finding:
-            return Finding(pools, found, before, _standings(problem, solver, found.loads, pools))
+            return Finding(pools, found, before, _standings(problem, solver, found, pools))
 
         starts, work = list[Finding](), 0
         while work < trip.for_starts:
@@ -186,7 +186,7 @@ def _costs(solver: Solver, count: int) -> Array:
     return costs
 
 
-def _standings(problem: Problem, solver: Solver, loads: Array, pools: Pools) -> list[Standing]:
-    beyond = problem.goal.beyond(loads)
-    figures = np.sign(beyond), beyond, *_costs(solver, len(loads))
+def _standings(problem: Problem, solver: Solver, found: Attempt, pools: Pools) -> list[Standing]:
+    beyond = problem.beyond(found)
+    figures = np.sign(beyond), beyond, *_costs(solver, len(beyond))
     return list(map(Standing, *(pools.sums(each).tolist() for each in figures)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridfast._core.types import Array, Grid
+from gridfast._regions.blending import limited_blend
 from gridfast._regions.division import divide_once, noise_for, round_once
 from gridfast._regions.founding import divided_among
 from gridfast._regions.limits import Limits
@@ -29,13 +30,56 @@ def divide_strictly(
 ) -> tuple[Problem, Attempt]:
     """As `divide`. The problem comes back with the count that was chosen."""
     limits = problem.goal.tolerance.limits
+    if limits is not None and problem.several:
+        return _divided_by_blend(problem, limits, rounding, start, counts)
     if limits is not None and limits.chooses_count:
-        brief = replace(problem, most_work=_WORK_PER_COUNT)
-        return _with_best_count(brief, limits, rounding, start, counts)
+        return _with_best_count(problem, limits, rounding, start, counts)
+    return problem, _brought_within(problem, _first(problem, rounding, start, counts), rounding)
+
+
+def _first(problem: Problem, rounding: Roughness | None, start: Array, counts: Array) -> Attempt:
     best = best_attempt(lambda number: divide_once(problem, start, counts, number), at_least=1)
-    if rounding is not None:
-        best = round_once(problem, best.labels, rounding)
+    return best if rounding is None else round_once(problem, best.labels, rounding)
+
+
+def _divided_by_blend(
+    problem: Problem, limits: Limits, rounding: Roughness | None, start: Array, counts: Array
+) -> tuple[Problem, Attempt]:
+    """Weights with limits need not be equal, so each part is filled with the one that binds there.
+
+    A rough division shows which that is. Annealing then sees to the limits that do not bind.
+    """
+    homes, firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
+    problem, zones = _reblended(problem, divide_once(problem.blend, start, counts))
+    cells = np.bincount(zones.labels.ravel())[1:]
+    totals, room = (np.add.reduceat(each, firsts) for each in (zones.loads, cells))
+    counts = limits.apportion(totals, room, counts)
+    start = relabelled(zones.labels, np.append(0, (counts.cumsum() - counts + 1)[homes]))
+    problem = _sharing(problem, totals, np.arange(len(counts)).repeat(counts))
+    if limits.chooses_count:
+        problem, best = _with_best_count(problem, limits, rounding, start, counts)
+    else:
+        best = problem.rated(_first(problem.blend, rounding, start, counts))
+    if best.miss:
+        problem, best = _reblended(problem, best)
+        shifted = _shifted(problem, best.labels.copy(), rounding)
+        best = min(best, shifted, key=lambda each: each.miss)
     return problem, _brought_within(problem, best, rounding)
+
+
+def _reblended(problem: Problem, attempt: Attempt) -> tuple[Problem, Attempt]:
+    """With a blend by which each part is as full as it is of the weight that binds it."""
+    if not problem.several:
+        return problem, attempt
+    blend = limited_blend(problem.several, attempt.labels).weighing
+    loads = blend.loads(attempt.labels, len(attempt.loads))
+    return replace(problem, weighing=blend), attempt._replace(loads=loads)
+
+
+def _shifted(problem: Problem, labels: Grid, rounding: Roughness | None) -> Attempt:
+    solver = problem.mended(labels, noise_for(problem, rounding))
+    solver.shift(labels.ravel().copy(), np.inf)
+    return problem.outcome(solver, labels)
 
 
 def _brought_within(
@@ -45,7 +89,7 @@ def _brought_within(
         return best
     search = Search(problem, best, noise_for(problem, rounding), random.Random(0), only_misses=True)
     search.run(share * _work_of_search(problem))
-    return best._replace(miss=problem.goal.miss(best.loads), work=best.work + int(search.spent))
+    return problem.rated(best)._replace(work=best.work + int(search.spent))
 
 
 def _work_of_search(problem: Problem) -> int:
@@ -57,24 +101,25 @@ def _with_best_count(
     problem: Problem, limits: Limits, rounding: Roughness | None, start: Array, counts: Array
 ) -> tuple[Problem, Attempt]:
     """From the count that the totals allow, which gives way a little at a time where parts miss."""
-    last = divide_once(problem, start, counts)
+    problem = replace(problem, most_work=_WORK_PER_COUNT)
+    last = divide_once(problem.blend, start, counts)
     if rounding is not None:
-        last = round_once(problem, last.labels, rounding)
+        last = round_once(problem.blend, last.labels, rounding)
     homes, tried = np.arange(len(counts)).repeat(counts), None
     spent = 0.0
     while True:
         pace = 1 + spent * spent
+        last = problem.rated(last)
         # A search can mend the last few misses, and would be wasted on more.
         last = _brought_within(problem, last, rounding, 1 / max(int(last.miss), 2) ** 2 / pace)
+        problem, last = _reblended(problem, last)
         spent += (last.work + problem.domain.cells) / (_PATIENCE * _work_of_search(problem))
         tried = (problem, last) if tried is None or last.miss < tried[1].miss else tried
         if not (steps := _giving_way(limits, last, homes, pace)).any():
             return tried
         change = _divided if limits.has_cap else _dissolved
         problem, labels, homes = change(problem, last, homes, steps)
-        solver = problem.mended(labels, noise_for(problem, rounding))
-        solver.shift(labels.ravel().copy(), np.inf)
-        last = problem.outcome(solver, labels)
+        last = _shifted(problem.blend, labels, rounding)
 
 
 def _giving_way(limits: Limits, attempt: Attempt, homes: Array, pace: float) -> Array:
@@ -118,4 +163,5 @@ def _dissolved(
 def _sharing(problem: Problem, totals: Array, homes: Array) -> Problem:
     """In which the parts of each component have equal targets."""
     targets = np.maximum(totals, 1)[homes] / np.bincount(homes)[homes]
-    return replace(problem, goal=Goal.around(targets, problem.weighing, problem.goal.tolerance))
+    goal = Goal.around(targets, problem.weighing, problem.goal.tolerance)
+    return replace(problem.in_parts(len(homes)), goal=goal)

@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from gridfast._core import arrays
-from gridfast._core.types import Array, Mask
+from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import map_chunks
 from gridfast._regions.weighing import weight_range, whole_weights
 from gridfast._space.domain import Domain
+from gridfast._space.numbering import sum_by_node
 from gridfast._space.rasters import cell_form
 
 # The kernel adds and subtracts a few totals in 64 bits.
-_TOTAL_BITS = 60
+TOTAL_BITS = 60
 _SAFE_TOTAL = 2**63
 _READABLE = frozenset(map(np.dtype, "?BbiIlLqQfd"))
 _LEVELLING_STEPS = 100
@@ -53,6 +55,8 @@ class Weighing:
     heaviest: int
     worth: float = 1  # the weight that 1 stands for
     rounded: bool = False
+    is_blank: bool = False  # whether every cell is 0, and so counts as 1
+    name: Any = None  # among several
 
     @classmethod
     def of(cls, array: Array, inside: Mask, workers: int = 1) -> "Weighing":
@@ -68,8 +72,8 @@ class Weighing:
             values = _checked(array, inside).ravel() + 0
             kind, heaviest = values.dtype, values.max().item()
         if least == most or not heaviest:
-            return cls(None, int(np.count_nonzero(inside)), 1, heaviest or 1)
-        spare_bits, shift = _TOTAL_BITS - values.size.bit_length(), 0
+            return cls(None, int(np.count_nonzero(inside)), 1, heaviest or 1, False, not heaviest)
+        spare_bits, shift = TOTAL_BITS - values.size.bit_length(), 0
         scales, rounded = (0.0, 0.0), kind.kind == "f" or int(heaviest).bit_length() > spare_bits
         if rounded:
             # A power of two scales exactly, and leaves the heaviest cell 28 bits or more.
@@ -97,6 +101,16 @@ class Weighing:
             return cells
         sums = domain.sums(cells.grid) * domain.inside
         return replace(cells, grid=sums, heaviest=int(sums.max()))
+
+    @property
+    def flat(self) -> Array | None:
+        return None if self.grid is None else self.grid.ravel()
+
+    def loads(self, labels: Grid, count: int) -> Array:
+        """For the labels from 1 to `count`."""
+        sums = np.zeros(count + 1, np.int64)
+        sum_by_node(labels.ravel(), self.flat, sums)
+        return sums[1:]
 
     @property
     def usual(self) -> int:

@@ -87,6 +87,10 @@ class Domain(ABC):
         kept: Grid = links[np.diff(districts[order]) == 0]
         return kept
 
+    def joined(self) -> Self:
+        """With crossings, so that each district is in one piece."""
+        return self.within(self.inside, crossings) if len(crossings := self.crossings()) else self
+
     def beside(self, nodes: Array) -> Grid:
         """Two rows: places among `nodes`, and a neighbour of the node there."""
         found = self.adjacency.beside(nodes.astype(np.int32))

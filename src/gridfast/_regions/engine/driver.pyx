@@ -8,16 +8,17 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.arena cimport discard, take
-from gridfast._regions.engine.bounds cimport bound_around, excess, quota_of, total_excess
+from gridfast._regions.engine.bounds cimport any_miss, bound_around, excess, quota_of, total_excess
 from gridfast._regions.engine.coarsening.contraction cimport coarsen
 from gridfast._regions.engine.cost.sites cimport move_centres, shake_centres, take_bearings
 from gridfast._regions.engine.graph.borders cimport update_borders
 from gridfast._regions.engine.graph.hierarchy cimport descend, list_boundaries
+from gridfast._regions.engine.graph.level cimport MAIN
 from gridfast._regions.engine.initial.climbing cimport (
     climb_to_march, climb_to_round, climb_to_suit_flow
 )
 from gridfast._regions.engine.initial.dividing cimport (
-    Groups, open_groups, split_ready_groups, split_remaining_groups
+    Groups, has_planes, open_groups, split_ready_groups, split_remaining_groups
 )
 from gridfast._regions.engine.initial.drafting cimport draft, trim
 from gridfast._regions.engine.invariants cimport check_invariants
@@ -28,7 +29,7 @@ from gridfast._regions.engine.refinement.annealing cimport anneal
 from gridfast._regions.engine.refinement.balancing cimport balance
 from gridfast._regions.engine.refinement.passes cimport refine
 from gridfast._regions.engine.refinement.recombination cimport recombine
-from gridfast._regions.engine.state cimport FREE, Quota, Region, State
+from gridfast._regions.engine.state cimport FREE, Load, Quota, Region, State, load_of
 from gridfast._regions.engine.tuning cimport count_stage, tuning
 
 
@@ -110,10 +111,11 @@ cdef int finish_division(Job* job) except -1 nogil:
     """Planes are nearly always exact, and then no boundary need ever be listed."""
     cdef State* state = job.state
     set_bounds(state)
-    if total_excess(state) or state.checked:
+    cdef bint is_unfinished = total_excess(state) or not has_planes(state)
+    if is_unfinished or state.checked:
         list_boundaries(state)
     end_stage(job, "planes", True)
-    return improve_level(job) if total_excess(state) or state.level.lattice == NULL else 0
+    return improve_level(job) if is_unfinished else 0
 
 
 cdef int improve_level(Job* job) except -1 nogil:
@@ -137,25 +139,33 @@ cdef int improve_level(Job* job) except -1 nogil:
         end_stage(job, "planning", True)
         carry(state, job.turns)
         end_stage(job, "carrying", total_excess(state) < miss)
-    if state.cost.distance and state.cost.bearing == NULL:
+    if state.cost.distance and (state.cost.bearing == NULL or state.loads > 1):
         follow_sites(job, 0)
     anneal_level(job, False)
     meet_bounds(job, tuning.patience)
-    if not state.cost.distance:
+    if not state.cost.distance or state.loads > 1:
         end_stage(job, "refining", refine(state, passes))
     return 0
 
 
 cdef int anneal_level(Job* job, bint may_stay) except -1 nogil:
-    """Each level gets as much of the work."""
+    """A search gives each level as much of its work. Several loads have no other way to balance."""
+    cdef State* state = job.state
+    cdef int64_t work = job.start.work // (job.summit + 1)
+    cdef Py_ssize_t index
     if not job.start.work:
-        return 0
-    anneal(job.state, job.start.work // (job.summit + 1), job.start.heat, may_stay)
+        if state.loads == 1 or not (any_miss(state) or state.cost.distance):
+            return 0
+        for index in range(1, state.count):
+            work += tuning.work_per_region * (state.region[index].parts > 0)
+            work += <int64_t>((tuning.x5 if state.cost.distance else tuning.x3) * state.region[index].boundary.count)
+    anneal(state, work, job.start.heat or tuning.heat, may_stay)
     return end_stage(job, "annealing", True)
 
 
 cdef int meet_bounds(Job* job, int patience) except -1 nogil:
-    if not total_excess(job.state):
+    """Chains carry one load."""
+    if job.state.loads > 1 or not total_excess(job.state):
         return 0
     if job.state.cost.migration:
         aim_just_inside(job.state)
@@ -167,17 +177,21 @@ cdef int keep_promise(Job* job) except -1 nogil:
     cdef State* state = job.state
     cdef Py_ssize_t index
     cdef Quota quota
+    cdef Load* load
+    cdef int which
     for index in range(1, state.count):
-        quota = quota_of(state, index, 1)
-        state.region[index].low, state.region[index].high = quota.least, quota.most
-    if not total_excess(state):
+        for which in range(state.loads):
+            quota, load = quota_of(state, which, index, 1), load_of(&state.region[index], which)
+            load.low, load.high = quota.least, quota.most
+    if not any_miss(state):
         return 0
     update_borders(state)
     meet_bounds(job, tuning.last_patience)
     if total_excess(state) and state.seed == NULL and suits_recombining(state):
         discard(&state.level.bearing)
         end_stage(job, "recombining", recombine(state))
-    if total_excess(state) and job.start.work:  # chains spread a miss, and annealing gathers it
+    if any_miss(state) and (job.start.work or state.loads > 1):
+        # Chains spread a miss, and annealing gathers it.
         follow_sites(job, 0)
         anneal_level(job, True)
     return 0 if state.cost.distance else end_stage(job, "refining", refine(state, 1))
@@ -185,32 +199,37 @@ cdef int keep_promise(Job* job) except -1 nogil:
 
 cdef bint suits_recombining(const State* state) noexcept nogil:
     """It would leave large, solid regions in shapes that no refinement mends."""
+    if state.loads > 1 or not state.is_connected:
+        return False
     if state.cells < tuning.large_region * (state.count - 1):
         return True
     return state.level.lattice == NULL or state.level.lattice.coast > state.cells
 
 
 cdef void set_bounds(State* state) noexcept nogil:
-    """The quotas for parts on the finest level. Other bounds are wide enough for their nodes."""
     cdef Py_ssize_t index = 1
-    cdef Region* region
-    cdef int64_t target
-    cdef double slack
-    cdef Quota quota
-    bound_around(&state.region[FREE], state.region[FREE].load, state.total)
+    cdef int which
+    bound_around(&state.region[FREE].load, state.region[FREE].load.amount, state.total)
     while index < state.count:
-        region = &state.region[index]
-        quota = quota_of(state, index, region.parts)
-        target = <int64_t>(state.quotas[index + region.parts - 1].target + 0.5)
-        target -= <int64_t>(state.quotas[index - 1].target + 0.5)
-        # A group keeps half of its slack for the splits to come.
-        slack = quota.slack / 2 if region.parts > 1 else 0
-        slack = max(slack, region.heaviest, tuning.coarse_slack * target)
-        bound_around(region, target, <int64_t>slack)
-        if region.parts == 1:
-            region.low = min(quota.low, region.low) if state.top else quota.low
-            region.high = max(quota.high, region.high) if state.top else quota.high
-        index += region.parts
+        for which in range(state.loads):
+            bound_load(state, index, which)
+        index += state.region[index].parts
+
+
+cdef inline void bound_load(State* state, Py_ssize_t index, int which) noexcept nogil:
+    """The quota for a part on the finest level. Other bounds are wide enough for their nodes."""
+    cdef int32_t parts = state.region[index].parts
+    cdef Load* load = load_of(&state.region[index], which)
+    cdef Quota quota = quota_of(state, which, index, parts)
+    cdef int64_t target = <int64_t>(state.quotas[which][index + parts - 1].target + 0.5)
+    target -= <int64_t>(state.quotas[which][index - 1].target + 0.5)
+    # A group keeps half of its slack for the splits to come.
+    cdef double slack = quota.slack / 2 if parts > 1 else 0
+    slack = max(slack, load.heaviest, tuning.coarse_slack * target)
+    bound_around(load, target, <int64_t>slack)
+    if parts == 1:
+        load.low = min(quota.low, load.low) if state.top else quota.low
+        load.high = max(quota.high, load.high) if state.top else quota.high
 
 
 cdef void aim_just_inside(State* state) noexcept nogil:
@@ -220,10 +239,10 @@ cdef void aim_just_inside(State* state) noexcept nogil:
     cdef int64_t margin
     for index in range(1, state.count):
         region = &state.region[index]
-        margin = (region.high - region.low) // 2
+        margin = (region.load.high - region.load.low) // 2
         if excess(region):
             margin = min(margin, 2 * region.grain)
-        region.target = region.high - margin if region.load > region.high else region.low + margin
+        region.load.target = region.load.high - margin if region.load.amount > region.load.high else region.load.low + margin
 
 
 cdef int count_rounds(const Job* job) noexcept nogil:
@@ -233,6 +252,8 @@ cdef int count_rounds(const Job* job) noexcept nogil:
     cdef Py_ssize_t index
     if is_routed(job):
         return tuning.top_rounds
+    if state.loads > 1:  # prices for the blend would unbalance what is in it
+        return 0
     if state.seed == NULL:
         return tuning.centring_rounds if state.top == job.summit else 2
     for index in range(state.count):
@@ -264,6 +285,8 @@ cdef bint are_sites_stale(const Job* job, int turn) noexcept nogil:
     cdef bint is_summit = state.top == job.summit
     if is_routed(job):
         return False
+    if state.loads > 1:  # there are no rounds, so this is once on each level
+        return True
     if state.seed != NULL:
         if state.cost.is_straight or turn % tuning.rounds_per_march:
             return False

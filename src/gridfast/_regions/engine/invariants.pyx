@@ -5,14 +5,15 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from gridfast._core.arena cimport rewind, take
 from gridfast._core.containers cimport unite
 from gridfast._regions.engine.graph.level cimport (
-    Level, cells_of, is_inside, is_on_boundary, neighbours, weight_of
+    MOST_LOADS, Level, amount_of, cells_of, is_inside, is_on_boundary, neighbours
 )
-from gridfast._regions.engine.state cimport FREE, LISTED, Region, State
+from gridfast._regions.engine.state cimport FREE, LISTED, Region, State, load_of
 from gridfast._space.edges cimport Neighbours, neighbour
 
 
 cdef struct Tally:
-    int64_t load, cells, pieces
+    int64_t load[MOST_LOADS]
+    int64_t cells, pieces
 
 
 cdef int check_invariants(State* state, const char* step) except -1 nogil:
@@ -57,11 +58,13 @@ cdef Tally* tally_regions(State* state) except NULL nogil:
     cdef Neighbours around
     cdef Py_ssize_t node, other, i
     cdef Tally* tally
+    cdef int which
     for node in range(level.count):
         if not is_inside(level, node):
             continue
         tally, around = &tallies[level.label[node]], neighbours(level, node)
-        tally.load += weight_of(level, node)
+        for which in range(state.loads):
+            tally.load[which] += amount_of(level, node, which)
         tally.cells += cells_of(level, node)
         tally.pieces += 1
         parent[node] = <int32_t>node
@@ -75,11 +78,15 @@ cdef Tally* tally_regions(State* state) except NULL nogil:
 cdef const char* broken_in_regions(const State* state, const Tally* tally) noexcept nogil:
     cdef const Region* region
     cdef Py_ssize_t index
+    cdef int which
     for index in range(FREE + 1, state.count):
         region = &state.region[index]
-        if region.load != tally[index].load or region.cells != tally[index].cells:
-            return "a load is not that of the region's nodes"
-        if tally[index].pieces > 1:
+        for which in range(state.loads):
+            if load_of(region, which).amount != tally[index].load[which]:
+                return "a load is not that of the region's nodes"
+        if region.cells != tally[index].cells:
+            return "a region's cells are not those of its nodes"
+        if state.is_connected and tally[index].pieces > 1:
             return "a region is not connected"
         if region.cells < region.parts:
             return "a region has fewer cells than parts"

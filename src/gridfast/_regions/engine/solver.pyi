@@ -4,15 +4,16 @@ from gridfast._core.types import Array
 from gridfast._regions.targets import Goal
 from gridfast._space.adjacency import Adjacency
 
+MOST_WEIGHTS: int
+
 @final
 class Solver:
     def __new__(
         cls,
         space: Adjacency,
-        weights: Array | None,
-        total: int,
-        bounds: Goal,
+        loads: list[tuple[Array | None, int, Goal]],
         labels: Array,
+        is_connected: bool,
         attempt: int,
         most_work: int,
         workers: int,

@@ -14,21 +14,26 @@ from gridfast._regions.engine.driver cimport (
 )
 from gridfast._regions.engine.graph.borders cimport boundary_length, update_borders
 from gridfast._regions.engine.graph.hierarchy cimport drop_top
-from gridfast._regions.engine.graph.level cimport Level, has_points, point_of
+from gridfast._regions.engine.graph.level cimport MAIN, MOST_LOADS, Level, has_points, point_of
 from gridfast._regions.engine.initial.mending cimport mend
 from gridfast._regions.engine.refinement.balancing cimport balance
 from gridfast._regions.engine.refinement.passes cimport refine
-from gridfast._regions.engine.state cimport Border, Cost, Quota, Region, Scratch, State, Visit
+from gridfast._regions.engine.state cimport (
+    Border, Cost, Load, Quota, Region, Scratch, State, Visit
+)
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.adjacency cimport Adjacency
 from gridfast._space.geometry cimport Geometry, side_of
+
+MOST_WEIGHTS = MOST_LOADS - 1
 
 
 @cython.final
 cdef class Solver:
     """One problem, and `labels` as its answer so far. Those are 0 in outside cells.
 
-    `weights` is None for all 1. `bounds` has an array for each field of a `Quota`.
+    `loads` has the weights, their total and their bounds: for one weight, or for a blend of several
+    and then for each. Weights are None for all 1. Bounds have an array for each field of a `Quota`.
     """
 
     cdef State state
@@ -38,15 +43,15 @@ cdef class Solver:
     cdef list arrays  # that the state points into
 
     def __cinit__(
-        self, Adjacency space not None, const int64_t[::1] weights, int64_t total, bounds,
-        int32_t[::1] labels not None, uint64_t attempt, int64_t most_work, Py_ssize_t workers,
-        bint checked,
+        self, Adjacency space not None, list loads not None, int32_t[::1] labels not None,
+        bint is_connected, uint64_t attempt, int64_t most_work, Py_ssize_t workers, bint checked,
     ):
         cdef State* state = &self.state
         cdef Level* level = state.levels
-        require(labels.shape[0] == space.count and workers > 0)
-        require(weights is None or weights.shape[0] == space.count)
-        self.space, self.arrays, state.attempt = space, [weights, labels], attempt
+        cdef int64_t total = loads[MAIN][1]
+        require(labels.shape[0] == space.count and workers > 0 and len(loads) <= MOST_LOADS)
+        self.space, self.arrays, state.attempt = space, [labels], attempt
+        state.is_connected, state.first_bound = is_connected, len(loads) > 1
         state.level, state.checked, state.workers = level, checked, workers
         state.cells, state.total, state.most_work = space.inside, total, most_work
         state.cost.mass_per_cell = tuning.land_weight * total / space.inside
@@ -56,11 +61,11 @@ cdef class Solver:
         # Only distance looks at a sketch, so all else is the same with and without one.
         if not space.geometry.is_sketch:
             self.place_nodes()
-        if weights is not None:
-            level.weight = &weights[0]
-        self.sum_quotas(
-            bounds.targets, bounds.slacks, bounds.low, bounds.high, bounds.least, bounds.most
-        )
+        for weights, own_total, bounds in loads:
+            self.sum_quotas(
+                bounds.targets, bounds.slacks, bounds.low, bounds.high, bounds.least, bounds.most
+            )
+            self.add_weights(weights, own_total)
         open_state(state, space.mean_area)
 
     def __dealloc__(self):
@@ -81,13 +86,24 @@ cdef class Solver:
         cdef Py_ssize_t count = targets.shape[0], at
         require(0 < count == slacks.shape[0] == low.shape[0] == high.shape[0])
         require(count == least.shape[0] == most.shape[0])
+        require(self.state.count in (0, count + 1))
         cdef Quota* sums = <Quota*>take(&self.state.arena, count + 1, sizeof(Quota))
         for at in range(count):
             sums[at + 1] = Quota(
                 sums[at].target + targets[at], sums[at].slack + slacks[at], sums[at].low + low[at],
                 sums[at].high + high[at], sums[at].least + least[at], sums[at].most + most[at],
             )
-        self.state.quotas, self.state.count = sums, count + 1
+        self.state.quotas[self.state.loads], self.state.count = sums, count + 1
+        return 0
+
+    cdef int add_weights(self, const int64_t[::1] weights, double total) except -1:
+        cdef State* state = &self.state
+        require(total > 0 and (weights is None or weights.shape[0] == state.level.count))
+        self.arrays.append(weights)
+        if weights is not None:
+            state.level.weight[state.loads] = &weights[0]
+        state.scale[state.loads] = state.total / total
+        state.loads += 1
         return 0
 
     def set_seeds(self, const int32_t[::1] seeds not None, const float[::1] slowness):
@@ -111,6 +127,8 @@ cdef class Solver:
         cdef bint is_weak = has_seeds or self.space.geometry.is_sketch
         cost.is_straight = is_straight and not self.space.geometry.is_sketch
         cost.distance = tuning.seed_pull if is_weak else tuning.centre_pull
+        if self.state.loads > 1:
+            cost.distance = <float>(tuning.loaded_pull * self.faintest_pull())
         cost.lobe = tuning.seed_lobe if has_seeds else tuning.lobe
         cost.most_pull = tuning.most_seed_pull if is_weak and noise is None else INFINITY
         if is_weak:
@@ -123,6 +141,11 @@ cdef class Solver:
             self.arrays += [noise, shifts]
             cost.noise, cost.noise_shift = &noise[0, 0], &shifts[0, 0]
             cost.distance = tuning.rough_pull
+
+    cdef double faintest_pull(self) noexcept:
+        """That at which a region's distances cost about as much as its boundary."""
+        cdef double area = self.space.mean_area, cells = self.state.cells / (self.state.count - 1.0)
+        return 1 / (area * side_of(area * cells, self.space.geometry.axes))
 
     def bisect(self, const int32_t[::1] groups not None, bint is_uneven):
         """Divide connected groups, of so many parts each. A group has the label of its first."""
@@ -179,7 +202,7 @@ cdef class Solver:
         cdef Py_ssize_t at
         require(loads.shape[0] == self.state.count - 1)
         for at in range(1, self.state.count):
-            loads[at - 1] = self.state.region[at].load if self.state.region[at].cells else -1
+            loads[at - 1] = self.state.region[at].load.amount if self.state.region[at].cells else -1
 
     def read_costs(self, double[:, ::1] costs not None):
         """Add to two rows: half of each mended region's borders, and its distances."""
@@ -257,11 +280,13 @@ cdef int open_state(State* state, float cell_area) except -1:
     cdef Py_ssize_t at
     state.place = <int32_t*>take_unset(arena, state.level.count, sizeof(int32_t))
     state.region = <Region*>take(arena, state.count, sizeof(Region))
+    cdef Load* further = <Load*>take(arena, state.count * (state.loads - 1), sizeof(Load))
     hold(arena, &state.flags)
     hold(arena, &state.cost.bearing)
     for at in range(state.count):
         region = &state.region[at]
         region.parts, region.pin, region.cell_area = at > 0, -1, cell_area
+        region.further = further + at * (state.loads - 1)
         hold(arena, &region.boundary.item)
         hold(arena, &region.border)
         hold(arena, &region.contact)

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from gridfast._core.arena cimport Arena
 from gridfast._core.containers cimport Heap, List
 from gridfast._core.team cimport poll_team
-from gridfast._regions.engine.graph.level cimport Level
+from gridfast._regions.engine.graph.level cimport MOST_LOADS, Level
 from gridfast._space.geometry cimport Point
 
 
@@ -42,9 +42,17 @@ cdef struct Border:
     double flow  # the mass that is to cross
 
 
-cdef struct Region:
-    int64_t load, cells
+cdef struct Load:
+    # What a region holds of one weight.
+    int64_t amount
     int64_t target, low, high  # its bounds on this level
+    int64_t heaviest  # of the nodes on its boundary
+
+
+cdef struct Region:
+    Load load  # the main one
+    Load* further
+    int64_t cells
     int32_t parts  # how many final regions it stands for, and so its fewest cells
     int32_t pin  # the node that holds its seed, or -1
     int32_t unsettled  # refinement passes it by once this has counted down to 0
@@ -53,7 +61,7 @@ cdef struct Region:
     Border* border
     int32_t* contact  # the boundary's nodes, border by border
     Py_ssize_t borders, border_room, contact_room
-    int64_t heaviest, grain  # the most and the mean weight of a node on the boundary
+    int64_t grain  # the mean weight of a node on the boundary
     float cell_area  # the mean
     double price, premium  # its weight in a power diagram; and the part that its bounds call for
 
@@ -119,7 +127,11 @@ cdef struct State:
     int32_t* place  # for each node: where a search has put it in a list, or else anything
     Region* region
     Py_ssize_t count  # regions, with FREE
-    const Quota* quotas  # running sums: entry r is for regions 1 to r
+    int loads  # of each region
+    int first_bound  # of those whose bounds count, which a blend's do not
+    double scale[MOST_LOADS]  # what a unit of each counts for, in the main one
+    const Quota* quotas[MOST_LOADS]  # running sums: entry r is for regions 1 to r
+    bint is_connected  # whether each region must be
     const int32_t* seed  # each region's cell, or NULL
     Cost cost
     int64_t cells, total  # inside, and their weight
@@ -130,6 +142,10 @@ cdef struct State:
     Py_ssize_t scratches
     int32_t stamp  # the last one given to visits
     bint checked  # whether to check the invariants after every step
+
+
+cdef inline Load* load_of(const Region* region, int which) noexcept nogil:
+    return region.further + (which - 1) if which else <Load*>&region.load
 
 
 cdef inline Scratch* scratch_of_slice(const State* state, Py_ssize_t turn) noexcept nogil:

@@ -16,7 +16,7 @@ cdef struct Tuning:
     double shape_worth, new_stairs, worn_worth, reluctance, most_reluctance, land_weight, shallow
     double shallow_on_coast, nodes_per_depth, shake
     int march_margin
-    double seed_pull, most_seed_pull, centre_pull, rough_pull, free_boundary, staleness
+    double seed_pull, most_seed_pull, centre_pull, rough_pull, loaded_pull, free_boundary, staleness
     double straight_staleness, straight_enough
     int top_rounds, centring_rounds, rounds_per_march, sampling, premium_sweeps, most_cycles
     int routing_work
@@ -27,7 +27,9 @@ cdef struct Tuning:
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work
     int kicks, repairs, horizon, recombining_work, pool_work, descents_per_pool, trees_per_peel
     double coarse_slack, progress
-    double cold, time_out, adaptation, least_penalty, first_penalty, most_penalty
+    double cold, heat, stiffness, stiffness_in_pieces, stiffening, adaptation, fine, overtime
+    int work_per_region, founding_tries
+    double x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, y0, y1, y2, y3, y4, y5, y6, y7, y8, y9, z0, z1, z2, z3, z4, z5, z6, z7, z8, z9
     int near_anchor_search, longest_anchor_search
 
 

@@ -71,6 +71,7 @@ tuning = dict(
     most_seed_pull=0.8,  # however far the seed is
     centre_pull=6.7,  # strong enough to round the corners of brickwork
     rough_pull=15.0,  # strong enough to follow the noise
+    loaded_pull=0.6,  # over a region's width; with more, prices on several loads fray its borders
     free_boundary=0.33,  # what a border with unclaimed cells counts for; it makes no needles
     staleness=0.4,  # in widths, for each layer that a border moves on old bearings
     straight_staleness=0.1,  # less, where they are exact or noise drowns them
@@ -122,14 +123,21 @@ tuning = dict(
     descents_per_pool=4,  # from its first part to its last
     trees_per_peel=2,  # before a part that misses is taken, or the search backs up
 
-    # Annealing. Heats are in usual losses, and so are penalties, for each node too many.
-    cold=0.015,  # the last heat
-    time_out=0.1,  # the share of the sweeps that a region is to end out of bounds, at first
-    adaptation=0.8,  # by which its penalty grows in each of those
-    least_penalty=0.001,
-    first_penalty=0.1,
-    most_penalty=8.0,  # beyond which it starts again from the first
+    # Annealing. Heats are in usual losses, and so are the costs of a node too many.
+    heat=0.09,  # the first, where no search chooses it
+    cold=0.015,  # the last
+    stiffness=0.02,  # of the springs at first
+    stiffness_in_pieces=0.004,  # less, so that a piece that is not worth its boundary can go
+    stiffening=1.5,  # by which its fourth root grows
+    adaptation=0.8,  # the share of the way to its force that a multiplier goes after a sweep
+    fine=8.0,  # in comparing two states that have as many regions out
+    work_per_region=1500,  # on each level, for several loads
+    overtime=2.0,  # times the work, at most, while those are still out on the finest level
+    founding_tries=8,  # nodes looked at for a region's new piece, after a sweep
 
+    x0=1, x1=1, x2=0, x3=3, x4=0.09, x5=10, x6=1, x7=8, x8=0, x9=0,
+    y0=0, y1=1, y2=0, y3=1, y4=1, y5=0, y6=0, y7=1500, y8=0, y9=0,
+    z0=0.002, z1=1.5, z2=0.25, z3=1, z4=0.8, z5=0, z6=2, z7=1, z8=0, z9=0,
     # Islets
     near_anchor_search=8,  # full cells passed in search of the nearest room
     longest_anchor_search=256,  # and in search of any, since a small island may have none

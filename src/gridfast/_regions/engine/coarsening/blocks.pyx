@@ -16,7 +16,7 @@ from gridfast._regions.engine.coarsening.building cimport (
     Nodes, add_nodes, join_slices, rows_of_slice
 )
 from gridfast._regions.engine.coarsening.grading cimport BLOCK, BLOCK_SHIFT, Grading, widest_at
-from gridfast._regions.engine.graph.level cimport Level, point_of, weight_of
+from gridfast._regions.engine.graph.level cimport MAIN, Level, point_of, weight_of
 from gridfast._regions.engine.state cimport State
 from gridfast._space.edges cimport Neighbours, Rows, add_edge, end_row, merge_edge, neighbour
 from gridfast._space.geometry cimport AXES, Point, dot, offset_between
@@ -181,7 +181,7 @@ cdef inline bint take_whole(
 ) noexcept nogil:
     """The usual case, in a third of the time: a full block that makes one node. False if not."""
     cdef int32_t* label = blocks.fine.label + first
-    cdef const int64_t* weights = blocks.fine.weight
+    cdef const int64_t* weights = blocks.fine.weight[MAIN]
     cdef Py_ssize_t rows = BLOCK * min(blocks.lattice.shape[0], <Py_ssize_t>BLOCK), row, col, start
     cdef int32_t own = label[0], differs = 0
     cdef int64_t weight = 0 if weights != NULL else BLOCK * rows

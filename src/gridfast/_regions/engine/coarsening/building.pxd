@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from gridfast._core.arena cimport Arena, take
 from gridfast._core.team cimport MOST_SLICES
-from gridfast._regions.engine.graph.level cimport Level, has_points
+from gridfast._regions.engine.graph.level cimport MAIN, Level, has_points
 from gridfast._regions.engine.state cimport State
 from gridfast._space.edges cimport Edge, Rows, end_row, open_rows, reserve_rows
 from gridfast._space.geometry cimport Point
@@ -39,7 +39,7 @@ cdef inline Nodes* add_nodes(State* state, Py_ssize_t count, Py_ssize_t slices) 
     state.top, state.level, nodes.level, nodes.slices = state.top + 1, level, level, slices
     level.count, level.first, level.geometry = count, 1, fine.geometry
     level.label = nodes.label = <int32_t*>take(arena, count, sizeof(int32_t))
-    level.weight = nodes.weight = <int64_t*>take(arena, count, sizeof(int64_t))
+    level.weight[MAIN] = nodes.weight = <int64_t*>take(arena, count, sizeof(int64_t))
     level.cells = nodes.cells = <int32_t*>take(arena, count, sizeof(int32_t))
     level.coast = nodes.coast = <float*>take(arena, count, sizeof(float))
     if has_points(fine):

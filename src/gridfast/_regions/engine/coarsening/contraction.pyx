@@ -21,7 +21,7 @@ from gridfast._regions.engine.coarsening.grading cimport (
 )
 from gridfast._regions.engine.cost.distance cimport is_bridge
 from gridfast._regions.engine.graph.level cimport (
-    Level, area_of, cells_of, is_inside, neighbours, point_of, weight_of
+    MAIN, Level, amount_of, area_of, cells_of, is_inside, neighbours, point_of, weight_of
 )
 from gridfast._regions.engine.state cimport MOST_LEVELS, State, count_work, random_below
 from gridfast._regions.engine.tuning cimport NODE_COST, tuning
@@ -87,14 +87,14 @@ cdef int coarsen_once(State* state, const Grading* grading) except -1 nogil:
     """Dense areas stay finely cut, but a small share of a region is never too heavy."""
     cdef const Level* fine = state.level
     cdef double mean = <double>state.total / nodes_of(state) * next_growth(state)
-    cdef double usual_target = state.quotas[state.count - 1].target / (state.count - 1)
+    cdef double usual_target = state.quotas[MAIN][state.count - 1].target / (state.count - 1)
     cdef double heaviest = max(tuning.heavy_node * mean, usual_target / tuning.light_nodes)
     cdef int64_t limit = <int64_t>min(heaviest, state.total)
     if fine.lattice != NULL:
         merge_blocks(state, grading, limit)
     else:
         contract(state, grading, limit)
-    inherit(fine, state.level)
+    inherit(fine, state.level, state.loads)
     return count_work(state.scratch, fine.count // 4)
 
 
@@ -138,7 +138,7 @@ cdef int flood_blocks(State* state, const Grading* grading, Contraction* job) ex
         if job.parent[first]:
             continue
         job.member[count], job.parent[first] = <int32_t>first, <int32_t>job.count
-        weight, count = fine.weight[first], count + 1
+        weight, count = fine.weight[MAIN][first], count + 1
         if widest_at(grading, position_at(fine.point[first])) < shift:
             done = count
         while done < count:
@@ -150,10 +150,10 @@ cdef int flood_blocks(State* state, const Grading* grading, Contraction* job) ex
                     and share_block(fine.point[other], fine.point[first], shift)
                     and widest_at(grading, position_at(fine.point[other])) >= shift
                     and fine.label[other] == fine.label[first]
-                    and weight + fine.weight[other] <= job.limit
+                    and weight + fine.weight[MAIN][other] <= job.limit
                 ):
                     job.member[count], job.parent[other] = other, <int32_t>job.count
-                    weight, count = weight + fine.weight[other], count + 1
+                    weight, count = weight + fine.weight[MAIN][other], count + 1
         job.end[job.count], job.count = <int32_t>count, job.count + 1
         count_work(state.scratch, 1)
     return 0
@@ -270,12 +270,18 @@ cdef inline void sum_members(Contraction* job, Py_ssize_t node) noexcept nogil:
         nodes.area[node] = area
 
 
-cdef int inherit(const Level* fine, Level* coarse) except -1 nogil:
-    """A node is as slow as its cells on average, and has the home of one of them."""
+cdef int inherit(const Level* fine, Level* coarse, int loads) except -1 nogil:
+    """A node has the further weights of its cells, their mean slowness, and the home of one."""
     cdef const int32_t* parent = fine.label
     cdef Py_ssize_t node
     cdef float* slowness
     cdef int32_t* home
+    cdef int64_t* weight
+    cdef int which
+    for which in range(1, loads):
+        coarse.weight[which] = weight = <int64_t*>take(&coarse.arena, coarse.count, sizeof(int64_t))
+        for node in range(fine.count):
+            weight[parent[node]] += amount_of(fine, node, which)
     if fine.slowness != NULL:
         coarse.slowness = slowness = <float*>take(&coarse.arena, coarse.count, sizeof(float))
         for node in range(fine.count):

@@ -15,7 +15,7 @@ from gridfast._regions.engine.cost.distance cimport (
 )
 from gridfast._regions.engine.cost.marching cimport march_regions
 from gridfast._regions.engine.cost.unfolding cimport unfold_regions
-from gridfast._regions.engine.graph.level cimport Level, area_of, point_of, step_to
+from gridfast._regions.engine.graph.level cimport MAIN, Level, area_of, point_of, step_to
 from gridfast._regions.engine.state cimport (
     FREE, Bearing, Quota, Region, State, count_work, random_below
 )
@@ -144,8 +144,8 @@ cdef void shake_centres(State* state) noexcept nogil:
 
 cdef float rate_of_walk(const State* state, Py_ssize_t index) noexcept nogil:
     """More in a small region, or it would be drawn out to a needle in the lee of a large one."""
-    cdef Quota quota = quota_of(state, index, 1)
-    cdef double usual = state.quotas[state.count - 1].target / (state.count - 1)
+    cdef Quota quota = quota_of(state, MAIN, index, 1)
+    cdef double usual = state.quotas[MAIN][state.count - 1].target / (state.count - 1)
     cdef double size = min(max(usual, quota.target - quota.slack), quota.target + quota.slack)
     return <float>sqrt(sqrt(sqrt((usual + 1) / (size + 1))))
 

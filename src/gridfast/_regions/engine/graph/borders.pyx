@@ -6,7 +6,7 @@ from libc.string cimport memset
 from gridfast._core.common cimport prefetch, prefetch_at
 from gridfast._core.containers cimport List, append, enlarged, truncate
 from gridfast._core.team cimport count_slices, run_slices
-from gridfast._regions.engine.graph.level cimport Level, neighbours, weight_of
+from gridfast._regions.engine.graph.level cimport MAIN, Level, heaviest_of, neighbours, weight_of
 from gridfast._regions.engine.state cimport (
     LISTED, MARKED, Border, Region, Scratch, State, count_work, gather_work, scratch_of_slice
 )
@@ -48,7 +48,8 @@ cdef int update_region(State* state, Scratch* scratch, int32_t index) except -1 
     cdef Py_ssize_t at, kept = 0
     cdef int64_t weight = 0
     cdef int32_t node
-    region.borders = region.heaviest = region.changed = 0
+    cdef int which
+    region.borders = region.load.heaviest = region.changed = 0
     truncate(&scratch.notes, 0)
     for at in range(boundary.count):
         node = boundary.item[at]
@@ -59,13 +60,15 @@ cdef int update_region(State* state, Scratch* scratch, int32_t index) except -1 
         state.flags[node] = 0
         if note_contacts(level, scratch, region, node):
             state.flags[node], boundary.item[kept] = MARKED, node
-            region.heaviest = max(region.heaviest, weight_of(level, node))
+            region.load.heaviest = max(region.load.heaviest, weight_of(level, node))
             weight, kept = weight + weight_of(level, node), kept + 1
     count_work(scratch, boundary.count)
     truncate(boundary, kept)
     for at in range(kept):
         state.flags[boundary.item[at]] = LISTED
     region.grain = (weight + kept // 2) // max(kept, 1)
+    for which in range(1, state.loads):
+        region.further[which - 1].heaviest = heaviest_of(level, boundary, which)
     return sort_contacts(region, &scratch.notes)
 
 
@@ -77,7 +80,7 @@ cdef inline void prefetch_cell(const State* state, Py_ssize_t cell) noexcept nog
     prefetch(level.label + cell)
     prefetch_at(level.label + cell, 4 * level.lattice.stride[1])
     prefetch_at(level.label + cell, -4 * level.lattice.stride[1])
-    prefetch_at(level.weight, 8 * cell)
+    prefetch_at(level.weight[MAIN], 8 * cell)
 
 
 cdef inline int note_contacts(

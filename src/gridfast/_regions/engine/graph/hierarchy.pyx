@@ -7,9 +7,9 @@ from gridfast._core.arena cimport discard, release
 from gridfast._core.common cimport allocate, lowest_bit, poll_signals, spend
 from gridfast._core.containers cimport append, truncate, zeros
 from gridfast._core.team cimport count_slices, run_slices
-from gridfast._regions.engine.graph.level cimport Level, cells_of, is_inside, weight_of
+from gridfast._regions.engine.graph.level cimport Level, amount_of, cells_of, is_inside
 from gridfast._regions.engine.graph.moves cimport list_node
-from gridfast._regions.engine.state cimport Region, State, count_work
+from gridfast._regions.engine.state cimport Region, State, count_work, load_of
 from gridfast._space.lattice cimport flag_rims, next_stretch
 
 
@@ -39,13 +39,17 @@ cdef int weigh_regions(State* state) except -1 nogil:
     cdef const Level* level = state.level
     cdef Region* region
     cdef Py_ssize_t at
+    cdef int which
     for at in range(state.count):
-        state.region[at].load = state.region[at].cells = 0
+        state.region[at].cells = 0
+        for which in range(state.loads):
+            load_of(&state.region[at], which).amount = 0
     for at in range(level.count):
         if is_inside(level, at):
             region = &state.region[level.label[at]]
-            region.load += weight_of(level, at)
             region.cells += cells_of(level, at)
+            for which in range(state.loads):
+                load_of(region, which).amount += amount_of(level, at, which)
     return count_work(state.scratch, level.count // 8)
 
 

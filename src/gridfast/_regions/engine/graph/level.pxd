@@ -7,6 +7,7 @@ cells, so a connected set of nodes is one too, and a strait is as narrow on ever
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from gridfast._core.arena cimport Arena
+from gridfast._core.containers cimport List
 from gridfast._space.edges cimport Neighbours, Rows, meets_other_label, neighbour, row_of
 from gridfast._space.geometry cimport Geometry, Point, sqrtf, step_between
 from gridfast._space.lattice cimport Lattice, cell_neighbours, point_of_cell
@@ -14,6 +15,9 @@ from gridfast._space.lattice cimport Lattice, cell_neighbours, point_of_cell
 
 cdef enum:
     HUB_DEGREE = 64  # steps that cost the square of a node's degree pass over a node with more
+    MOST_LOADS = 17
+    # Plans, planes and clusters go by one weight. Of several it is a blend, which the others follow.
+    MAIN = 0
 
 
 cdef struct Level:
@@ -26,7 +30,7 @@ cdef struct Level:
     int32_t* label  # on the top level; below it, each node's parent
     # For each node, or NULL for all 1:
     const uint8_t* inside  # an outside node has no edges
-    const int64_t* weight
+    const int64_t* weight[MOST_LOADS]
     const int32_t* cells
     const float* slowness
     const float* area  # NULL where it is the number of cells
@@ -53,8 +57,20 @@ cdef inline Neighbours neighbours(const Level* level, Py_ssize_t node) noexcept 
     return cell_neighbours(level.lattice, node)
 
 
+cdef inline int64_t amount_of(const Level* level, Py_ssize_t node, int which) noexcept nogil:
+    return 1 if level.weight[which] == NULL else level.weight[which][node]
+
+
 cdef inline int64_t weight_of(const Level* level, Py_ssize_t node) noexcept nogil:
-    return 1 if level.weight == NULL else level.weight[node]
+    return amount_of(level, node, MAIN)
+
+
+cdef inline int64_t heaviest_of(const Level* level, const List* nodes, int which) noexcept nogil:
+    cdef int64_t heaviest = 0
+    cdef Py_ssize_t at
+    for at in range(nodes.count):
+        heaviest = max(heaviest, amount_of(level, nodes.item[at], which))
+    return heaviest
 
 
 cdef inline int32_t cells_of(const Level* level, Py_ssize_t node) noexcept nogil:
@@ -71,10 +87,10 @@ cdef inline int64_t weight_of_run(
 ) noexcept nogil:
     cdef int64_t total = 0
     cdef Py_ssize_t node
-    if level.weight == NULL:
+    if level.weight[MAIN] == NULL:
         return count
     for node in range(first, first + count):
-        total += level.weight[node]
+        total += level.weight[MAIN][node]
     return total
 
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.containers cimport append, enlarged
 from gridfast._regions.engine.graph.level cimport (
-    Level, cells_of, is_on_boundary, neighbours, weight_of
+    Level, amount_of, cells_of, is_on_boundary, neighbours, weight_of
 )
 from gridfast._regions.engine.state cimport LISTED, Journal, Move, Region, Scratch, State
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -15,11 +15,16 @@ cdef inline void relabel(State* state, int32_t node, int32_t to) noexcept nogil:
     cdef Region* giver = &state.region[level.label[node]]
     cdef Region* taker = &state.region[to]
     cdef int64_t weight = weight_of(level, node), cells = cells_of(level, node)
-    giver.load -= weight
+    cdef int which
+    giver.load.amount -= weight
     giver.cells -= cells
-    taker.load += weight
+    taker.load.amount += weight
     taker.cells += cells
     level.label[node] = to
+    for which in range(1, state.loads):
+        weight = amount_of(level, node, which)
+        giver.further[which - 1].amount -= weight
+        taker.further[which - 1].amount += weight
 
 
 cdef inline int move(State* state, Scratch* scratch, int32_t node, int32_t to) except -1 nogil:

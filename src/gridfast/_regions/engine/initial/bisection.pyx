@@ -5,11 +5,11 @@ it in some order, as in the graph growing of Karypis and Kumar, "A fast and high
 scheme for partitioning irregular graphs" (1998). At any moment each component of what is still dry
 is connected, and so is all the rest, since every other component touches the flood. Running the
 sweep backwards with a union-find gives the weight and the boundary of every such component, and the
-best is the sweep's cut.
+best is the sweep's cut. Where parts may be in pieces, all that is dry counts as one component.
 """
 
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
 from gridfast._core.arena cimport hold
@@ -18,12 +18,13 @@ from gridfast._core.containers cimport (
 )
 from gridfast._regions.engine.bounds cimport bound_around, quota_of
 from gridfast._regions.engine.graph.level cimport (
-    HUB_DEGREE, Level, cells_of, has_points, neighbours, point_of, ties_of, weight_of
+    HUB_DEGREE, MAIN, MOST_LOADS, Level, amount_of, cells_of, has_points, heaviest_of, neighbours,
+    point_of, ties_of
 )
 from gridfast._regions.engine.graph.moves cimport list_node, move, relabel, undo
 from gridfast._regions.engine.refinement.shifting cimport Order, order_within_bounds, shift_border
 from gridfast._regions.engine.state cimport (
-    MARKED, Quota, Region, Scratch, State, count_work, random_below
+    Quota, Region, Scratch, State, count_work, load_of, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -44,8 +45,10 @@ cdef enum:
 
 cdef struct Group:
     int32_t label, parts
-    int64_t load, cells, heaviest
-    double scale  # its load over its target
+    int64_t cells
+    int64_t load[MOST_LOADS]
+    int64_t heaviest[MOST_LOADS]
+    double scale[MOST_LOADS]  # each load over its target
     double width  # the cut through a square or cube of as many cells
     bint component_first  # whether the component takes the first of the parts, or the last
 
@@ -57,51 +60,35 @@ cdef struct Cut:
 
 
 cdef int open_bisector(Bisector* bisector, State* state, Scratch* scratch) except -1 nogil:
+    cdef int kind
     bisector.state, bisector.scratch = state, scratch
+    for kind in range(state.loads):
+        hold(&state.arena, &bisector.dry[kind].item)
+    hold(&state.arena, &bisector.weight)
     hold(&state.arena, &bisector.members.item)
     hold(&state.arena, &bisector.order.item)
     hold(&state.arena, &bisector.best.item)
     return hold(&state.arena, &bisector.component)
 
 
-cdef int gather(Bisector* bisector, int32_t node) except -1 nogil:
-    """List the nodes of a node's group in `members`."""
-    cdef State* state = bisector.state
-    cdef List* members = &bisector.members
-    cdef int32_t group = state.level.label[node]
-    cdef Py_ssize_t done = 0, i
-    cdef Neighbours around
-    truncate(members, 0)
-    append(members, node)
-    state.flags[node] |= MARKED
-    while done < members.count:
-        around, done = neighbours(state.level, members.item[done]), done + 1
-        for i in range(around.count):
-            node = neighbour(around, i)
-            if state.level.label[node] == group and not state.flags[node] & MARKED:
-                state.flags[node] |= MARKED
-                append(members, node)
-    for done in range(members.count):
-        state.flags[members.item[done]] &= ~MARKED
-    return count_work(bisector.scratch, members.count)
-
-
 cdef int bisect(Bisector* bisector, int32_t label, int tries, bint along_axes) except -1 nogil:
     """Split the group in `members`, of two nodes or more, by the best of some sweeps."""
     cdef State* state = bisector.state
-    cdef Group group = describe_group(bisector, label)
+    cdef Group group
+    describe_group(bisector, label, &group)
     cdef int axes = state.level.geometry.axes * (along_axes and has_points(state.level)), turn
     cdef int greedy_until = (2 * axes + tries + 2) // 2  # half of those that are left
     cdef double best_score = INFINITY, best_sweep = INFINITY
     cdef int32_t other, best_other = 0
     cdef Cut cut
+    cdef int which
     for turn in range(tries):
         if turn < 2 * axes:
             group.component_first = turn >= axes
-            sweep(bisector, label, AXES - axes + turn % axes + AXES * (turn >= axes))
+            sweep(bisector, &group, AXES - axes + turn % axes + AXES * (turn >= axes))
         else:
             group.component_first = random_below(bisector.scratch, 2)
-            sweep(bisector, label, GREEDY if turn < greedy_until else BREADTH_FIRST)
+            sweep(bisector, &group, GREEDY if turn < greedy_until else BREADTH_FIRST)
         cut = best_cut(bisector, &group)
         if cut.score > tuning.hopeless_sweep * best_sweep:
             continue
@@ -112,25 +99,33 @@ cdef int bisect(Bisector* bisector, int32_t label, int tries, bint along_axes) e
             remember_side(bisector, other)
         undo(state, bisector.scratch, 0)
         state.region[other].parts = 0
-        bound_around(&state.region[other], 0, 0)
+        for which in range(state.loads):
+            bound_around(load_of(&state.region[other], which), 0, 0)
     return make_cut(bisector, &group, best_other)
 
 
-cdef Group describe_group(Bisector* bisector, int32_t label) except * nogil:
+cdef int describe_group(Bisector* bisector, int32_t label, Group* group) except -1 nogil:
     cdef const State* state = bisector.state
     cdef const Region* region = &state.region[label]
-    cdef double width = region.cells / side_of(<double>region.cells, state.level.geometry.axes)
-    cdef double scale = region.load / max(quota_of(state, label, region.parts).target, 1e-30)
-    cdef int64_t heaviest = 0
-    cdef Py_ssize_t at
+    cdef const List* members = &bisector.members
+    cdef int which
+    group.label, group.parts, group.cells = label, region.parts, region.cells
+    group.width = region.cells / side_of(<double>region.cells, state.level.geometry.axes)
     if state.levels[0].lattice == NULL:  # its cuts may be far longer than those of a square
-        width *= state.levels[0].outline
-    for at in range(bisector.members.count):
-        heaviest = max(heaviest, weight_of(state.level, bisector.members.item[at]))
+        group.width *= state.levels[0].outline
+    for which in range(state.loads):
+        group.load[which] = load_of(region, which).amount
+        group.heaviest[which] = heaviest_of(state.level, members, which)
+        group.scale[which] = group.load[which] / max(
+            quota_of(state, which, label, region.parts).target, 1e-30
+        )
     bisector.component = <Component*>enlarged(
-        bisector.component, &bisector.component_room, bisector.members.count, sizeof(Component)
+        bisector.component, &bisector.component_room, members.count, sizeof(Component)
     )
-    return Group(label, region.parts, region.load, region.cells, heaviest, scale, width, True)
+    bisector.weight = <int64_t*>enlarged(
+        bisector.weight, &bisector.weight_room, members.count * state.loads, sizeof(int64_t)
+    )
+    return 0
 
 
 cdef int remember_side(Bisector* bisector, int32_t label) except -1 nogil:
@@ -183,38 +178,102 @@ cdef int32_t sweep_start(Bisector* bisector, int order) noexcept nogil:
     return start
 
 
-cdef int sweep(Bisector* bisector, int32_t group, int order) except -1 nogil:
+cdef int sweep(Bisector* bisector, const Group* group, int order) except -1 nogil:
     """Flood the group, and record the sequence in `order` and `place`."""
-    cdef const Level* level = bisector.state.level
-    cdef Heap* heap = &bisector.scratch.heap
-    cdef int32_t* place = bisector.state.place
+    cdef const State* state = bisector.state
+    cdef const Level* level = state.level
+    cdef int32_t* place = state.place
+    cdef int64_t flooded[MOST_LOADS]
     cdef int32_t node, other
     cdef Neighbours around
     cdef Py_ssize_t i
-    for i in range(bisector.members.count):
-        place[bisector.members.item[i]] = DRY
-    clear(heap)
-    truncate(&bisector.order, 0)
-    push(heap, 0, sweep_start(bisector, order))
-    while heap.count:
-        node = pop(heap).node
+    cdef int which
+    for which in range(state.loads):
+        flooded[which] = 0
+    open_sweep(bisector, order)
+    while bisector.order.count < bisector.members.count:
+        node = pop(next_to_flood(bisector, group, flooded)).node
         if place[node] >= 0:
             continue
         place[node], around = <int32_t>bisector.order.count, neighbours(level, node)
         append(&bisector.order, node)
+        for which in range(state.loads):
+            flooded[which] += amount_of(level, node, which)
         for i in range(around.count):
             other = neighbour(around, i)
-            if level.label[other] != group or place[other] >= 0:
-                continue
-            if order == GREEDY:
-                push(heap, oldest_first(heap, ordered(flooding_gain(level, place, other))), other)
-            elif place[other] == DRY and order == BREADTH_FIRST:
-                push(heap, oldest_first(heap, 0), other)
-            elif place[other] == DRY:
-                push(heap, along_axis(level, other, order), other)
-            place[other] = OFFERED
+            if level.label[other] == group.label and place[other] < 0:
+                offer(bisector, other, order)
         count_work(bisector.scratch, around.count)
     return 0
+
+
+cdef int open_sweep(Bisector* bisector, int order) except -1 nogil:
+    """A flood that need not be connected can jump to any node, the most exposed first."""
+    cdef const State* state = bisector.state
+    cdef Heap* dry = bisector.dry
+    cdef Py_ssize_t at
+    cdef int32_t node
+    cdef float gain
+    for at in range(bisector.members.count):
+        state.place[bisector.members.item[at]] = DRY
+    for at in range(state.loads):
+        clear(&dry[at])
+    truncate(&bisector.order, 0)
+    for at in range(0 if state.is_connected else bisector.members.count):
+        node = bisector.members.item[at]
+        if order < GREEDY:
+            offer(bisector, node, order)
+        else:
+            gain = flooding_gain(state.level, state.place, node) - 1
+            push(&dry[kind_of(state, node)], oldest_first(dry, ordered(gain * 1e9)), node)
+    return push(dry, INT64_MAX, sweep_start(bisector, order))
+
+
+cdef inline int kind_of(const State* state, Py_ssize_t node) noexcept nogil:
+    """The load that a node holds the largest share of."""
+    cdef double share, most = 0
+    cdef int which, kind = MAIN
+    for which in range(1, state.loads):
+        share = state.scale[which] * amount_of(state.level, node, which)
+        kind, most = which if share > most else kind, max(share, most)
+    return kind
+
+
+cdef inline int offer(Bisector* bisector, int32_t node, int order) except -1 nogil:
+    cdef const State* state = bisector.state
+    cdef int64_t key
+    if order == GREEDY:
+        key = oldest_first(bisector.dry, ordered(flooding_gain(state.level, state.place, node)))
+    elif state.place[node] == OFFERED:
+        return 0
+    elif order == BREADTH_FIRST:
+        key = oldest_first(bisector.dry, 0)
+    else:
+        key = along_axis(state.level, node, order)
+    state.place[node] = OFFERED
+    return push(&bisector.dry[kind_of(state, node)], key, node)
+
+
+cdef inline Heap* next_to_flood(
+    Bisector* bisector, const Group* group, const int64_t* flooded
+) noexcept nogil:
+    """The kind of node whose load lags most behind the others, or else that of the best node."""
+    cdef const State* state = bisector.state
+    cdef Heap* dry = bisector.dry
+    cdef Heap* best = dry
+    cdef Heap* lagging = NULL
+    cdef double lag, most = tuning.y0
+    cdef int kind
+    for kind in range(1, state.loads):
+        if not dry[kind].count:
+            continue
+        if not best.count or dry[kind].item.key > best.item.key:
+            best = &dry[kind]
+        lag = flooded[MAIN] / (group.load[MAIN] + 1.0)
+        lag -= (flooded[kind] + group.heaviest[kind] / 2.0 + 1) / (group.load[kind] + 1.0)
+        if lag > most:
+            lagging, most = &dry[kind], lag
+    return best if lagging == NULL else lagging
 
 
 cdef inline float flooding_gain(
@@ -230,11 +289,19 @@ cdef inline float flooding_gain(
     return gain
 
 
-cdef inline Component* root_of(Component* component, int32_t at) noexcept nogil:
+cdef inline void join(Bisector* bisector, int32_t root, int32_t at) noexcept nogil:
+    """Let a component take over that of the node at a later place."""
+    cdef Component* component = bisector.component
+    cdef Py_ssize_t loads = bisector.state.loads, which
     while component[at].root != at:
         component[at].root = component[component[at].root].root
         at = component[at].root
-    return &component[at]
+    if at != root:
+        component[at].root = root
+        component[root].cells += component[at].cells
+        component[root].cut += component[at].cut
+        for which in range(loads):
+            bisector.weight[root * loads + which] += bisector.weight[at * loads + which]
 
 
 cdef Cut best_cut(Bisector* bisector, const Group* group) noexcept nogil:
@@ -242,13 +309,18 @@ cdef Cut best_cut(Bisector* bisector, const Group* group) noexcept nogil:
     cdef const Level* level = state.level
     cdef Cut best = Cut(INFINITY, 0, 0, 0)
     cdef Component* component
-    cdef Component* other
+    cdef int64_t* weight
     cdef Neighbours around
     cdef int32_t at, node, parts, i
     cdef double value
     for at in range(<int32_t>bisector.order.count - 1, 0, -1):
         node, component = bisector.order.item[at], &bisector.component[at]
-        component[0] = Component(weight_of(level, node), 0, cells_of(level, node), at)
+        component[0] = Component(0, cells_of(level, node), at)
+        weight = bisector.weight + <Py_ssize_t>at * state.loads
+        for i in range(state.loads):
+            weight[i] = amount_of(level, node, i)
+        if not state.is_connected and at + 1 < bisector.order.count:
+            join(bisector, at, at + 1)
         around = neighbours(level, node)
         for i in range(around.count):
             node = neighbour(around, i)
@@ -258,58 +330,66 @@ cdef Cut best_cut(Bisector* bisector, const Group* group) noexcept nogil:
                 component.cut += around.edge[i].length
                 continue
             component.cut -= around.edge[i].length
-            other = root_of(bisector.component, state.place[node])
-            if other != component:
-                other.root = at
-                component.weight += other.weight
-                component.cells += other.cells
-                component.cut += other.cut
+            join(bisector, at, state.place[node])
         if component.cut < best.score:  # no score is less than its cut
-            parts = parts_for(state, group, component)
-            value = score(state, group, component.weight, component.cut, parts)
+            parts = parts_for(state, group, weight[MAIN], component.cells)
+            value = score(state, group, weight, component.cut, parts)
             if value < best.score or not best.start:
                 best = Cut(value, component.cut, at, parts)
     return best
 
 
-cdef inline Quota quota_for(const State* state, const Group* group, int32_t parts) noexcept nogil:
+cdef inline Quota quota_for(
+    const State* state, const Group* group, int which, int32_t parts
+) noexcept nogil:
     """That of the parts that a component would stand for."""
     cdef int32_t before = 0 if group.component_first else group.parts - parts
-    return quota_of(state, group.label + before, parts)
+    return quota_of(state, which, group.label + before, parts)
+
+
+cdef inline double target_for(
+    const State* state, const Group* group, int which, int32_t parts
+) noexcept nogil:
+    return group.scale[which] * quota_for(state, group, which, parts).target
 
 
 cdef int32_t parts_for(
-    const State* state, const Group* group, const Component* component
+    const State* state, const Group* group, int64_t weight, int32_t cells
 ) noexcept nogil:
     """The number of parts that suits a component's weight, and leaves every part a cell."""
     # Peeling off a few parts at a time would take quadratic time.
     cdef int32_t low = max(1, group.parts // 4), high = group.parts - low, middle
     while low < high:
         middle = low + (high - low) // 2
-        if group.scale * (
-            quota_for(state, group, middle).target + quota_for(state, group, middle + 1).target
-        ) < 2.0 * component.weight:
+        if group.scale[MAIN] * (
+            quota_for(state, group, MAIN, middle).target
+            + quota_for(state, group, MAIN, middle + 1).target
+        ) < 2.0 * weight:
             low = middle + 1
         else:
             high = middle
-    return <int32_t>max(min(low, component.cells), group.parts - (group.cells - component.cells))
+    return <int32_t>max(min(low, cells), group.parts - (group.cells - cells))
 
 
-cdef inline double leeway(const State* state, const Group* group, int32_t parts) noexcept nogil:
+cdef inline double leeway(
+    const State* state, const Group* group, int which, int32_t parts
+) noexcept nogil:
     """How far from its target a component may be for now."""
-    cdef double own = quota_for(state, group, parts).slack
-    cdef double slack = min(own, quota_of(state, group.label, group.parts).slack - own)
-    return max(slack, <double>group.heaviest) / 2
+    cdef double own = quota_for(state, group, which, parts).slack
+    cdef double slack = min(own, quota_of(state, which, group.label, group.parts).slack - own)
+    return max(slack, <double>group.heaviest[which]) / 2
 
 
 cdef double score(
-    const State* state, const Group* group, int64_t weight, double length, int32_t parts
+    const State* state, const Group* group, const int64_t* weight, double length, int32_t parts
 ) noexcept nogil:
-    """A cut's length, marked up for an uneven split of the parts and for a missed target."""
-    cdef double target = group.scale * quota_for(state, group, parts).target
-    cdef double lighter = max(min(target, group.load - target), 1.0)
-    cdef double miss = max(fabs(weight - target) - leeway(state, group, parts), 0.0) / lighter
-    cdef double share = <double>parts / group.parts
+    """A cut's length, marked up for an uneven split of the parts and for missed targets."""
+    cdef double share = <double>parts / group.parts, miss = 0, target, off
+    cdef int which
+    for which in range(state.first_bound, state.loads):
+        target = target_for(state, group, which, parts)
+        off = max(fabs(weight[which] - target) - leeway(state, group, which, parts), 0.0)
+        miss += off / max(min(target, group.load[which] - target), 1.0)
     cdef double markup = tuning.miss_penalty * miss * (length + group.width)
     return (length + markup) / (4 * share * (1 - share))
 
@@ -321,12 +401,16 @@ cdef int32_t try_cut(Bisector* bisector, const Group* group, Cut* cut) except -1
     cdef int32_t b = a + (cut.parts if group.component_first else group.parts - cut.parts)
     cdef Region* component = &state.region[a if group.component_first else b]
     cdef Region* rest = &state.region[b if group.component_first else a]
-    cdef int64_t target = <int64_t>(group.scale * quota_for(state, group, cut.parts).target + 0.5)
-    cdef int64_t slack = <int64_t>leeway(state, group, cut.parts)
+    cdef int64_t weight[MOST_LOADS]
+    cdef int64_t target, slack
     cdef Order order
+    cdef int which
     component.parts, rest.parts = cut.parts, group.parts - cut.parts
-    bound_around(component, target, slack)
-    bound_around(rest, group.load - target, slack)
+    for which in range(state.loads):
+        target = <int64_t>(target_for(state, group, which, cut.parts) + 0.5)
+        slack = <int64_t>leeway(state, group, which, cut.parts)
+        bound_around(load_of(component, which), target, slack)
+        bound_around(load_of(rest, which), group.load[which] - target, slack)
     separate(bisector, group, cut.start, b)
     for _ in range(tuning.cut_passes):
         order = order_within_bounds(state, a, b)
@@ -335,7 +419,9 @@ cdef int32_t try_cut(Bisector* bisector, const Group* group, Cut* cut) except -1
         cut.length -= order.saved
         if order.saved <= state.level.outline * 1e-4:  # lengths are rounded
             break
-    cut.score = score(state, group, component.load, cut.length, cut.parts)
+    for which in range(state.loads):
+        weight[which] = load_of(component, which).amount
+    cut.score = score(state, group, weight, cut.length, cut.parts)
     return b
 
 
@@ -351,6 +437,8 @@ cdef int separate(
     truncate(queue, 0)
     append(queue, node)
     state.place[node] = DRY
+    for i in range(start, 0 if state.is_connected else bisector.order.count):
+        state.place[bisector.order.item[i]] = DRY
     while done < queue.count:
         around, done = neighbours(state.level, queue.item[done]), done + 1
         for i in range(around.count):

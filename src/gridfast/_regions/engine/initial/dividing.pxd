@@ -17,10 +17,15 @@ cdef struct Groups:
     Cutter* cutter
     # By label:
     Runs* runs
-    int32_t* member  # one of its nodes
+    int32_t* member  # the first of its nodes, or -1; `place` links each to the next
     uint8_t* waits  # for the planes
 
 
 cdef Groups* open_groups(State* state, bint is_uneven) except NULL nogil
 cdef int split_ready_groups(Groups* groups) except -1 nogil
 cdef int split_remaining_groups(Groups* groups) except -1 nogil
+
+
+cdef inline bint has_planes(const State* state) noexcept nogil:
+    """They cut lattices, and go by one weight."""
+    return state.levels[0].lattice != NULL and state.loads == 1

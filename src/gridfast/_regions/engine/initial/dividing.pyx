@@ -13,8 +13,8 @@ from gridfast._core.containers cimport List, append, truncate, zeros
 from gridfast._core.team cimport Task, count_slices, run_slices
 from gridfast._regions.engine.coarsening.contraction cimport coarsen
 from gridfast._regions.engine.graph.hierarchy cimport list_boundaries, weigh_regions
-from gridfast._regions.engine.graph.level cimport Level, weight_of_run
-from gridfast._regions.engine.initial.bisection cimport Bisector, bisect, gather, open_bisector
+from gridfast._regions.engine.graph.level cimport MAIN, Level, weight_of_run
+from gridfast._regions.engine.initial.bisection cimport Bisector, bisect, open_bisector
 from gridfast._regions.engine.initial.planes cimport Cutter, Plane, add_run, find_plane, open_cutter
 from gridfast._regions.engine.state cimport (
     Region, State, count_work, gather_work, random_below, seed_for_group
@@ -40,11 +40,11 @@ cdef Groups* open_groups(State* state, bint is_uneven) except NULL nogil:
     for turn in range(state.scratches):
         open_bisector(&groups.bisector[turn], state, &state.scratch[turn])
         open_cutter(&groups.cutter[turn], state, &state.scratch[turn])
-    cdef double coast = INFINITY if lattice == NULL or lattice.has_bridges else lattice.coast
+    cdef double coast = lattice.coast if has_planes(state) and not lattice.has_bridges else INFINITY
     if groups.is_uneven or is_coastal(state, coast, state.cells, parts):
         # One more level would be too coarse for the first bisection.
         coarsen(state, max(4 * nodes_for_sweeps(state, parts), top_nodes(state)))
-    if state.top or lattice == NULL:
+    if state.top or not has_planes(state):
         weigh_regions(state)
         list_boundaries(state)
     else:
@@ -69,14 +69,14 @@ cdef bint suits_planes(
 ) noexcept nogil:
     """Whether a group has little coast, and no wide areas that hold little of its weight."""
     cdef const Level* level = groups.state.level
-    cdef double density = <double>region.load / region.cells, spread = 0, coast = 0
+    cdef double density = <double>region.load.amount / region.cells, spread = 0, coast = 0
     cdef Py_ssize_t at
-    if groups.state.levels[0].lattice == NULL:
+    if not has_planes(groups.state):
         return False
     for at in range(members.count):
         coast += level.coast[members.item[at]]
-        spread += fabs(level.weight[members.item[at]] - density * level.cells[members.item[at]])
-    if groups.is_uneven and spread > tuning.uneven * region.load:
+        spread += fabs(level.weight[MAIN][members.item[at]] - density * level.cells[members.item[at]])
+    if groups.is_uneven and spread > tuning.uneven * region.load.amount:
         return False
     return not is_coastal(groups.state, coast, region.cells, region.parts)
 
@@ -129,10 +129,19 @@ cdef int split_ready_groups(Groups* groups) except -1 nogil:
     """Sweep those that this level gives enough nodes."""
     cdef const Level* level = groups.state.level
     cdef Py_ssize_t nodes = min(level.count, 2 * tuning.nodes_per_region * groups.state.count), at
-    for at in range(level.count):
-        groups.member[level.label[at]] = <int32_t>at
+    if is_divided(groups.state):
+        return False
+    for at in range(groups.state.count):
+        groups.member[at] = -1
+    for at in range(level.count - 1, -1, -1):
+        link_member(groups, <int32_t>at)
     groups.most_parts = 1
     return split_groups(groups, sweep_groups, <int64_t>NODE_COST * tuning.nodes_per_region * nodes)
+
+
+cdef inline void link_member(Groups* groups, int32_t node) noexcept nogil:
+    cdef int32_t* first = &groups.member[groups.state.level.label[node]]
+    groups.state.place[node], first[0] = first[0], node
 
 
 cdef int sweep_groups(
@@ -153,17 +162,23 @@ cdef int sweep_groups(
 cdef int sweep_if_ready(Groups* groups, Bisector* bisector, int32_t label) except -1 nogil:
     cdef const State* state = groups.state
     cdef const Region* region = &state.region[label]
-    cdef const List* members = &bisector.members
+    cdef List* members = &bisector.members
+    cdef int32_t node = groups.member[label]
     cdef Py_ssize_t at
     if region.parts == 1 or groups.waits[label]:
         return False
-    gather(bisector, groups.member[label])
+    truncate(members, 0)
+    while node >= 0:
+        append(members, node)
+        node = state.place[node]
+    count_work(bisector.scratch, members.count)
     groups.waits[label] = suits_planes(groups, region, members)
     if groups.waits[label] or state.top and members.count < nodes_for_sweeps(state, region.parts):
         return False
     sweep_group(groups, bisector, label)
-    for at in range(members.count):
-        groups.member[state.level.label[members.item[at]]] = members.item[at]
+    groups.member[label] = -1
+    for at in range(members.count - 1, -1, -1):
+        link_member(groups, members.item[at])
     return True
 
 
@@ -171,7 +186,7 @@ cdef int split_remaining_groups(Groups* groups) except -1 nogil:
     """On the finest level, down to their parts. The boundary lists are left behind."""
     cdef State* state = groups.state
     cdef Py_ssize_t wanted = count_slices(state.workers, state.level.count), made = 1
-    if state.level.lattice == NULL:
+    if not has_planes(state):
         return split_ready_groups(groups)
     if is_divided(state):
         return False
@@ -214,7 +229,7 @@ cdef int share_out_runs(Groups* groups) except -1 nogil:
             own.item[own.count], own.count = run[0], own.count + 1
         elif weighs:
             region.cells += run.length
-            region.load += weight_of_run(state.level, run.cell, run.length)
+            region.load.amount += weight_of_run(state.level, run.cell, run.length)
     discard(&groups.runs.item)
     return 0
 
@@ -240,14 +255,14 @@ cdef int cut_group(Groups* groups, Py_ssize_t turn, int32_t label) except -1 nog
     cdef Region* region = &state.region[label]
     cdef Plane plane = find_plane(cutter, state, &groups.runs[label], label)
     cdef Region* other = region + plane.parts
-    region.load, region.cells = cutter.profile.load, cutter.profile.cells
+    region.load.amount, region.cells = cutter.profile.load, cutter.profile.cells
     count_work(&state.scratch[turn], groups.runs[label].count + region.cells // 64)
     if not plane.parts or needs_sweeps(state, region, &plane):
         sweep_runs(groups, turn, label)
     else:
-        other.parts, other.load = region.parts - plane.parts, region.load - plane.load
+        other.parts, other.load.amount = region.parts - plane.parts, region.load.amount - plane.load
         other.cells = region.cells - plane.cells
-        region.parts, region.load, region.cells = plane.parts, plane.load, plane.cells
+        region.parts, region.load.amount, region.cells = plane.parts, plane.load, plane.cells
     return share_runs(groups, &cutter.best, label, label + region.parts)
 
 
@@ -263,11 +278,15 @@ cdef bint needs_sweeps(const State* state, const Region* region, const Plane* pl
 cdef int sweep_runs(Groups* groups, Py_ssize_t turn, int32_t label) except -1 nogil:
     """Bisect a group by sweeps, and leave its runs in the cutter's `best` as a plane would."""
     cdef const Runs* runs = &groups.runs[label]
+    cdef List* members = &groups.bisector[turn].members
     cdef Runs* cut = &groups.cutter[turn].best
     cdef const int32_t* labels = groups.state.level.label
     cdef const Run* run
     cdef Py_ssize_t at, start, stop
-    gather(&groups.bisector[turn], runs.item[0].cell)
+    truncate(members, 0)
+    for at in range(runs.count):
+        for start in range(runs.item[at].length):
+            append(members, <int32_t>(runs.item[at].cell + start))
     sweep_group(groups, &groups.bisector[turn], label)
     cut.count = 0
     for at in range(runs.count):

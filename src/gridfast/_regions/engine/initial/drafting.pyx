@@ -17,7 +17,7 @@ from gridfast._regions.engine.coarsening.grading cimport (
 from gridfast._regions.engine.graph.hierarchy cimport (
     drop_top, list_boundaries, pin_seeds, weigh_regions
 )
-from gridfast._regions.engine.graph.level cimport Level
+from gridfast._regions.engine.graph.level cimport MAIN, Level
 from gridfast._regions.engine.initial.flooding cimport cut_back, flood
 from gridfast._regions.engine.initial.lanes cimport lay_lanes
 from gridfast._regions.engine.initial.streams cimport follow_streams
@@ -96,19 +96,19 @@ cdef int flood_from_pins(Draft* job) except -1 nogil:
     cdef Quota quota
     pin_seeds(state)
     for index in range(1, state.count):
-        region, quota = &state.region[index], quota_of(state, index, 1)
+        region, quota = &state.region[index], quota_of(state, MAIN, index, 1)
         state.level.label[region.pin] = <int32_t>index
-        region.high = <int64_t>(quota.target + quota.slack * (job.cover[index] >= 1) + 0.5)
+        region.load.high = <int64_t>(quota.target + quota.slack * (job.cover[index] >= 1) + 0.5)
     weigh_regions(state)
     flood(state, NULL, True)
     for index in range(1, state.count):
-        region, quota = &state.region[index], quota_of(state, index, 1)
-        region.target = region.high
+        region, quota = &state.region[index], quota_of(state, MAIN, index, 1)
+        region.load.target = region.load.high
         if job.cover[index] >= 1:
-            region.target = max(region.load, <int64_t>(quota.target - quota.slack))
-            region.target = min(region.target, region.high)
+            region.load.target = max(region.load.amount, <int64_t>(quota.target - quota.slack))
+            region.load.target = min(region.load.target, region.load.high)
         if job.cover[index] >= tuning.nearly_full:
-            region.high = INT64_MAX
+            region.load.high = INT64_MAX
     return flood(state, NULL, True)
 
 
@@ -120,8 +120,8 @@ cdef bint is_walled_in(const Draft* job) noexcept nogil:
     for index in range(1, job.state.count):
         region = &job.state.region[index]
         if job.cover[index] < tuning.nearly_full:
-            wanted += region.target
-            missing += max(region.target - region.load, 0)
+            wanted += region.load.target
+            missing += max(region.load.target - region.load.amount, 0)
     return missing > (1 - tuning.nearly_full) * wanted
 
 
@@ -142,7 +142,7 @@ cdef int leave_some_free(State* state, int32_t index, double cover) except -1 no
     cdef const Region* region = &state.region[index]
     if not tuning.nearly_full <= cover < 1:
         return 0
-    return cut_back(state, index, region.load - <int64_t>ceil(region.target * (1 / cover - 1)))
+    return cut_back(state, index, region.load.amount - <int64_t>ceil(region.load.target * (1 / cover - 1)))
 
 
 cdef int trim(State* state) except -1 nogil:
@@ -151,7 +151,7 @@ cdef int trim(State* state) except -1 nogil:
     discard(&state.level.bearing)
     cut_to_promise(state)
     for index in range(1, state.count):
-        state.region[index].high = <int64_t>(quota_of(state, index, 1).target + 0.5)
+        state.region[index].load.high = <int64_t>(quota_of(state, MAIN, index, 1).target + 0.5)
     flood(state, NULL, True)
     cut_to_promise(state)  # since the last cell that one takes may break a strict bound
     return list_boundaries(state)
@@ -160,6 +160,6 @@ cdef int trim(State* state) except -1 nogil:
 cdef int cut_to_promise(State* state) except -1 nogil:
     cdef Py_ssize_t index
     for index in range(1, state.count):
-        if state.region[index].load > quota_of(state, index, 1).most:
-            cut_back(state, <int32_t>index, quota_of(state, index, 1).most)
+        if state.region[index].load.amount > quota_of(state, MAIN, index, 1).most:
+            cut_back(state, <int32_t>index, quota_of(state, MAIN, index, 1).most)
     return 0

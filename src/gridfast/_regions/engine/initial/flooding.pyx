@@ -68,7 +68,7 @@ cdef int spread(
         region = &state.region[own]
         for i in range(around.count):
             other = neighbour(around, i)
-            if label[other] != FREE or is_capped and region.load >= region.high:
+            if label[other] != FREE or is_capped and region.load.amount >= region.load.high:
                 continue
             if draft == NULL or draft[other] == own or trespasses and draft[other] != FREE:
                 relabel(state, other, own)
@@ -94,7 +94,7 @@ cdef int cut_back(State* state, int32_t index, int64_t most) except -1 nogil:
                 append(queue, neighbour(around, i))
         count_work(state.scratch, 1)
     for i in range(queue.count):
-        if i and region.load + weight_of(state.level, queue.item[i]) > most:
+        if i and region.load.amount + weight_of(state.level, queue.item[i]) > most:
             break
         relabel(state, queue.item[i], index)
     return 0

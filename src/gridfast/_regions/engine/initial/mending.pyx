@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.arena cimport hold, rewind, take, take_unset
 from gridfast._core.containers cimport unite
-from gridfast._regions.engine.graph.hierarchy cimport list_boundaries
+from gridfast._regions.engine.graph.hierarchy cimport list_boundaries, weigh_regions
 from gridfast._regions.engine.graph.level cimport Level, neighbours, weight_of_run
 from gridfast._regions.engine.initial.flooding cimport flood
 from gridfast._regions.engine.state cimport FREE, Region, State, count_work
@@ -13,16 +13,20 @@ from gridfast._space.runs cimport Run, Runs, find_label_runs, join_runs, reserve
 
 
 cdef int mend(State* state) except -1 nogil:
-    """A region keeps the piece with its seed, or else its heaviest. True if any cell changes.
+    """A connected region keeps the piece with its seed, or else its heaviest. True if any cell moves.
 
     Its other cells, and those with no label, go to the nearest region that can reach them.
     """
     cdef Py_ssize_t held = state.arena.count
     cdef Runs* runs = <Runs*>take(&state.arena, 1, sizeof(Runs))
     hold(&state.arena, &runs.item)
-    cdef const int32_t* piece = find_pieces(state, runs)
-    cdef bint has_gaps = keep_best_pieces(state, runs, piece) < state.cells
+    cdef bint has_gaps = False
+    if state.is_connected:
+        has_gaps = keep_best_pieces(state, runs, find_pieces(state, runs)) < state.cells
     rewind(&state.arena, held)
+    if state.loads > 1 or not state.is_connected:
+        weigh_regions(state)
+        has_gaps = state.region[FREE].cells > 0
     if has_gaps:
         flood(state, NULL, False)
     list_boundaries(state)
@@ -68,7 +72,7 @@ cdef int64_t keep_best_pieces(State* state, const Runs* runs, const int32_t* pie
         weight[piece[at]] += weight_of_run(state.level, runs.item[at].cell, runs.item[at].length)
         count_work(state.scratch, 1 + runs.item[at].length // 32)
     for at in range(state.count):
-        state.region[at].load, state.region[at].cells, kept[at] = 0, 0, -1
+        state.region[at].load.amount, state.region[at].cells, kept[at] = 0, 0, -1
     for at in range(runs.count):
         run = &runs.item[at]
         if state.seed != NULL:
@@ -79,7 +83,7 @@ cdef int64_t keep_best_pieces(State* state, const Runs* runs, const int32_t* pie
     for at in range(runs.count):
         run, region = &runs.item[at], &state.region[runs.item[at].label]
         if piece[at] == kept[run.label] and run.label != FREE:
-            region.load, region.cells = weight[piece[at]], region.cells + run.length
+            region.load.amount, region.cells = weight[piece[at]], region.cells + run.length
             cells += run.length
         else:
             for cell in range(run.cell, <Py_ssize_t>run.cell + run.length):

@@ -12,7 +12,7 @@ from libc.string cimport memset
 from gridfast._core.arena cimport hold
 from gridfast._core.containers cimport enlarged
 from gridfast._regions.engine.bounds cimport quota_of
-from gridfast._regions.engine.graph.level cimport Level, weight_of, weight_of_run
+from gridfast._regions.engine.graph.level cimport MAIN, Level, weight_of, weight_of_run
 from gridfast._regions.engine.initial.profiles cimport Profile, Slab, take_profile
 from gridfast._regions.engine.state cimport Quota, Scratch, State, random_below, seed_for_group
 from gridfast._regions.engine.tuning cimport tuning
@@ -46,6 +46,8 @@ cdef Plane find_plane(Cutter* cutter, const State* state, Runs* runs, int32_t la
         if profile.tiles[axis] * (1 if is_box else tuning.rival_axis) < most:
             continue
         plane = cut_across(cutter, state, runs, label, axis)
+        if state.is_connected and plane.joined.pieces != 2:
+            continue
         score = score_plane(profile, &plane, parts)
         if score < best_score:
             best, best_score = plane, score
@@ -71,12 +73,12 @@ cdef Plane cut_across(
     if state.attempt and not profile.is_even_box and random_below(cutter.scratch, 2):
         plane.parts = parts_before_neck(profile, axis, parts, random_below(cutter.scratch, 50) + 25)
     aim_plane(state, profile, label, &plane)
-    cut_runs(cutter, state.level, runs, &plane, parts)
+    cut_runs(cutter, state, runs, &plane, parts)
     if plane.strays and not plane.low <= plane.load <= plane.high:
         plane.parts = <int32_t>(<double>parts * plane.load / profile.load + 0.5)
         plane.parts = min(max(plane.parts, (parts + 3) // 4), parts - (parts + 3) // 4)
         aim_plane(state, profile, label, &plane)
-        cut_runs(cutter, state.level, runs, &plane, parts)
+        cut_runs(cutter, state, runs, &plane, parts)
     return plane
 
 
@@ -110,7 +112,7 @@ cdef void aim_plane(
 
 cdef inline Quota quota_for_now(const State* state, int32_t label, int32_t parts) noexcept nogil:
     """Several parts may use half of their slack. The rest is for the cuts to come."""
-    cdef Quota quota = quota_of(state, label, parts)
+    cdef Quota quota = quota_of(state, MAIN, label, parts)
     if parts > 1:
         quota.low = <int64_t>(quota.target - quota.slack / 2) + 1
         quota.high = <int64_t>(quota.target + quota.slack / 2)
@@ -120,7 +122,7 @@ cdef inline Quota quota_for_now(const State* state, int32_t label, int32_t parts
 cdef double score_plane(const Profile* profile, const Plane* plane, int32_t parts) noexcept nogil:
     """Its length, marked up for a missed target. Infinite if it leaves a part no cell."""
     cdef int64_t most_cells = profile.cells - (parts - plane.parts)
-    if plane.joined.pieces != 2 or not plane.parts <= plane.cells <= most_cells:
+    if not plane.parts <= plane.cells <= most_cells:
         return INFINITY
     cdef double miss = max(plane.low - plane.load, plane.load - plane.high, 0)
     miss /= max(min(plane.target, profile.load - plane.target), 1)
@@ -129,9 +131,10 @@ cdef double score_plane(const Profile* profile, const Plane* plane, int32_t part
 
 
 cdef int cut_runs(
-    Cutter* cutter, const Level* level, const Runs* runs, Plane* plane, int32_t parts
+    Cutter* cutter, const State* state, const Runs* runs, Plane* plane, int32_t parts
 ) except -1 nogil:
     """Into `trial`."""
+    cdef const Level* level = state.level
     cdef int side
     reserve_runs(&cutter.trial, 2 * runs.count + 1)
     cutter.piece = <int32_t*>enlarged(
@@ -139,7 +142,7 @@ cdef int cut_runs(
     )
     divide_runs(cutter, level, runs, plane, parts)
     plane.joined, plane.strays = join_runs(level.lattice, &cutter.trial, cutter.piece), -plane.load
-    for side in range(2):
+    for side in range(2 * state.is_connected):
         if plane.joined.pieces > 2 and return_strays(cutter, level, plane, side):
             plane.joined = join_runs(level.lattice, &cutter.trial, cutter.piece)
     plane.strays += plane.load

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
 from gridfast._core.containers cimport enlarged
-from gridfast._regions.engine.graph.level cimport Level
+from gridfast._regions.engine.graph.level cimport MAIN, Level
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.geometry cimport AXES, side_of
 from gridfast._space.lattice cimport Lattice
@@ -24,7 +24,7 @@ cdef int take_profile(
     weigh_slabs(profile, level, runs)
     count_tiles(profile, lattice, parts)
     cdef int64_t box = profile.count[0] * profile.count[1] * profile.count[2]
-    profile.is_even_box = level.weight == NULL and profile.cells == box
+    profile.is_even_box = level.weight[MAIN] == NULL and profile.cells == box
     if profile.is_even_box:
         prefer_equal_boxes(profile, lattice, parts)
     return 0
@@ -93,7 +93,7 @@ cdef int weigh_slabs(
     cdef int64_t total
     cdef int axis
     profile.load = profile.cells
-    if level.weight == NULL:
+    if level.weight[MAIN] == NULL:
         for at in range(profile.count[0] + profile.count[1] + profile.count[2]):
             profile.slab[0][at].weight = profile.slab[0][at].cells
         return 0
@@ -104,7 +104,7 @@ cdef int weigh_slabs(
     profile.load = 0
     for at in range(runs.count):
         run = &runs.item[at]
-        weight, length, total = level.weight + run.cell, run.length, 0
+        weight, length, total = level.weight[MAIN] + run.cell, run.length, 0
         column = profile.columns + (run.start.at[2] - profile.low[2])
         for i in range(length):
             column[i] += weight[i]

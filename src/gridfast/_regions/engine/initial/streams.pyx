@@ -82,8 +82,8 @@ cdef void set_sources(Flow* flow) noexcept nogil:
     cdef double load = 1, cells = 0
     cdef Py_ssize_t at
     for at in range(1, state.count):
-        load, cells = load + state.region[at].load, cells + state.region[at].cells
-        flow.fed[at] = max(state.region[at].target, 1) * (1 + tuning.trickle)
+        load, cells = load + state.region[at].load.amount, cells + state.region[at].cells
+        flow.fed[at] = max(state.region[at].load.target, 1) * (1 + tuning.trickle)
     for at in range(1, flow.rows.count):
         flow.drained[at] = mass_of(state.level, flow.node[at], tuning.trickle * load / cells)
 

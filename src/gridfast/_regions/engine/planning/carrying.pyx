@@ -49,15 +49,15 @@ cdef double carry_across(
     cdef const Region* region = &state.region[index]
     cdef Order order = order_for(SMOOTHING if state.cost.distance else ONE_WAY, index, border.to)
     # A plan holds only while the borders are roughly where they were.
-    flow = min(flow, region.load / 2.0)
+    flow = min(flow, region.load.amount / 2.0)
     if border.to != FREE:
-        flow = max(flow, -state.region[border.to].load / 2.0)
+        flow = max(flow, -state.region[border.to].load.amount / 2.0)
     order.least = order.most = order.aim = flow
     if order.manner == SMOOTHING:
         order.mass_per_cell = trickle_of(region)
     else:
         order.least -= region.grain / 2.0
-        order.most += max(region.high - region.low, 2 * region.grain)
+        order.most += max(region.load.high - region.load.low, 2 * region.grain)
         if order.least <= 0:
             return 0
     state.scratch.journal.count = 0

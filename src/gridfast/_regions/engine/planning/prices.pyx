@@ -14,7 +14,7 @@ from gridfast._core.arena cimport rewind, take
 from gridfast._regions.engine.bounds cimport quota_of, trickle_of
 from gridfast._regions.engine.cost.distance cimport Lead, guide_in, lead_of
 from gridfast._regions.engine.graph.borders cimport pair_borders
-from gridfast._regions.engine.graph.level cimport mass_of, width_of
+from gridfast._regions.engine.graph.level cimport MAIN, mass_of, width_of
 from gridfast._regions.engine.planning.laplacian cimport solve_laplacian
 from gridfast._regions.engine.state cimport FREE, Border, Quota, Region, State, count_work
 from gridfast._regions.engine.tuning cimport tuning
@@ -137,19 +137,19 @@ cdef void choose_target(Pricing* pricing, Py_ssize_t index) noexcept nogil:
     """No border is trusted to move by more than a layer."""
     cdef const State* state = pricing.state
     cdef Region* region = &state.region[index]
-    cdef Quota quota = quota_of(state, index, 1)
+    cdef Quota quota = quota_of(state, MAIN, index, 1)
     cdef const Edge* edge = pricing.rows.edge + pricing.rows.first[index]
     cdef const float* lead = pricing.lead + pricing.rows.first[index]
     cdef double slack = max(quota.slack - region.grain, 0)
-    cdef double load = region.load, conductance = 0, flow
+    cdef double load = region.load.amount, conductance = 0, flow
     cdef Py_ssize_t at
     for at in range(region.borders):
         flow = edge[at].length * (lead[at] + region.premium - state.region[edge[at].to].premium)
         load -= min(max(flow, -region.border[at].layer), region.border[at].layer)
         conductance += edge[at].length
     load += conductance * region.premium
-    region.target = <int64_t>(min(max(load, quota.target - slack), quota.target + slack) + 0.5)
-    region.premium = (load - region.target) / conductance if conductance else 0
+    region.load.target = <int64_t>(min(max(load, quota.target - slack), quota.target + slack) + 0.5)
+    region.premium = (load - region.load.target) / conductance if conductance else 0
 
 
 cdef int add_currents(Pricing* pricing, bint to_targets) except -1 nogil:
@@ -160,8 +160,8 @@ cdef int add_currents(Pricing* pricing, bint to_targets) except -1 nogil:
     cdef Py_ssize_t index, at
     for index in range(1, state.count):
         region = &state.region[index]
-        pricing.share[index], pricing.change[index] = region.target + 1.0, 0
-        pricing.surplus[index] = region.load - region.target if to_targets else 0
+        pricing.share[index], pricing.change[index] = region.load.target + 1.0, 0
+        pricing.surplus[index] = region.load.amount - region.load.target if to_targets else 0
         for at in range(region.borders):
             pricing.surplus[index] -= region.border[at].flow
     solve_laplacian(

@@ -66,13 +66,13 @@ cdef double least_flow(State* state, int sign) except -1 nogil:
     state.stamp += 1
     truncate(queue, 0)
     for index in range(1, state.count):
-        if beyond(&state.region[index], sign) > 0:
+        if beyond(&state.region[index].load, sign) > 0:
             visit[index] = Visit(state.stamp, 0, 0)
             append(queue, <int32_t>index)
     while done < queue.count:
         index, done = queue.item[done], done + 1
         region = &state.region[index]
-        absorbed = min(-beyond(region, sign), left)
+        absorbed = min(-beyond(&region.load, sign), left)
         flow, left = flow + visit[index].slot * absorbed, left - absorbed
         for at in range(region.borders):
             if visit[region.border[at].to].stamp != state.stamp:
@@ -83,13 +83,13 @@ cdef double least_flow(State* state, int sign) except -1 nogil:
 
 cdef void price_load(Arc* arc, int32_t index, const Region* region) noexcept nogil:
     """Shifts are only right to a node, so a region is sent to its very bound only at need."""
-    cdef int64_t low = max(region.low, 0), high = min(region.high, <int64_t>1 << TOTAL_BITS)
+    cdef int64_t low = max(region.load.low, 0), high = min(region.load.high, <int64_t>1 << TOTAL_BITS)
     cdef int64_t margin = min(region.grain, (high - low) // 4), endless = <int64_t>4 << TOTAL_BITS
-    arc.tail, arc.head, arc.flow = index, HUB, region.load
+    arc.tail, arc.head, arc.flow = index, HUB, region.load.amount
     arc.bend = [-endless, low, low + margin, high - margin, high, endless]
     arc.slope = [-MISSING, -MISSING // 2, 0, MISSING // 2, MISSING]
     if not excess(region):
-        arc.bend[2], arc.bend[3] = min(arc.bend[2], region.load), max(arc.bend[3], region.load)
+        arc.bend[2], arc.bend[3] = min(arc.bend[2], region.load.amount), max(arc.bend[3], region.load.amount)
 
 
 cdef int price_crossing(State* state, Arc* arc, int32_t index, Border* border) except -1 nogil:
@@ -144,7 +144,7 @@ cdef Routing read_flows(State* state, const Arc* arc) noexcept nogil:
             twin, flow, arc = &state.region[border.to].border[border.twin], arc.flow, arc + 1
             border.flow, twin.flow = flow, -flow
             giver = &state.region[index if flow > 0 else border.to]
-            cells = max(flow, -flow) * giver.cells / (giver.load + 1.0)
+            cells = max(flow, -flow) * giver.cells / (giver.load.amount + 1.0)
             routing.flow += max(flow, -flow)
             routing.depth += max(flow, -flow) * cells / border.length
     routing.depth /= 1 + routing.flow

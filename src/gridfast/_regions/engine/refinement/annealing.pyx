@@ -1,8 +1,8 @@
 """Moves nodes at random, and ever less often at a loss.
 
 This is the simulated annealing of Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated
-annealing" (1983). Loads may leave their bounds, at a penalty for each region that rises while it is
-out and falls while it is in. So weight passes round rings of regions, and heavy nodes swap.
+annealing" (1983). Loads may leave their bounds, against springs that grow stiffer. So weight passes
+round rings of regions, heavy nodes swap, and several loads find a way in together.
 """
 
 from libc.stdint cimport int32_t, int64_t
@@ -10,17 +10,20 @@ from libc.string cimport memcpy
 
 from gridfast._core.arena cimport hold, rewind, take
 from gridfast._core.containers cimport List, enlarged
-from gridfast._regions.engine.bounds cimport excess, excess_with
+from gridfast._regions.engine.bounds cimport miss_of
 from gridfast._regions.engine.cost.distance cimport guide_in, lead_of, worth_of_distance
 from gridfast._regions.engine.graph.borders cimport update_borders
 from gridfast._regions.engine.graph.hierarchy cimport list_boundaries
 from gridfast._regions.engine.graph.level cimport (
-    Level, Ties, neighbours, ties_of, weight_of, width_of
+    MOST_LOADS, Level, Ties, amount_of, neighbours, ties_of, width_of
 )
 from gridfast._regions.engine.graph.moves cimport move, relabel, undo
 from gridfast._regions.engine.refinement.connectivity cimport find_branch
+from gridfast._regions.engine.refinement.springs cimport (
+    Spring, cost_of_adding, follow_load, open_spring, pull_of, tighten
+)
 from gridfast._regions.engine.state cimport (
-    LISTED, MARKED, Region, Scratch, State, count_work, random_below
+    LISTED, MARKED, Region, Scratch, State, count_work, load_of, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -35,7 +38,7 @@ cdef enum:
 cdef struct Offer:
     int32_t node, giver, taker
     float loss
-    int64_t weight
+    float bulk  # its weights together
 
 
 cdef struct Offers:
@@ -51,9 +54,11 @@ cdef struct Standing:
 cdef struct Annealer:
     State* state
     Offers offers, next_offers
-    float* penalty  # for each region, on each unit of weight beyond its bounds
+    Spring* spring  # for each region and load
+    float* pull  # for each region: the most that its springs give for a unit of bulk
+    int64_t weight[MOST_LOADS]  # of the offer in hand
     double usual_loss  # of a node that leaves a region from well inside it
-    double fine  # the highest penalty, for a usual region
+    double fine  # on each unit of weight beyond the bounds, in comparing states
     float temperature
     int64_t ticks
     Standing now, best
@@ -68,14 +73,16 @@ cdef int anneal(State* state, int64_t work, float heat, bint may_stay) except -1
     cdef Py_ssize_t held = state.arena.count
     cdef Annealer* job = open_annealer(state)
     cdef int64_t began = scratch.work
-    cdef double progress = 0
+    cdef double progress = 0, longest = tuning.overtime if not state.top and state.loads > 1 else 1
     if not may_stay:
         job.best.outside = state.count
-    while progress < 1 and job.next_offers.count:
-        job.temperature = <float>(job.usual_loss * (heat + (tuning.cold - heat) * progress))
+    while job.next_offers.count and (progress < 1 or job.best.outside and progress < longest):
+        job.temperature = <float>(job.usual_loss * (heat + (tuning.cold - heat) * min(progress, 1)))
         sweep(job)
+        if not state.is_connected:
+            found_pieces(job)
         progress = (scratch.work - began) / (work + 1.0)
-        adapt_penalties(job, progress)
+        tighten_springs(job, progress)
     undo(state, scratch, 0)
     rewind(&state.arena, held)
     list_boundaries(state)
@@ -86,20 +93,29 @@ cdef Annealer* open_annealer(State* state) except NULL nogil:
     cdef Annealer* job = <Annealer*>take(&state.arena, 1, sizeof(Annealer))
     cdef const Region* region
     cdef Py_ssize_t index, at
-    cdef double grain = 0
+    cdef double grain = 0, regions = 0
+    cdef int which
     hold(&state.arena, &job.offers.item)
     hold(&state.arena, &job.next_offers.item)
-    job.state, job.penalty = state, <float*>take(&state.arena, state.count, sizeof(float))
+    job.state, job.pull = state, <float*>take(&state.arena, state.count, sizeof(float))
+    job.spring = <Spring*>take(&state.arena, state.count * state.loads, sizeof(Spring))
     update_borders(state)
     for index in range(1, state.count):
         region = &state.region[index]
-        grain += max(region.grain, 1) / (state.count - 1.0)
+        grain, regions = grain + region.grain, regions + (region.parts > 0)
         for at in range(region.boundary.count):
             add_offer(job, Offer(region.boundary.item[at], 0, 0, 0, 0))
     job.usual_loss = usual_loss(state, &job.next_offers)
-    job.fine = tuning.most_penalty * job.usual_loss / grain
+    grain = max(grain / regions, 1)
+    job.fine = tuning.fine * job.usual_loss / grain
     for index in range(1, state.count):
-        job.penalty[index] = tuning.first_penalty * usual_penalty(job, &state.region[index])
+        region = &state.region[index]
+        for which in range(state.first_bound, state.loads):
+            open_spring(
+                &springs_of(job, index)[which], load_of(region, which),
+                max(region.grain if tuning.z7 == 0 else grain, 1) / state.scale[which], stiffness_at(job, 0),
+            )
+        follow_region(job, index)
         count_miss(job, index, 1)
     job.best, state.scratch.journal.count = job.now, 0
     return job
@@ -123,29 +139,45 @@ cdef inline int add_offer(Annealer* job, Offer offer) except -1 nogil:
     return 0
 
 
+cdef inline Spring* springs_of(const Annealer* job, Py_ssize_t index) noexcept nogil:
+    return job.spring + index * job.state.loads
+
+
 cdef inline void count_miss(Annealer* job, Py_ssize_t index, int sign) noexcept nogil:
-    cdef int64_t beyond = excess(&job.state.region[index])
-    job.now.outside += sign * <int>(beyond > 0)
-    job.now.cost += sign * job.fine * beyond
+    cdef double miss = miss_of(job.state, &job.state.region[index])
+    job.now.outside += sign * <int>(miss > 0)
+    job.now.cost += sign * job.fine * miss
 
 
-cdef inline double usual_penalty(const Annealer* job, const Region* region) noexcept nogil:
-    """That at which a node too many costs a usual loss."""
-    return job.usual_loss / max(region.grain, 1)
-
-
-cdef void adapt_penalties(Annealer* job, double progress) noexcept nogil:
-    """One that has grown high in vain starts again, which frees a region that is stuck."""
+cdef inline void follow_region(Annealer* job, Py_ssize_t index) noexcept nogil:
     cdef const State* state = job.state
-    cdef double time_out = tuning.time_out * (1 - min(progress, 1)), penalty, usual
+    cdef Spring* spring
+    cdef float pull = 0
+    cdef int which
+    for which in range(state.first_bound, state.loads):
+        spring = &springs_of(job, index)[which]
+        follow_load(spring, load_of(&state.region[index], which))
+        pull = max(pull, <float>(pull_of(spring) / state.scale[which]))
+    job.pull[index] = pull
+
+
+cdef inline float stiffness_at(const Annealer* job, double progress) noexcept nogil:
+    """A fourth power, since an exponential would round differently on other platforms."""
+    cdef double first = tuning.stiffness if job.state.is_connected else tuning.stiffness_in_pieces
+    cdef double root = 1 + tuning.stiffening * progress
+    return <float>(job.usual_loss * first * root * root * root * root)
+
+
+cdef void tighten_springs(Annealer* job, double progress) noexcept nogil:
+    cdef const State* state = job.state
+    cdef float stiffness = stiffness_at(job, progress)
     cdef Py_ssize_t index
+    cdef int which
     for index in range(1, state.count):
-        usual = usual_penalty(job, &state.region[index])
-        penalty = job.penalty[index] / usual
-        penalty *= 1 + tuning.adaptation * (<int>(excess(&state.region[index]) > 0) - time_out)
-        penalty = tuning.first_penalty if penalty > tuning.most_penalty else penalty
-        job.penalty[index] = <float>(usual * max(penalty, tuning.least_penalty))
-    job.ticks += TICKS + 2 * state.count
+        for which in range(state.first_bound, state.loads):
+            tighten(&springs_of(job, index)[which], stiffness)
+        follow_region(job, index)
+    job.ticks += TICKS + 2 * state.count * state.loads
 
 
 cdef int sweep(Annealer* job) except -1 nogil:
@@ -161,8 +193,10 @@ cdef int sweep(Annealer* job) except -1 nogil:
         if state.flags[offer.node] & CURRENT or renew(job, &offer):
             add_offer(job, offer)
             spare = job.temperature * random_loss(state.scratch) - offer.loss
-            if penalty_of(job, &offer) <= spare:
-                take_offer(job, &offer, spare)
+            if spare + (job.pull[offer.giver] + job.pull[offer.taker]) * offer.bulk >= 0:
+                weigh_offer(job, offer.node)
+                if penalty_of(job, &offer) <= spare:
+                    take_offer(job, &offer, spare)
         job.ticks += 2
         if job.ticks > 16 * TICKS:
             count_work(state.scratch, job.ticks // TICKS)
@@ -185,7 +219,8 @@ cdef inline bint renew(Annealer* job, Offer* offer) noexcept nogil:
         state.flags[offer.node] &= ~LISTED
         return False
     cdef Ties ties = ties_of(state.level, offer.node, taker)
-    offer.giver, offer.taker, offer.weight = giver, taker, weight_of(state.level, offer.node)
+    offer.giver, offer.taker = giver, taker
+    offer.bulk = weigh_offer(job, offer.node)
     offer.loss = loss_of(job, offer.node, taker, ties)
     state.flags[offer.node] |= CURRENT * <int>(ties.own + ties.taker > 0.9999 * ties.total)
     return True
@@ -208,13 +243,61 @@ cdef inline float loss_of(Annealer* job, int32_t node, int32_t taker, Ties ties)
     return ties.own - ties.taker - worth_of_distance(state, node) * nearer
 
 
+cdef inline float weigh_offer(Annealer* job, int32_t node) noexcept nogil:
+    """Returns its bulk."""
+    cdef const State* state = job.state
+    cdef double bulk = 0
+    cdef int which
+    for which in range(state.first_bound, state.loads):
+        job.weight[which] = amount_of(state.level, node, which)
+        bulk += job.weight[which] * state.scale[which]
+    job.ticks += state.loads
+    return <float>bulk
+
+
 cdef inline float penalty_of(const Annealer* job, const Offer* offer) noexcept nogil:
-    cdef const Region* giver = &job.state.region[offer.giver]
-    cdef const Region* taker = &job.state.region[offer.taker]
-    return (
-        job.penalty[offer.giver] * (excess_with(giver, -offer.weight) - excess(giver))
-        + job.penalty[offer.taker] * (excess_with(taker, offer.weight) - excess(taker))
-    )
+    cdef const Spring* giver = springs_of(job, offer.giver)
+    cdef const Spring* taker = springs_of(job, offer.taker)
+    cdef float total = 0
+    cdef int which
+    for which in range(job.state.first_bound, job.state.loads):
+        total += cost_of_adding(&giver[which], -job.weight[which])
+        total += cost_of_adding(&taker[which], job.weight[which])
+    return total
+
+
+cdef int found_pieces(Annealer* job) except -1 nogil:
+    """A region that is out may start a new piece, with the best of some nodes from further off."""
+    cdef State* state = job.state
+    cdef Py_ssize_t index
+    cdef const Region* region
+    cdef Offer offer, best
+    cdef float loss, least
+    cdef Ties ties
+    for index in range(1, state.count):
+        region, least = &state.region[index], 0
+        if not miss_of(state, region) or not region.borders:
+            continue
+        for _ in range(tuning.founding_tries):
+            region = &state.region[region.border[random_below(state.scratch, region.borders)].to]
+            offer.node = region.boundary.item[random_below(state.scratch, region.boundary.count)]
+            offer.giver, offer.taker = state.level.label[offer.node], <int32_t>index
+            if offer.giver == index:
+                continue
+            ties = ties_of(state.level, offer.node, offer.taker)
+            offer.loss = ties.own - ties.taker
+            weigh_offer(job, offer.node)
+            loss = offer.loss + penalty_of(job, &offer)
+            if loss < least:
+                best, least = offer, loss
+            job.ticks += TICKS
+        if least < 0:
+            if not state.flags[best.node] & LISTED:
+                add_offer(job, Offer(best.node, 0, 0, 0, 0))
+                state.flags[best.node] |= LISTED
+            weigh_offer(job, best.node)
+            take_offer(job, &best, 0)
+    return 0
 
 
 cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:
@@ -223,11 +306,13 @@ cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:
     cdef const List* branch = &state.scratch.branch
     cdef Py_ssize_t at
     cdef int32_t node
+    cdef int which
     job.ticks += TICKS
     if not find_branch(state, state.scratch, offer.node, tuning.branch_reach):
         return 0
     for at in range(1, branch.count):
-        offer.weight += weight_of(state.level, branch.item[at])
+        for which in range(state.first_bound, state.loads):
+            job.weight[which] += amount_of(state.level, branch.item[at], which)
     if branch.count > 1 and penalty_of(job, offer) > spare:
         return 0
     count_miss(job, offer.giver, -1)
@@ -240,6 +325,8 @@ cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:
         move_node(job, node, offer.taker)
     count_miss(job, offer.giver, 1)
     count_miss(job, offer.taker, 1)
+    follow_region(job, offer.giver)
+    follow_region(job, offer.taker)
     if (job.now.outside - job.best.outside or job.now.cost - job.best.cost) <= 0:
         keep_as_best(job)
     return 0

@@ -85,7 +85,7 @@ cdef int kick(State* state, int32_t index, int boldness) except -1 nogil:
         return 0
     cdef Py_ssize_t start = scratch.journal.count
     cdef const Border* border = &region.border[random_below(scratch, region.borders)]
-    cdef Search search = Search(0, 1 if beyond(region, 1) > 0 else -1, boldness, tuning.horizon, 0)
+    cdef Search search = Search(0, 1 if beyond(&region.load, 1) > 0 else -1, boldness, tuning.horizon, 0)
     cdef int32_t sides[2]
     cdef int turn
     sides[0], sides[1] = border.to, index
@@ -111,13 +111,13 @@ cdef int relieve(State* state, int32_t index, Search* search) except -1 nogil:
     cdef int32_t last
     while (
         chains
-        and beyond(&state.region[index], search.sign) > 0
+        and beyond(&state.region[index].load, search.sign) > 0
         and scratch.visit[index].stamp != search.stamp
         and scratch.work < scratch.deadline
         and find_chain(state, index, search)
     ):
         last, chains = pass_along(state, index, search), chains - 1
-        if search.boldness and beyond(&state.region[index], search.sign) <= 0:
+        if search.boldness and beyond(&state.region[index].load, search.sign) <= 0:
             index = last
     return 0
 
@@ -128,8 +128,8 @@ cdef inline int64_t surplus(const Region* region, const Search* search) noexcept
     That is half way from its bound to its target, until progress stalls.
     """
     if search.boldness:
-        return beyond(region, search.sign)
-    return (beyond(region, search.sign) + search.sign * (region.load - region.target)) // 2
+        return beyond(&region.load, search.sign)
+    return (beyond(&region.load, search.sign) + search.sign * (region.load.amount - region.load.target)) // 2
 
 
 cdef inline bint can_absorb(
@@ -138,7 +138,7 @@ cdef inline bint can_absorb(
     """Whether a chain is worth ending here. A sliver of room is not, until progress stalls."""
     cdef int64_t room = -surplus(region, search)
     return room > 0 and (
-        search.boldness or room >= need or search.sign * (region.load - region.target) < 0
+        search.boldness or room >= need or search.sign * (region.load.amount - region.load.target) < 0
     )
 
 
@@ -216,13 +216,13 @@ cdef int64_t hand_over(
     """
     cdef Scratch* scratch = state.scratch
     cdef Py_ssize_t start = scratch.journal.count
-    cdef int64_t before = state.region[here].load
+    cdef int64_t before = state.region[here].load.amount
     cdef bint is_both_ways = search.boldness > 1 and not is_forced
     cdef Order order = order_for(SEARCHING if is_both_ways else ONE_WAY, here, border.to)
     if search.sign < 0:
         order.region[0], order.region[1] = border.to, here
     order.least = order.aim = wanted
-    order.most = INFINITY if is_forced else max(wanted, -beyond(&state.region[here], -search.sign))
+    order.most = INFINITY if is_forced else max(wanted, -beyond(&state.region[here].load, -search.sign))
     order.reach <<= min(tuning.reach_doublings * search.boldness, 24)
     find_candidates(state, scratch, here, border)
     if search.boldness:
@@ -231,7 +231,7 @@ cdef int64_t hand_over(
     shift_border(state, scratch, &order)
     search.relief -= strain(&state.region[here]) + strain(&state.region[border.to])
     list_moved(state, scratch, start)
-    return search.sign * (before - state.region[here].load)
+    return search.sign * (before - state.region[here].load.amount)
 
 
 cdef void shuffle(Scratch* scratch, List* nodes) noexcept nogil:

@@ -34,7 +34,8 @@ cdef inline int find_branch(
         return False
     truncate(&scratch.branch, 0)
     append(&scratch.branch, node)
-    if level.label[node] != FREE and not (is_plain_cell(level, node) and is_simple(level, node)):
+    cdef bint stays_whole = state.is_connected and level.label[node] != FREE
+    if stays_whole and not (is_plain_cell(level, node) and is_simple(level, node)):
         if not search_sides(state, scratch, node, reach):
             return False
     for at in range(scratch.branch.count):

@@ -159,9 +159,9 @@ cdef int sort_shares(State* state, Peeler* peeler, const List* pool) except -1 n
     cdef int32_t index
     clear(&state.scratch.heap)
     for at in range(pool.count):
-        push(&state.scratch.heap, -state.region[pool.item[at]].low, pool.item[at])
+        push(&state.scratch.heap, -state.region[pool.item[at]].load.low, pool.item[at])
     for at in range(pool.count):
         index = pop(&state.scratch.heap).node
         region = &state.region[index]
-        peeler.share[at] = Share(region.low, region.high, index, UNPEELED)
+        peeler.share[at] = Share(region.load.low, region.load.high, index, UNPEELED)
     return 0

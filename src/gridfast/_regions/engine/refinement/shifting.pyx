@@ -9,7 +9,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t
 
 from gridfast._core.containers cimport List, truncate
-from gridfast._regions.engine.bounds cimport must_pass
+from gridfast._regions.engine.bounds cimport miss_of, must_pass
 from gridfast._regions.engine.cost.distance cimport Lead, guide_in, lead_of, radius_of
 from gridfast._regions.engine.graph.level cimport (
     HUB_DEGREE, Level, Ties, mass_of, neighbours, ties_of, width_of
@@ -23,7 +23,7 @@ from gridfast._regions.engine.refinement.ranking cimport (
     NO_GAIN, RANKS, Buckets, add_to_bucket, best_rank, open_buckets, rank_of_gain, take_from_bucket
 )
 from gridfast._regions.engine.state cimport (
-    FREE, LISTED, MARKED, Cost, Region, Scratch, State, count_work
+    FREE, LISTED, MARKED, Cost, Load, Region, Scratch, State, count_work
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -47,6 +47,7 @@ cdef struct Pass:
     float scale  # of gains, for ranking them
     Lead usual  # along the border, from the first region to the second
     float reluctance  # the cells by which a node must come nearer to a site, to leave home
+    double borne  # the pair's miss at the start, where a search minds several loads; or else -1
     bint is_owing  # whether too little or too much has crossed so far
 
 
@@ -65,14 +66,14 @@ cdef Order order_for(Manner manner, int32_t first, int32_t second) noexcept nogi
 
 cdef Order order_within_bounds(const State* state, int32_t first, int32_t second) noexcept nogil:
     """A search that puts the bounds first, the cost second, and even loads last."""
-    cdef const Region* a = &state.region[first]
-    cdef const Region* b = &state.region[second]
+    cdef const Load* a = &state.region[first].load
+    cdef const Load* b = &state.region[second].load
     cdef Order order = order_for(SEARCHING, first, second)
     order.least, order.most = must_pass(a, b), -must_pass(b, a)
     if order.least > order.most:
         order.least = order.most = order.least if order.least > 0 else order.most
     if not state.cost.migration:
-        order.aim = ((a.load - a.target) - (b.load - b.target)) / 2.0
+        order.aim = ((a.amount - a.target) - (b.amount - b.target)) / 2.0
     return order
 
 
@@ -80,10 +81,11 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
     """Carry out an order, starting from the nodes in `candidates`. Moves join the journal."""
     cdef Pass job
     cdef Py_ssize_t start = scratch.journal.count, keep = start, idle = 0
-    cdef Standing best = standing_of(order), now
     cdef double kept_moved = 0
     cdef int side
     job.state, job.scratch, job.level, job.order = state, scratch, state.level, order
+    job.borne = miss_of_pair(&job) if state.loads > 1 and order.manner == SEARCHING else -1
+    cdef Standing best = standing_of(&job), now
     # Straightening a step takes a whole row of moves that save nothing.
     cdef Py_ssize_t patience = tuning.fm_patience + offer_candidates(&job) // 2
     cdef double deepest = deepest_loss(state)
@@ -93,7 +95,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
             break
         if scratch.journal.count == keep + idle:
             continue
-        now, idle = standing_of(order), scratch.journal.count - keep
+        now, idle = standing_of(&job), scratch.journal.count - keep
         job.is_owing &= order.moved < order.least if order.least > 0 else order.moved > order.most
         if order.manner == SMOOTHING or beats(now, best):
             best, kept_moved, keep, idle = now, order.moved, scratch.journal.count, 0
@@ -111,8 +113,18 @@ cdef inline double deepest_loss(const State* state) noexcept nogil:
     return state.level.outline * (tuning.flat_fm_loss if has_corridors else 1)
 
 
-cdef inline Standing standing_of(const Order* order) noexcept nogil:
+cdef inline double miss_of_pair(const Pass* job) noexcept nogil:
+    cdef const Region* region = job.state.region
+    cdef const int32_t* pair = job.order.region
+    return miss_of(job.state, &region[pair[0]]) + miss_of(job.state, &region[pair[1]])
+
+
+cdef inline Standing standing_of(const Pass* job) noexcept nogil:
+    """Several loads need only get no further out: one border can seldom bring them all in."""
+    cdef const Order* order = job.order
     cdef double miss = max(order.least - order.moved, order.moved - order.most, 0.0)
+    if job.borne >= 0:
+        miss = max(miss_of_pair(job) - job.borne, 0.0)
     return Standing(miss, order.saved, fabs(order.moved - order.aim))
 
 
@@ -308,7 +320,7 @@ cdef inline int may_move(Pass* job, int32_t node) except -1 nogil:
     if order.manner == ONE_WAY:
         return order.moved + mass <= order.most
     # A lobe that hangs by a neck is better handed over whole, and made up for in the next round.
-    cdef double lobe = job.state.cost.lobe * job.state.region[job.level.label[node]].load
+    cdef double lobe = job.state.cost.lobe * job.state.region[job.level.label[node]].load.amount
     return branch.count == 1 or mass <= fabs(order.aim - order.moved) + lobe
 
 

@@ -1,0 +1,126 @@
+"""From what `partition` is asked to keep to for each weight, to the problem that it solves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gridfast._core.errors import GridError
+from gridfast._core.scalars import as_flag, is_sequence
+from gridfast._core.types import Array
+from gridfast._regions.blending import even_blend, limited_blend
+from gridfast._regions.engine.solver import MOST_WEIGHTS
+from gridfast._regions.limits import Given, Limits, as_limits
+from gridfast._regions.problem import Problem
+from gridfast._regions.targets import Goal, Tolerance
+from gridfast._regions.weights import Weighing
+from gridfast._space.domain import Domain
+from gridfast._space.named import naming
+
+TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Aims:
+    """By the names of the weights, of which a plain array's is None."""
+
+    tolerances: dict[Any, Tolerance]
+    limits: dict[Any, Given]
+
+    @classmethod
+    def of(cls, names: list[Any], parts: Any, tolerance: Any, strict: Any, limits: Any) -> "Aims":
+        if len(names) > MOST_WEIGHTS:
+            message = f"at most {MOST_WEIGHTS} weights can be balanced, not {len(names):,}"
+            raise GridError(message, argument="weights")
+        is_strict, shares = as_flag(strict, "strict"), _by_name(tolerance, "tolerance", names)
+        given = {n: each for n, each in _by_name(limits, "limits", names).items() if each is not None}
+        if parts is None and not given:
+            raise TypeError("partition needs parts, or limits from which to choose their count")
+        aims = cls({}, {})
+        for name in names:
+            with naming(name):
+                aims.tolerances[name] = Tolerance.of(shares.get(name, TOLERANCE), is_strict)
+                if name in given:
+                    aims.limits[name] = as_limits(given[name])
+        # One tolerance for all is meant for those that have no limits.
+        idle = [n for n in names if parts is None or n in given]
+        if isinstance(tolerance, Mapping) or len(idle) == len(names):
+            if any(aims.tolerances[name].share != TOLERANCE for name in idle):
+                raise _both_say("tolerance")
+        if given and is_sequence(parts):
+            raise _both_say("shares in parts")
+        return aims
+
+    def problem(
+        self, domain: Domain, arrays: dict[Any, Array], shares: Array | int, room: int
+    ) -> Problem:
+        """With `shares` of 0, the limits choose the count, up to `room`."""
+        is_open = isinstance(shares, int) and not shares
+        weighings, tolerances = self._weighings(domain, arrays, is_open), dict(self.tolerances)
+        limits = {
+            name: Limits.of(self.limits[name], weighing, chooses_count=is_open)
+            for name, weighing in weighings.items()
+            if name in self.limits
+        }
+        if limits and isinstance(shares, int):
+            shares = min(_settled_count(shares, domain, weighings, limits), room)
+            tolerances |= {name: Tolerance(TOLERANCE, True, each) for name, each in limits.items()}
+        several = tuple(
+            Problem(domain, weighing, Goal.of(weighing, shares, tolerances[name]))
+            for name, weighing in weighings.items()
+        )
+        if len(several) == 1:
+            return several[0]
+        return limited_blend(several) if len(limits) == len(several) else even_blend(several, shares)
+
+    def _weighings(
+        self, domain: Domain, arrays: dict[Any, Array], is_open: bool
+    ) -> dict[Any, Weighing]:
+        """Of those that say anything about the parts. One that is 0 everywhere does not."""
+        found = {}
+        for name, array in arrays.items():
+            with naming(name):
+                found[name] = replace(Weighing.on(domain, array), name=name)
+        found = {name: each for name, each in found.items() if name in self.limits or not is_open}
+        blank = [name for name, each in found.items() if each.is_blank]
+        for name in blank:
+            if name in self.limits and (self.limits[name][0] or len(blank) == len(found)):
+                with naming(name):
+                    raise GridError("every weight is 0, so limits mean nothing", argument="weights")
+        return {n: each for n, each in found.items() if n not in blank} or {blank[0]: found[blank[0]]}
+
+
+def _by_name(value: Any, argument: str, names: list[Any]) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        return dict.fromkeys(names, value)
+    for name in value:
+        if name is None or name not in names:
+            known = f"has only {', '.join(map(repr, names))}"
+            raise GridError(
+                f"{argument} names {name!r}, but weights "
+                + ("is one array, with no names" if names == [None] else known),
+                argument=argument,
+            )
+    return value
+
+
+def _both_say(other: str) -> GridError:
+    message = f"limits and {other} both say what a part may weigh; give one of them"
+    return GridError(message, argument="limits")
+
+
+def _settled_count(
+    count: int, domain: Domain, weighings: dict[Any, Weighing], limits: dict[Any, Limits]
+) -> int:
+    """The count, or for 0 the one to aim for: what the caps need, or else what the floors allow."""
+
+    def settled(name: Any, count: int) -> int:
+        with naming(name):
+            return limits[name].settle_count(count, domain, weighings[name])
+
+    counts = {name: settled(name, count) for name in limits}
+    needed = [counts[name] for name, each in limits.items() if each.has_cap]
+    count = max(needed) if needed else min(counts.values())
+    for name in limits:
+        if counts[name] != count:
+            settled(name, count)
+    return count

@@ -1,0 +1,73 @@
+"""The door for several weights: a mapping of names to arrays, or a data frame's columns."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfast._core import frames
+from gridfast._core.errors import GridError
+from gridfast._core.types import Array, Mask
+from gridfast._space.rasters import admit_weights
+from gridfast._space.space import Space
+
+Weights: TypeAlias = ArrayLike | Mapping[Any, ArrayLike]
+
+
+def named_weights(weights: Any, space: Any) -> dict[Any, Any] | None:
+    """None for one weight. Only where cells have one axis is a frame not a raster."""
+    named = dict(weights) if isinstance(weights, Mapping) else None
+    if named is None and isinstance(space, Space) and len(space.shape) == 1:
+        named = frames.all_columns(weights, "weights")
+    if named is not None and not named:
+        raise GridError("weights is empty; give a name and an array for each", argument="weights")
+    return named
+
+
+def refuse_several(weights: Any, space: Any, job: str) -> None:
+    if named_weights(weights, space) is not None:
+        raise TypeError(
+            f"{job} takes one weight, as an array; only partition and measure take several"
+        )
+
+
+@contextmanager
+def naming(name: Any) -> Iterator[None]:
+    """Say in any error which weight it is about, unless the name is None."""
+    try:
+        yield
+    except (GridError, TypeError) as error:
+        if name is not None:
+            own, message = f"weights[{name!r}]", str(error)
+            is_first = message.startswith("weights")
+            error.args = (own + message[len("weights") :] if is_first else f"{own}: {message}",)
+            if isinstance(error, GridError) and error.argument == "weights":
+                error.argument = own
+        raise
+
+
+def admit_named(
+    named: dict[Any, Any], mask: ArrayLike | None, cells: Mask | None
+) -> tuple[dict[Any, Array], Mask]:
+    """As `admit_weights`. A cell that is NaN or masked in any of them is outside."""
+    (first_name, first), arrays, masks = next(iter(named.items())), {}, []
+    for name, given in named.items():
+        if name is None:
+            raise TypeError("weights has None for a name")
+        with naming(name):
+            given = frames.aligned(given, "weights", first, f"weights[{first_name!r}]")
+            arrays[name], inside = admit_weights(given, None, cells)
+            if masks and inside.shape != masks[0].shape:
+                raise GridError(
+                    f"weights has the shape {inside.shape}, but weights[{first_name!r}] has the "
+                    f"shape {masks[0].shape}",
+                    argument="weights",
+                )
+        masks.append(inside)
+    if mask is not None:
+        masks.append(admit_weights(first, mask, cells)[1])
+    if not (inside := np.logical_and.reduce(masks)).any():
+        raise GridError("every cell is masked out, or NaN in some weight", argument="weights")
+    return arrays, inside
