@@ -1,6 +1,7 @@
 """Describe labels on any space: each region's size, weight and pieces, and the boundary."""
 
 import sys
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,7 @@ from gridfast._inspect.labels import (
 )
 from gridfast._inspect.measurement import Measurement, Snapshot
 from gridfast._space.labels import negative_label
+from gridfast._space.named import Weights, named_weights, naming
 from gridfast._space.rasters import NO_BRIDGES, Bridges, Wrap, cell_form
 from gridfast._space.space import Space, as_space
 
@@ -29,7 +31,7 @@ _LARGEST_COORDINATE = 2.0**31
 
 def measure(
     labels: ArrayLike,
-    weights: ArrayLike | None = None,
+    weights: Weights | None = None,
     *,
     wrap: Wrap = False,
     bridges: Bridges = None,
@@ -41,8 +43,9 @@ def measure(
     ----------
     labels : array_like, 2-D or 3-D, or of the shape of `space`
         Integers up to 2^31 - 1. Cells that are masked, 0 or -1 belong to no region.
-    weights : array_like, optional
-        Non-negative booleans, integers or floats. Cells of no region may hold anything.
+    weights : array_like, or a mapping of names to arrays, optional
+        Non-negative booleans, integers or floats. Cells of no region may hold anything. On a space
+        that is not a grid, a data frame's columns are such a mapping.
     wrap : bool, or one bool for each axis
         Whether the two ends of an axis touch. One flag alone is for the last axis.
     bridges : array_like of shape (m, 2, ndim), or "auto", optional
@@ -83,18 +86,23 @@ def measure(
         names = kernel.rank_runs(starts, slots, parents)
         largest = len(names)
     (present, cells, sums, pieces), spread = _count(starts, slots, parents, largest)
-    values = moments = None
-    if weights is not None:
-        values = _weights_of_regions(
-            frames.aligned(weights, "weights", labels, "labels"),
-            grid,
-            None if slots.all() else grid <= 0,
-        )
+
+    def weighed(given: ArrayLike) -> tuple[Array, Array, Array]:
+        given = frames.aligned(given, "weights", labels, "labels")
+        values = _weights_of_regions(given, grid, None if slots.all() else grid <= 0)
         sums, moments = _weigh(starts, slots, as_volume(values), largest)
-        sums = sums[1:] if len(present) == largest else sums[present]
-        spread = (sums.min(), sums.max(), sums.sum()) if len(sums) else spread
-    lightest, heaviest, total = spread
-    mean = total / max(len(sums), 1)
+        return values, moments, sums[1:] if len(present) == largest else sums[present]
+
+    values = moments = None
+    several, imbalance = named_weights(weights, space), _imbalance(*spread, len(sums))
+    if several is not None:
+        for name, given in several.items():
+            with naming(name):
+                several[name] = weighed(given)[2]
+        imbalance = max(map(_imbalance_of, several.values()))
+    elif weights is not None:
+        values, moments, sums = weighed(cast(ArrayLike, weights))
+        imbalance = _imbalance_of(sums)
     boundary, (seams, ends, areas, lengths) = _boundary(volume, contacts, cut)
     runs = Snapshot(grid.shape, seams, ends, starts, slots, largest, moments, areas, lengths)
     if (lattice := lattice_in(space)) is not None:
@@ -105,12 +113,21 @@ def measure(
     return Measurement(
         labels=present if names is None else names,
         cells=cells,
-        weights=sums,
+        weights=several or sums,
         pieces=pieces,
         boundary=boundary,
-        imbalance=float(max(heaviest - mean, mean - lightest) / mean) if mean else 0.0,
+        imbalance=imbalance,
         _runs=tuple(runs),
     )
+
+
+def _imbalance(lightest: float, heaviest: float, total: float, count: int) -> float:
+    mean = total / max(count, 1)
+    return float(max(heaviest - mean, mean - lightest) / mean) if mean else 0.0
+
+
+def _imbalance_of(sums: Array) -> float:
+    return _imbalance(sums.min(), sums.max(), sums.sum(), len(sums)) if len(sums) else 0.0
 
 
 def first_cells_of_pieces(cells: Mask) -> Grid:

@@ -65,8 +65,8 @@ class Measurement:
         The k labels that occur, ascending. The arrays down to `centres` have a row for each.
     cells : ndarray
         The cells in each region.
-    weights : ndarray
-        The weight of each region: its cells, if no weights were given.
+    weights : ndarray, or a dict of them
+        The weight of each region: its cells, if no weights were given. Several come by name.
     pieces : ndarray
         The connected pieces of each region: 1 for a connected one.
     ghosts : ndarray
@@ -77,8 +77,9 @@ class Measurement:
         Each region's bounding box, as the bounds of slices. It never wraps round a seam. Only
         a grid has boxes.
     centres : ndarray, shape (k, ndim)
-        Each region's centre of weight, not wrapped. In a region of no weight, cells count equally.
-        On a grid it is an index, times any `spacing`; on other spaces, a mean of their `points`.
+        Each region's centre of weight, not wrapped. Cells count equally in a region of no weight,
+        and with several weights. On a grid it is an index, times any `spacing`; on other spaces,
+        a mean of their `points`.
     neighbours : ndarray, shape (pairs, 3)
         A row (a, b, length) for each two labels a < b that touch, sorted. Floats if
         `boundary` is one.
@@ -87,13 +88,14 @@ class Measurement:
         whose edges are not all of length 1, the sum of those edges' lengths, as a float.
     imbalance : float
         How far the furthest region's weight is from the mean, above or below, over that mean.
+        Of several weights, the worst.
     """
 
     __module__ = "gridfast"
 
     labels: Grid
     cells: Array
-    weights: Array
+    weights: Any  # so that callers with one weight need not tell a type checker which it is
     pieces: Array
     boundary: float
     imbalance: float
@@ -195,16 +197,16 @@ def summary(found: Measurement, *, islets: bool = False) -> str:
         state += f" apart from {attached} attached to {len(in_pieces):,} of them"
     elif len(in_pieces):
         state = f"{len(in_pieces):,} not connected"
+    named = found.weights if isinstance(found.weights, dict) else {"weight": found.weights}
     shown = np.arange(min(count, _ROWS_SHOWN))
     if count > _ROWS_SHOWN:
         # The regions that a reader would look for: those in pieces, then the extremes.
-        shown = np.union1d(in_pieces[:10], _extremes(found.weights))
-    style = ",.6g" if found.weights.dtype.kind == "f" else ","
+        shown = np.union1d(in_pieces[:10], np.concatenate([*map(_extremes, named.values())]))
     rows = [
         [
             str(found.labels[i]),
             f"{found.cells[i]:,}",
-            f"{found.weights[i]:{style}}",
+            *(f"{each[i]:{',.6g' if each.dtype.kind == 'f' else ','}}" for each in named.values()),
             f"{column[i]:,}",
         ]
         for i in shown
@@ -212,7 +214,7 @@ def summary(found: Measurement, *, islets: bool = False) -> str:
     lines = [
         f"{counted(count, 'region')}, {state}; "
         f"boundary {found.boundary:,.10g}; imbalance {found.imbalance:.2%}",
-        tabulated(["region", "cells", "weight", heading], rows),
+        tabulated(["region", "cells", *map(str, named), heading], rows),
     ]
     if len(shown) < count:
         lines.append(f"and {count - len(shown):,} more, of weights between these")

@@ -21,6 +21,7 @@ from gridfast._regions.targets import Tolerance
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
 from gridfast._space.grid_domain import GridDomain
+from gridfast._space.named import refuse_several
 from gridfast._space.rasters import Bridges, Wrap
 from gridfast._space.space import Space
 from gridfast._space.where import Where
@@ -117,6 +118,7 @@ def grow(
     rough, leeway = Roughness.of(roughness, rng), Tolerance.of(tolerance, strict)
     if sizes is not None and shares is not None:
         raise GridError("sizes and shares both say how large the regions are; give one of them")
+    refuse_several(weights, space, "grow")
     first = (space, "space") if hasattr(space, "dims") else (weights, "weights")
     where = Where.of(
         space if isinstance(space, Space) else None, wrap, bridges, units, within, *first

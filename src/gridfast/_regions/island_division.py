@@ -15,6 +15,7 @@ from gridfast._regions.limits import Limits
 from gridfast._regions.pools import Pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
+from gridfast._regions.round_pieces import with_round_pieces
 from gridfast._regions.strict_division import divide_strictly
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import level_of
@@ -58,7 +59,9 @@ def best_division(
     problem: Problem, islands: Islands | None, rounding: Roughness | None, effort: Effort
 ) -> Attempt:
     """Parts afresh, in a space that is connected or has these islands."""
-    tamed = problem.tamed()
+    tamed, of_pieces = problem.tamed(), None
+    if not problem.is_connected:
+        rounding, of_pieces = None, rounding
     if islands is None:
         landed, counts = None, np.array([len(tamed.goal.targets)])
         land, parts = _divide_land(tamed, rounding, problem.domain.inside, counts, tamed.goal)
@@ -66,6 +69,8 @@ def best_division(
         landed = _split_or_attached(islands, tamed, rounding)
         land, parts = landed.problem, landed.parts
     found = [effort.spend_on(land, parts.copied(), rounding), parts] if effort.seconds else [parts]
+    if of_pieces is not None:
+        found = [with_round_pieces(land, each, of_pieces) for each in found]
     is_strained = [bool(each.miss and problem.several and problem.is_connected) for each in found]
     found = [problem.judged(landed.with_islets(each) if landed else each, tamed) for each in found]
     if all(is_strained):

@@ -70,6 +70,12 @@ class Problem:
             solver.count_distance(not self.domain.has_bridges, *noise)
         return solver
 
+    def shifted(self, labels: Grid, noise: Noise | None) -> Attempt:
+        """Brought within the bounds, in place and with little moved."""
+        solver = self.mended(labels, noise)
+        solver.shift(labels.ravel().copy(), np.inf)
+        return self.outcome(solver, labels)
+
     def boundary(self, labels: Grid) -> float:
         solver = replace(self.blend, is_connected=False).mended(labels, None)
         return math.fsum(length for length, _ in solver.borders(0).values())

@@ -24,6 +24,7 @@ from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
 from gridfast._space.labels import as_labels, negative_label
 from gridfast._space.numbering import adopt_labels
+from gridfast._space.named import refuse_several
 from gridfast._space.rasters import Bridges, Wrap, admit_weights
 from gridfast._space.space import Space
 from gridfast._space.where import Where
@@ -113,6 +114,7 @@ def rebalance(
     array([[1, 1, 1, 2, 2, 2, 2, 2]], dtype=int32)
     """
     leeway = Tolerance.of(tolerance, strict)
+    refuse_several(weights, space, "rebalance")
     first = (labels, "labels") if weights is None else (weights, "weights")
     where = Where.of(space, wrap, bridges, units, within, *first)
     shape = None if space is None else space.shape

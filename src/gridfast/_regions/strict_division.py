@@ -62,7 +62,7 @@ def _divided_by_blend(
         best = problem.rated(_first(problem.blend, rounding, start, counts))
     if best.miss:
         problem, best = _reblended(problem, best)
-        shifted = _shifted(problem, best.labels.copy(), rounding)
+        shifted = problem.shifted(best.labels.copy(), noise_for(problem, rounding))
         best = min(best, shifted, key=lambda each: each.miss)
     return problem, _brought_within(problem, best, rounding)
 
@@ -74,12 +74,6 @@ def _reblended(problem: Problem, attempt: Attempt) -> tuple[Problem, Attempt]:
     blend = limited_blend(problem.several, attempt.labels).weighing
     loads = blend.loads(attempt.labels, len(attempt.loads))
     return replace(problem, weighing=blend), attempt._replace(loads=loads)
-
-
-def _shifted(problem: Problem, labels: Grid, rounding: Roughness | None) -> Attempt:
-    solver = problem.mended(labels, noise_for(problem, rounding))
-    solver.shift(labels.ravel().copy(), np.inf)
-    return problem.outcome(solver, labels)
 
 
 def _brought_within(
@@ -119,7 +113,7 @@ def _with_best_count(
             return tried
         change = _divided if limits.has_cap else _dissolved
         problem, labels, homes = change(problem, last, homes, steps)
-        last = _shifted(problem.blend, labels, rounding)
+        last = problem.blend.shifted(labels, noise_for(problem, rounding))
 
 
 def _giving_way(limits: Limits, attempt: Attempt, homes: Array, pace: float) -> Array:

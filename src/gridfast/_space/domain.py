@@ -87,6 +87,12 @@ class Domain(ABC):
         kept: Grid = links[np.diff(districts[order]) == 0]
         return kept
 
+    def pieces_of(self, labels: Grid) -> Components | None:
+        """The connected pieces of some regions. None if there is only one."""
+        other = copy.copy(self)
+        other.districts = Districts(labels, np.arange(1, labels.max() + 1))
+        return other.within(self.inside).components
+
     def joined(self) -> Self:
         """With crossings, so that each district is in one piece."""
         return self.within(self.inside, crossings) if len(crossings := self.crossings()) else self

@@ -158,7 +158,7 @@ cdef int anneal_level(Job* job, bint may_stay) except -1 nogil:
             return 0
         for index in range(1, state.count):
             work += tuning.work_per_region * (state.region[index].parts > 0)
-            work += <int64_t>((tuning.x5 if state.cost.distance else tuning.x3) * state.region[index].boundary.count)
+            work += tuning.work_per_contact * state.region[index].boundary.count
     anneal(state, work, job.start.heat or tuning.heat, may_stay)
     return end_stage(job, "annealing", True)
 

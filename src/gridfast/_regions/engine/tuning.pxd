@@ -27,9 +27,8 @@ cdef struct Tuning:
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work
     int kicks, repairs, horizon, recombining_work, pool_work, descents_per_pool, trees_per_peel
     double coarse_slack, progress
-    double cold, heat, stiffness, stiffness_in_pieces, stiffening, adaptation, fine, overtime
-    int work_per_region, founding_tries
-    double x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, y0, y1, y2, y3, y4, y5, y6, y7, y8, y9, z0, z1, z2, z3, z4, z5, z6, z7, z8, z9
+    double cold, heat, stiffness, stiffness_in_pieces, stiffening, fine, overtime
+    int work_per_region, work_per_contact, founding_tries
     int near_anchor_search, longest_anchor_search
 
 

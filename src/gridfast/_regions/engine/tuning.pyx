@@ -126,18 +126,15 @@ tuning = dict(
     # Annealing. Heats are in usual losses, and so are the costs of a node too many.
     heat=0.09,  # the first, where no search chooses it
     cold=0.015,  # the last
-    stiffness=0.02,  # of the springs at first
-    stiffness_in_pieces=0.004,  # less, so that a piece that is not worth its boundary can go
-    stiffening=1.5,  # by which its fourth root grows
-    adaptation=0.8,  # the share of the way to its force that a multiplier goes after a sweep
+    stiffness=0.03,  # of the springs at first
+    stiffness_in_pieces=0.002,  # less, so that a piece that is not worth its boundary can go
+    stiffening=1.2,  # by which its fourth root grows
     fine=8.0,  # in comparing two states that have as many regions out
     work_per_region=1500,  # on each level, for several loads
-    overtime=2.0,  # times the work, at most, while those are still out on the finest level
+    work_per_contact=10,  # and for each node on a boundary
+    overtime=3.0,  # times the work, at most, while those are still out on the finest level
     founding_tries=8,  # nodes looked at for a region's new piece, after a sweep
 
-    x0=1, x1=1, x2=0, x3=3, x4=0.09, x5=10, x6=1, x7=8, x8=0, x9=0,
-    y0=0, y1=1, y2=0, y3=1, y4=1, y5=0, y6=0, y7=1500, y8=0, y9=0,
-    z0=0.002, z1=1.5, z2=0.25, z3=1, z4=0.8, z5=0, z6=2, z7=1, z8=0, z9=0,
     # Islets
     near_anchor_search=8,  # full cells passed in search of the nearest room
     longest_anchor_search=256,  # and in search of any, since a small island may have none

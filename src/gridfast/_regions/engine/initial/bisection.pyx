@@ -262,7 +262,7 @@ cdef inline Heap* next_to_flood(
     cdef Heap* dry = bisector.dry
     cdef Heap* best = dry
     cdef Heap* lagging = NULL
-    cdef double lag, most = tuning.y0
+    cdef double lag, most = 0
     cdef int kind
     for kind in range(1, state.loads):
         if not dry[kind].count:

@@ -82,8 +82,8 @@ cdef bint suits_planes(
 
 
 cdef inline double top_nodes(const State* state) noexcept nogil:
-    """A graph's clusters end at its necks, so few will do, and more levels then refine the cut."""
-    return 2 * tuning.nodes_per_region if state.levels[0].lattice == NULL else tuning.top_nodes
+    """With few, more levels refine the cut. A graph's end at its necks, and annealing frees any."""
+    return tuning.top_nodes if has_planes(state) else 2 * tuning.nodes_per_region
 
 
 cdef double nodes_for_sweeps(const State* state, Py_ssize_t parts) noexcept nogil:

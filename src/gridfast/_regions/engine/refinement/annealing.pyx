@@ -51,11 +51,16 @@ cdef struct Standing:
     double cost  # with a fine for those, and less a constant
 
 
+cdef struct Stress:
+    double miss
+    float pull  # the most that its springs give for a unit of bulk
+
+
 cdef struct Annealer:
     State* state
     Offers offers, next_offers
     Spring* spring  # for each region and load
-    float* pull  # for each region: the most that its springs give for a unit of bulk
+    Stress* stress  # for each region
     int64_t weight[MOST_LOADS]  # of the offer in hand
     double usual_loss  # of a node that leaves a region from well inside it
     double fine  # on each unit of weight beyond the bounds, in comparing states
@@ -97,7 +102,7 @@ cdef Annealer* open_annealer(State* state) except NULL nogil:
     cdef int which
     hold(&state.arena, &job.offers.item)
     hold(&state.arena, &job.next_offers.item)
-    job.state, job.pull = state, <float*>take(&state.arena, state.count, sizeof(float))
+    job.state, job.stress = state, <Stress*>take(&state.arena, state.count, sizeof(Stress))
     job.spring = <Spring*>take(&state.arena, state.count * state.loads, sizeof(Spring))
     update_borders(state)
     for index in range(1, state.count):
@@ -113,10 +118,9 @@ cdef Annealer* open_annealer(State* state) except NULL nogil:
         for which in range(state.first_bound, state.loads):
             open_spring(
                 &springs_of(job, index)[which], load_of(region, which),
-                max(region.grain if tuning.z7 == 0 else grain, 1) / state.scale[which], stiffness_at(job, 0),
+                max(region.grain, 1) / state.scale[which], stiffness_at(job, 0),
             )
         follow_region(job, index)
-        count_miss(job, index, 1)
     job.best, state.scratch.journal.count = job.now, 0
     return job
 
@@ -143,22 +147,20 @@ cdef inline Spring* springs_of(const Annealer* job, Py_ssize_t index) noexcept n
     return job.spring + index * job.state.loads
 
 
-cdef inline void count_miss(Annealer* job, Py_ssize_t index, int sign) noexcept nogil:
-    cdef double miss = miss_of(job.state, &job.state.region[index])
-    job.now.outside += sign * <int>(miss > 0)
-    job.now.cost += sign * job.fine * miss
-
-
 cdef inline void follow_region(Annealer* job, Py_ssize_t index) noexcept nogil:
     cdef const State* state = job.state
     cdef Spring* spring
+    cdef Stress* stress = &job.stress[index]
+    cdef double miss = miss_of(state, &state.region[index])
     cdef float pull = 0
     cdef int which
     for which in range(state.first_bound, state.loads):
         spring = &springs_of(job, index)[which]
         follow_load(spring, load_of(&state.region[index], which))
-        pull = max(pull, <float>(pull_of(spring) / state.scale[which]))
-    job.pull[index] = pull
+        pull = max(pull, pull_of(spring))
+    job.now.outside += <int>(miss > 0) - <int>(stress.miss > 0)
+    job.now.cost += job.fine * (miss - stress.miss)
+    stress[0] = Stress(miss, pull / max(state.region[index].grain, 1))
 
 
 cdef inline float stiffness_at(const Annealer* job, double progress) noexcept nogil:
@@ -193,7 +195,7 @@ cdef int sweep(Annealer* job) except -1 nogil:
         if state.flags[offer.node] & CURRENT or renew(job, &offer):
             add_offer(job, offer)
             spare = job.temperature * random_loss(state.scratch) - offer.loss
-            if spare + (job.pull[offer.giver] + job.pull[offer.taker]) * offer.bulk >= 0:
+            if spare + (job.stress[offer.giver].pull + job.stress[offer.taker].pull) * offer.bulk >= 0:
                 weigh_offer(job, offer.node)
                 if penalty_of(job, &offer) <= spare:
                     take_offer(job, &offer, spare)
@@ -315,16 +317,12 @@ cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:
             job.weight[which] += amount_of(state.level, branch.item[at], which)
     if branch.count > 1 and penalty_of(job, offer) > spare:
         return 0
-    count_miss(job, offer.giver, -1)
-    count_miss(job, offer.taker, -1)
     for at in range(branch.count):
         node = branch.item[at]
         if at:
             offer.loss = loss_of(job, node, offer.taker, ties_of(state.level, node, offer.taker))
         job.now.cost += offer.loss
         move_node(job, node, offer.taker)
-    count_miss(job, offer.giver, 1)
-    count_miss(job, offer.taker, 1)
     follow_region(job, offer.giver)
     follow_region(job, offer.taker)
     if (job.now.outside - job.best.outside or job.now.cost - job.best.cost) <= 0:

@@ -9,7 +9,6 @@ from libc.stdint cimport int64_t
 
 from gridfast._regions.engine.bounds cimport beyond
 from gridfast._regions.engine.state cimport Load
-from gridfast._regions.engine.tuning cimport tuning
 
 
 cdef struct Spring:
@@ -25,7 +24,7 @@ cdef inline void open_spring(
     Spring* spring, const Load* load, double node, float stiffness
 ) noexcept nogil:
     spring.per_weight, spring.stiffness, spring.shift = 1 / node, stiffness, 0
-    spring.margin = <float>min((load.high - load.low) / node * tuning.z2, tuning.z3)
+    spring.margin = <float>min((load.high - load.low) / node / 4, 1.0)
     follow_load(spring, load)
 
 
@@ -39,8 +38,8 @@ cdef inline float stretch_with(const Spring* spring, float nodes) noexcept nogil
 
 
 cdef inline float pull_of(const Spring* spring) noexcept nogil:
-    """No move gains more than this for each unit of weight."""
-    return <float>(2 * spring.stiffness * stretch_with(spring, 0) * spring.per_weight)
+    """No move gains more than this for each usual node."""
+    return 2 * spring.stiffness * stretch_with(spring, 0)
 
 
 cdef inline float cost_of_adding(const Spring* spring, int64_t weight) noexcept nogil:
@@ -50,7 +49,6 @@ cdef inline float cost_of_adding(const Spring* spring, int64_t weight) noexcept 
 
 
 cdef inline void tighten(Spring* spring, float stiffness) noexcept nogil:
-    """The multiplier moves towards the force that the spring now bears."""
+    """The multiplier takes over the force that the spring now bears."""
     cdef float stretch = max(spring.above, <float>0) - max(spring.below, <float>0)
-    spring.shift += <float>tuning.adaptation * (stretch - spring.shift)
-    spring.shift, spring.stiffness = spring.shift * spring.stiffness / stiffness, stiffness
+    spring.shift, spring.stiffness = stretch * spring.stiffness / stiffness, stiffness
