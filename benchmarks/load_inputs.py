@@ -35,7 +35,9 @@ def ocean(sea: Mask, rng: np.random.Generator) -> Loaded:
         "ice": polar > 0.7,
         "plankton": 20 * hills(0.7),
     }
-    return Loaded(Space.grid(sea), {name: (each * sea).astype(int) for name, each in weights.items()})
+    return Loaded(
+        Space.grid(sea), {name: (each * sea).astype(int) for name, each in weights.items()}
+    )
 
 
 def _patches(space: Space, count: int, rng: np.random.Generator, noise: float = 0) -> Array:

@@ -83,7 +83,9 @@ def gpmetis(path: Path, parts: int, *flags: str) -> tuple[Array, float]:
     """The program's blocks, and the seconds that it says it took without reading or writing."""
     command = ["gpmetis", *flags, path, str(parts)]
     said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return np.loadtxt(f"{path}.part.{parts}", int), float(re.findall(r"Partitioning:\s*(\S+)", said)[0])
+    return np.loadtxt(f"{path}.part.{parts}", int), float(
+        re.findall(r"Partitioning:\s*(\S+)", said)[0]
+    )
 
 
 def scotch(graph: CellGraph, tolerance: float) -> Partitioner:

@@ -37,6 +37,8 @@ def draw_case(number):
 
 
 def _literal(value):
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{name!r}: {_literal(each)}' for name, each in value.items())}}}"
     if isinstance(value, Space):
         given = value._given
         if len(value.shape) == 1:

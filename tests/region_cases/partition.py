@@ -6,7 +6,7 @@ import re
 import numpy as np
 from region_checks import boundary
 
-from region_cases import amounts, spaces
+from region_cases import amounts, several, spaces
 from region_cases.balance import NUMBER, ROUNDING, Balance, count_of, held_weights, number_in
 from region_cases.drawing import OMITTED, one_of, pick
 from region_cases.ground import Ground, has_regions, inside_of
@@ -24,7 +24,13 @@ def draw_limits(rng, draft):
     """Mostly such that a few counts near the drawn one could keep to them."""
     if rng.random() < 0.75 or np.ndim(draft.count):
         return OMITTED
-    mean = float(held_weights(draft.weights, draft.inside).sum()) / draft.count
+    if isinstance(draft.weights, dict):
+        return several.for_some(rng, draft.weights, lambda n: _limits(rng, draft, draft.weights[n]))
+    return _limits(rng, draft, draft.weights)
+
+
+def _limits(rng, draft, weights):
+    mean = float(held_weights(weights, draft.inside).sum()) / draft.count
     low, high = (mean * (1 + sign * pick(rng, 0, 0.02, 0.2, 0.5)) for sign in (-1, 1))
     return pick(rng, (low, high), (low, None), (None, high), (0, math.ceil(high)))
 
@@ -34,7 +40,11 @@ def draw_given_parts(rng, draft):
 
 
 def draw_tolerance(rng, draft):
-    return amounts.draw_tolerance(rng, draft) if draft.limits is None else OMITTED
+    if draft.limits is not None:
+        return OMITTED
+    if isinstance(draft.weights, dict) and rng.random() < 0.5:
+        return several.for_some(rng, draft.weights, lambda _: pick(rng, 0, 0.001, 0.05, 0.3, 1))
+    return amounts.draw_tolerance(rng, draft)
 
 
 DRAWS = {
@@ -42,7 +52,8 @@ DRAWS = {
     "_hiding": spaces.draw_hiding,
     **spaces.WHERE,
     "space": spaces.the_drawn_space,
-    "weights": amounts.draw_weights,
+    "_one_weight": amounts.draw_weights,
+    "weights": several.draw_weights,
     "_count": draw_parts,
     "limits": draw_limits,
     "parts": draw_given_parts,
@@ -50,6 +61,7 @@ DRAWS = {
     "tolerance": draw_tolerance,
     "strict": amounts.draw_strict,
     "effort": one_of(*[OMITTED] * 4, 0, 1e-9, 0.005, 0.02),
+    "connected": one_of(OMITTED, OMITTED, OMITTED, True, False, False),
     "islands": one_of(OMITTED, "error", "drop", "attach", "attach", "split", "split", "split"),
     "style": one_of(OMITTED, "short", "round"),
     "roughness": amounts.draw_roughness,
@@ -59,17 +71,19 @@ DRAWS = {
 
 
 def ground_of(call):
-    return Ground(inside_of(call.weights, call.mask), call)
+    every = call.weights.values() if isinstance(call.weights, dict) else [call.weights]
+    return Ground(np.all([inside_of(each, call.mask) for each in every], axis=0), call)
 
 
 def refusal(call, ground):
     districts = ground.each_district()
     lands = districts
-    if call.islands != "split":
+    is_joined = call.islands == "error" and not call.connected
+    if call.islands != "split" and not is_joined:
         lands = [ground.largest_pieces(each)[0] for each in districts]
-    if call.islands == "error" and ground.pieces.max() > len(districts):
+    if call.islands == "error" and not is_joined and ground.pieces.max() > len(districts):
         return True
-    if call.limits is not None and _may_rule_out(call, ground):
+    if call.limits is not None and (isinstance(call.weights, dict) or _may_rule_out(call, ground)):
         return None
     count = len(districts) if call.parts is None else count_of(call.parts)
     is_refused = not len(districts) <= count <= (sum(lands) * ground.nodes).sum()
@@ -108,11 +122,19 @@ def equivalents(call):
 
 
 def check(call, ground, labels, messages):
+    is_several = isinstance(call.weights, dict)
+    if is_several:
+        several.check_balance(call, ground, labels, messages)
     call.parts = labels.max() if call.parts is None else call.parts
     _check_connection(call, ground, labels)
+    if not is_several:
+        _check_one_weight(call, ground, labels, messages)
+
+
+def _check_one_weight(call, ground, labels, messages):
     balance = Balance.of_parts(labels, call, ground, call.parts)
     balance.assert_told(messages)
-    if messages and len(np.unique(ground.pieces[labels > 0])) > 1:
+    if messages and call.connected and len(np.unique(ground.pieces[labels > 0])) > 1:
         check_island_named(call, ground, labels, balance, messages[0])
     if call.effort:
         _check_effort(call, ground, labels, balance)
@@ -157,6 +179,8 @@ def check_island_named(call, ground, labels, balance, message):
 
 def _check_connection(call, ground, labels):
     if call.islands != "drop":
+        assert np.array_equal(labels > 0, ground.inside), "the labels do not cover just the space"
+    if call.islands != "drop" and call.connected:
         ground.assert_split(labels, count_of(call.parts))
     before = 0
     for district in ground.each_district():
@@ -166,7 +190,8 @@ def _check_connection(call, ground, labels):
             lands = [land for land in lands if np.array_equal(own > 0, land)]
             assert lands, "the labels do not cover just the largest piece"
         on_land = (ground.are_connected(own * land, own.max()) for land in lands)
-        assert call.islands == "split" or any(on_land), "a part is not one piece of the largest"
+        is_free = call.islands == "split" or not call.connected
+        assert is_free or any(on_land), "a part is not one piece of the largest"
         before += own.max()
     assert before == count_of(call.parts), "there are too few parts"
 

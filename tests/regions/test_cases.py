@@ -43,5 +43,9 @@ def test_a_number_repeats_its_case_and_prints_as_the_call(cases):
             parts = np.ma.getdata, np.ma.getmaskarray
             if isinstance(value, gridfast.Space):
                 parts = map(attrgetter, ["edges", "lengths", "points"])
+            if isinstance(value, dict):
+                parts = (
+                    [repr] if name != "weights" else [lambda each: np.ma.stack([*each.values()])]
+                )
             for part in parts:
                 np.testing.assert_array_equal(part(pasted[name]), part(value), strict=True)

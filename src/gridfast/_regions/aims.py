@@ -1,7 +1,7 @@
 """From what `partition` is asked to keep to for each weight, to the problem that it solves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from gridfast._core.errors import GridError
@@ -32,7 +32,8 @@ class Aims:
             message = f"at most {MOST_WEIGHTS} weights can be balanced, not {len(names):,}"
             raise GridError(message, argument="weights")
         is_strict, shares = as_flag(strict, "strict"), _by_name(tolerance, "tolerance", names)
-        given = {n: each for n, each in _by_name(limits, "limits", names).items() if each is not None}
+        pairs = _by_name(limits, "limits", names)
+        given = {name: pair for name, pair in pairs.items() if pair is not None}
         if parts is None and not given:
             raise TypeError("partition needs parts, or limits from which to choose their count")
         aims = cls({}, {})
@@ -41,17 +42,22 @@ class Aims:
                 aims.tolerances[name] = Tolerance.of(shares.get(name, TOLERANCE), is_strict)
                 if name in given:
                     aims.limits[name] = as_limits(given[name])
-        # One tolerance for all is meant for those that have no limits.
-        idle = [n for n in names if parts is None or n in given]
-        if isinstance(tolerance, Mapping) or len(idle) == len(names):
-            if any(aims.tolerances[name].share != TOLERANCE for name in idle):
-                raise _both_say("tolerance")
+        idle = [name for name in names if parts is None or name in given]
+        if len(idle) < len(names) and not isinstance(tolerance, Mapping):
+            idle = []  # one tolerance for all is meant for those that have no limits
+        if any(aims.tolerances[name].share != TOLERANCE for name in idle):
+            raise _both_say("tolerance")
         if given and is_sequence(parts):
             raise _both_say("shares in parts")
         return aims
 
     def problem(
-        self, domain: Domain, arrays: dict[Any, Array], shares: Array | int, room: int
+        self,
+        domain: Domain,
+        arrays: dict[Any, Array],
+        shares: Array | int,
+        room: int,
+        is_connected: bool,
     ) -> Problem:
         """With `shares` of 0, the limits choose the count, up to `room`."""
         is_open = isinstance(shares, int) and not shares
@@ -64,29 +70,33 @@ class Aims:
         if limits and isinstance(shares, int):
             shares = min(_settled_count(shares, domain, weighings, limits), room)
             tolerances |= {name: Tolerance(TOLERANCE, True, each) for name, each in limits.items()}
-        several = tuple(
-            Problem(domain, weighing, Goal.of(weighing, shares, tolerances[name]))
-            for name, weighing in weighings.items()
-        )
+        several = [
+            Problem(
+                domain, each, Goal.of(each, shares, tolerances[name]), is_connected=is_connected
+            )
+            for name, each in weighings.items()
+        ]
         if len(several) == 1:
             return several[0]
-        return limited_blend(several) if len(limits) == len(several) else even_blend(several, shares)
+        if len(limits) == len(several):
+            return limited_blend(several)
+        return even_blend(several, shares)
 
     def _weighings(
         self, domain: Domain, arrays: dict[Any, Array], is_open: bool
     ) -> dict[Any, Weighing]:
         """Of those that say anything about the parts. One that is 0 everywhere does not."""
-        found = {}
+        found, blank = dict[Any, Weighing](), dict[Any, Weighing]()
         for name, array in arrays.items():
             with naming(name):
-                found[name] = replace(Weighing.on(domain, array), name=name)
-        found = {name: each for name, each in found.items() if name in self.limits or not is_open}
-        blank = [name for name, each in found.items() if each.is_blank]
+                weighing = Weighing.on(domain, array, name)
+            if name in self.limits or not is_open:
+                (blank if weighing.is_blank else found)[name] = weighing
         for name in blank:
-            if name in self.limits and (self.limits[name][0] or len(blank) == len(found)):
+            if name in self.limits and (self.limits[name][0] or not found):
                 with naming(name):
                     raise GridError("every weight is 0, so limits mean nothing", argument="weights")
-        return {n: each for n, each in found.items() if n not in blank} or {blank[0]: found[blank[0]]}
+        return found or dict([*blank.items()][:1])
 
 
 def _by_name(value: Any, argument: str, names: list[Any]) -> Mapping[Any, Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +25,8 @@ def even_blend(several: Sequence[Problem], shares: Array | int) -> Problem:
         math.fsum(each.goal.slacks[0] / each.goal.targets[0] for each in several) / len(several),
         any(each.goal.tolerance.is_strict for each in several),
     )
-    return Problem(domain, blend, Goal.of(blend, shares, tolerance), several=tuple(several))
+    goal = Goal.of(blend, shares, tolerance)
+    return replace(several[0], weighing=blend, goal=goal, several=tuple(several))
 
 
 def limited_blend(several: Sequence[Problem], zones: Grid | None = None) -> Problem:
@@ -40,14 +42,16 @@ def limited_blend(several: Sequence[Problem], zones: Grid | None = None) -> Prob
     weighings = [limits.tamed(weighing) for weighing, limits in pairs]
     factors = np.array([[_unit(domain.inside) / limits.full] for _, limits in pairs])
     if zones is not None:
-        filled = factors * [np.append(0, each.loads(zones, len(goal.targets))) for each in weighings]
+        filled = factors * [
+            np.append(0, each.loads(zones, len(goal.targets))) for each in weighings
+        ]
         binding = filled.argmax(axis=0) if has_cap else filled.argmin(axis=0)
         factors = factors * (binding == np.arange(len(pairs))[:, None])
     blend = _blend(weighings, factors, domain.inside, np.maximum, zones)
     given = (None, 1.0) if has_cap else (1.0, None)
     limits = Limits.of(given, blend, chooses_count=pairs[0][1].chooses_count)
     goal = Goal.of(blend, len(goal.targets), goal.tolerance._replace(limits=limits))
-    return Problem(domain, blend, goal, several=tuple(several))
+    return replace(several[0], weighing=blend, goal=goal, several=tuple(several))
 
 
 def _unit(inside: Mask) -> int:

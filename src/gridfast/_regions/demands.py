@@ -9,8 +9,8 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.scalars import as_whole
 from gridfast._core.types import Array
-from gridfast._regions.reporting import blame_cells
 from gridfast._regions.problem import Problem
+from gridfast._regions.reporting import blame_cells
 from gridfast._regions.targets import Goal, Tolerance, as_shares
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain

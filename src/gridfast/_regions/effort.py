@@ -31,10 +31,12 @@ class Effort(NamedTuple):
     def spend_on(self, problem: Problem, best: Attempt, rounding: Roughness | None) -> Attempt:
         """`best` changes in place."""
         seed = (self.generator or np.random.default_rng(0)).integers(2**62)
-        held = {id(each): loads for each, loads in problem.weighed(best)}
-        bounded = problem.with_each(
-            lambda each: replace(each, goal=each.goal.no_worse_than(held.get(id(each), best.loads)))
-        )
+
+        def no_worse(each: Problem) -> Problem:
+            loads = each.weighing.loads(best.labels, len(best.loads))
+            return replace(each, goal=each.goal.no_worse_than(loads))
+
+        bounded = problem.with_each(no_worse)
         # Python keeps the sequence of its `random()` the same on every platform and version.
         search = Search(bounded, best, noise_for(problem, rounding), random.Random(int(seed)))
         search.run(self.seconds * _WORK_PER_SECOND)

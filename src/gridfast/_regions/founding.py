@@ -37,7 +37,10 @@ def divided_among(
     start = families.grouped(families.own_labels(labels, len(loads)))
     land, grid = problem.domain.within(start > 0), problem.weighing.grid
     weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
-    shares, tolerance = families.shared(loads[members], targets), Tolerance(problem.goal.tolerance.share)
+    shares, tolerance = (
+        families.shared(loads[members], targets),
+        Tolerance(problem.goal.tolerance.share),
+    )
     goal = Goal.of(weighing, shares, tolerance)
     within = Problem(land, weighing, goal, is_connected=problem.is_connected)
     parts = divide_once(within, start, counts)

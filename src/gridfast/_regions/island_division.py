@@ -71,12 +71,13 @@ def best_division(
     found = [effort.spend_on(land, parts.copied(), rounding), parts] if effort.seconds else [parts]
     if of_pieces is not None:
         found = [with_round_pieces(land, each, of_pieces) for each in found]
-    is_strained = [bool(each.miss and problem.several and problem.is_connected) for each in found]
+        found.sort(key=lambda each: land.boundary(each.labels))
+    is_strained = problem.several and problem.is_connected and all(each.miss for each in found)
     found = [problem.judged(landed.with_islets(each) if landed else each, tamed) for each in found]
-    if all(is_strained):
+    if is_strained:
         plain = best_division(problem.blend, islands, rounding, Effort())
         plain = problem.in_parts(len(plain.loads)).rated(plain)
-        found = [each for each in found if _is_worth_its_shapes(problem, each, plain)] or [plain]
+        found = [each for each in found if _is_worth_its_shapes(tamed, each, plain)] or [plain]
     # The search knows only the tamed weights and the land, so it may by chance put a part out.
     return min(found, key=lambda each: each.miss and np.count_nonzero(_beyond(problem, each)))
 
@@ -151,7 +152,9 @@ def _divide(
 def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares: Array) -> Problem:
     """For one of several weights, of which each component's parts share what it holds."""
     goal = problem.goal
-    weighing = islets.laden(problem.weighing, islets.islands.weigh(problem.weighing)[islets.numbers])
+    weighing = islets.laden(
+        problem.weighing, islets.islands.weigh(problem.weighing)[islets.numbers]
+    )
     targets = pools.shared(weighing.loads(start, len(shares)), np.maximum(shares, 1))
     aim = Goal.around(targets, weighing, goal.tolerance)
     aim = aim if goal.tolerance.limits else aim.kept_to(goal.taken(pools.members))

@@ -1,7 +1,6 @@
 """Connected, balanced, compact parts of any space."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Literal, TypeAlias, get_args
 
 from numpy.typing import ArrayLike
@@ -19,7 +18,7 @@ from gridfast._regions.roughness import Roughness, Style, as_rounding
 from gridfast._regions.targets import as_parts
 from gridfast._space.domain import Domain
 from gridfast._space.named import Weights, admit_named, named_weights
-from gridfast._space.rasters import Bridges, Wrap, admit_weights
+from gridfast._space.rasters import Bridges, Wrap
 from gridfast._space.space import Space
 from gridfast._space.where import Where
 
@@ -49,21 +48,22 @@ def partition(
 ) -> Grid:
     """Divide a raster, or any space, into connected parts of equal weight with short boundaries.
 
-    Every part is connected and non-empty. Its weight is within `tolerance` times its target, or,
-    without `strict`, within the heaviest cell's weight if that is more. The same input gives the
-    same parts.
+    Every part is non-empty, and by default connected. Each of its weights is within `tolerance`
+    times its target, or, without `strict`, within the heaviest cell's weight if that is more. The
+    same input gives the same parts.
 
     Parameters
     ----------
-    weights : array_like, 2-D or 3-D, or of the shape of `space`
+    weights : array_like, 2-D or 3-D, or of the shape of `space`; or a mapping of names to those
         Booleans, integers or finite floats, none negative. If all are zero, cells count equally.
-        Cells that are NaN, or masked in a masked array, are outside.
+        Cells that are NaN, or masked in a masked array, are outside. Each of up to 16 in a mapping
+        is balanced. On a space that is not a grid, a data frame's columns are such a mapping.
     parts : int or sequence of float
         The number of equal parts, or one positive share for each part. With `limits` it may be
         left out, for as few parts as keep under the high one, or else as many as reach the low.
     mask : array_like of bool, optional
         True for the cells to divide. The weights of the others are ignored.
-    tolerance : float
+    tolerance : float, or a mapping from the names of weights
         How far a part may be above or below its target, as a fraction of it from 0 to 1.
     wrap : bool or sequence of bool
         Whether the last axis is periodic, as on a map of the world, or each axis.
@@ -94,11 +94,15 @@ def partition(
         A district's pieces follow `islands`.
     strict : bool
         Whether `tolerance` is a hard limit, with no allowance for heavy cells.
-    limits : (low, high), optional
-        Hard limits on each part's weight, in place of `tolerance`. Either may be None.
+    limits : (low, high), or a mapping from the names of weights, optional
+        Hard limits on each part's weight, in place of `tolerance`. Either may be None. A weight
+        without limits is balanced only if `parts` is given.
     effort : float
         About how many seconds of one core to spend on a better answer: on the balance if that is
         missed, and then on the shapes. It is counted in work, so the result repeats.
+    connected : bool
+        False lets parts be in pieces, as the ranks of a simulation may. Many parts can then balance
+        several weights, and a mask in pieces needs neither `islands` nor `bridges`.
 
     Returns
     -------
@@ -109,7 +113,8 @@ def partition(
     ------
     GridError
         For a bad weight or shape, more parts than cells or fewer than districts, a unit in two
-        districts, a mask that is empty or in pieces, or limits that the totals rule out.
+        districts, a mask that is empty or in pieces, limits that the totals rule out, or a name
+        that `weights` lacks.
 
     Warns
     -----
@@ -127,26 +132,25 @@ def partition(
     >>> partition([[1, 1, 1, 1, 4, 4], [1, 1, 1, 1, 4, 4]], 3)
     array([[1, 1, 1, 1, 2, 2],
            [1, 1, 1, 1, 3, 3]], dtype=int32)
+    >>> ocean = {"surface": [[1, 1, 1, 1, 1, 1, 1, 1]], "levels": [[1, 1, 1, 1, 9, 9, 9, 9]]}
+    >>> partition(ocean, 2, strict=True, connected=False)
+    array([[1, 1, 2, 2, 2, 2, 1, 1]], dtype=int32)
     """
-    rough, named = Roughness.of(roughness, rng), named_weights(weights, space)
+    rough, named = Roughness.of(roughness, rng), named_weights(weights, space) or {None: weights}
     rounding, budget = as_rounding(style, rough), Effort.of(effort, rough.generator)
     as_choice(islands, "islands", get_args(IslandChoice))
-    aims = Aims.of([*(named or [None])], parts, tolerance, strict, limits)
-    is_connected, one = as_flag(connected, "connected"), next(iter((named or {0: weights}).values()))
-    first = (mask, "mask") if weights is None else (one, "weights")
+    aims = Aims.of([*named], parts, tolerance, strict, limits)
+    is_connected = as_flag(connected, "connected")
+    first = (mask, "mask") if weights is None else (next(iter(named.values())), "weights")
     where = Where.of(space, wrap, bridges, units, within, *first)
-    if named is None:
-        array, inside = admit_weights(one, mask, where.cells)
-        arrays = {None: array}
-    else:
-        arrays, inside = admit_named(named, mask, where.cells)
+    arrays, inside = admit_named(named, mask, where.cells)
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
     if not is_connected and islands == "error":
         domain = domain.joined()  # so that weight can pass between any two parts
     domain, pieces = _with_islands(domain, islands)
     room = domain.cells if pieces is None else int(pieces.room.sum())
     shares = 0 if parts is None else as_parts(parts, domain, room)
-    problem = replace(aims.problem(domain, arrays, shares, room), is_connected=is_connected)
+    problem = aims.problem(domain, arrays, shares, room, is_connected)
     return report(problem, pieces, best_division(problem, pieces, rounding, budget))
 
 

@@ -98,15 +98,20 @@ class Problem:
 
     def beyond(self, attempt: Attempt) -> Array:
         """How far each part is outside the bounds that are promised, in all its weights."""
-        beyond: Array = np.add.reduce([
-            each.goal.beyond(loads) * (self.weighing.total / each.weighing.total)
-            for each, loads in self.weighed(attempt)
-        ])
+        beyond: Array = np.add.reduce(
+            [
+                each.goal.beyond(loads) * (self.weighing.total / each.weighing.total)
+                for each, loads in self.weighed(attempt)
+            ]
+        )
         return beyond
 
     def with_each(self, change: Callable[["Problem"], "Problem"]) -> "Problem":
         """With the same change to the blend, and to each of several weights."""
-        return replace(change(self), several=tuple(map(change, self.several)))
+        changed = change(self)
+        return (
+            replace(changed, several=tuple(map(change, self.several))) if self.several else changed
+        )
 
     def tamed(self) -> "Problem":
         return self.with_each(Problem._tamed)

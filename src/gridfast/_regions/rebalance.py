@@ -23,8 +23,8 @@ from gridfast._regions.targets import Goal, Tolerance, as_parts
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
 from gridfast._space.labels import as_labels, negative_label
-from gridfast._space.numbering import adopt_labels
 from gridfast._space.named import refuse_several
+from gridfast._space.numbering import adopt_labels
 from gridfast._space.rasters import Bridges, Wrap, admit_weights
 from gridfast._space.space import Space
 from gridfast._space.where import Where

@@ -15,7 +15,9 @@ def with_round_pieces(problem: Problem, short: Attempt, rough: Roughness) -> Att
     if pieces is None:
         return short
     loads = problem.weighing.loads(pieces.grid, len(pieces.sizes) - 1)
-    goal = Goal.around(np.maximum(loads, 1.0), problem.weighing, Tolerance(problem.goal.tolerance.share))
+    goal = Goal.around(
+        np.maximum(loads, 1.0), problem.weighing, Tolerance(problem.goal.tolerance.share)
+    )
     labels = round_once(Problem(problem.domain, problem.weighing, goal), pieces.grid, rough).labels
     relabelled(labels, np.append(0, short.labels.take(pieces.firsts[1:])), in_place=True)
     best = problem.shifted(labels, None)

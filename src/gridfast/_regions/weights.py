@@ -90,13 +90,14 @@ class Weighing:
         return cls(grid, total, int(heaviest), math.ldexp(1, -shift), rounded)
 
     @classmethod
-    def on(cls, domain: Domain, array: Array | None) -> "Weighing":
+    def on(cls, domain: Domain, array: Array | None, name: Any = None) -> "Weighing":
         """For the nodes, from the weights of the user's cells. A unit counts as one heavy cell."""
         inside = domain.inside_cells
         if array is None:
             cells = cls(None, int(np.count_nonzero(inside)), 1)
         else:
             cells = cls.of(array, inside, domain.workers)
+        cells = cells if name is None else replace(cells, name=name)
         if domain.nodes is None or (cells.grid is None and not domain.has_units):
             return cells
         sums = domain.sums(cells.grid) * domain.inside

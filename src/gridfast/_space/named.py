@@ -23,6 +23,8 @@ def named_weights(weights: Any, space: Any) -> dict[Any, Any] | None:
         named = frames.all_columns(weights, "weights")
     if named is not None and not named:
         raise GridError("weights is empty; give a name and an array for each", argument="weights")
+    if named and None in named:
+        raise TypeError("weights has None for a name")
     return named
 
 
@@ -33,6 +35,10 @@ def refuse_several(weights: Any, space: Any, job: str) -> None:
         )
 
 
+def argument_for(name: Any) -> str:
+    return f"weights[{name!r}]"
+
+
 @contextmanager
 def naming(name: Any) -> Iterator[None]:
     """Say in any error which weight it is about, unless the name is None."""
@@ -40,7 +46,7 @@ def naming(name: Any) -> Iterator[None]:
         yield
     except (GridError, TypeError) as error:
         if name is not None:
-            own, message = f"weights[{name!r}]", str(error)
+            own, message = argument_for(name), str(error)
             is_first = message.startswith("weights")
             error.args = (own + message[len("weights") :] if is_first else f"{own}: {message}",)
             if isinstance(error, GridError) and error.argument == "weights":
@@ -51,18 +57,23 @@ def naming(name: Any) -> Iterator[None]:
 def admit_named(
     named: dict[Any, Any], mask: ArrayLike | None, cells: Mask | None
 ) -> tuple[dict[Any, Array], Mask]:
-    """As `admit_weights`. A cell that is NaN or masked in any of them is outside."""
-    (first_name, first), arrays, masks = next(iter(named.items())), {}, []
+    """As `admit_weights`. A cell that is NaN or masked in any of them is outside.
+
+    The name None stands for a plain array.
+    """
+    first_name, first = next(iter(named.items()))
+    if first_name is None:
+        array, inside = admit_weights(first, mask, cells)
+        return {None: array}, inside
+    arrays, masks = {}, list[Mask]()
     for name, given in named.items():
-        if name is None:
-            raise TypeError("weights has None for a name")
         with naming(name):
-            given = frames.aligned(given, "weights", first, f"weights[{first_name!r}]")
+            given = frames.aligned(given, "weights", first, argument_for(first_name))
             arrays[name], inside = admit_weights(given, None, cells)
             if masks and inside.shape != masks[0].shape:
                 raise GridError(
-                    f"weights has the shape {inside.shape}, but weights[{first_name!r}] has the "
-                    f"shape {masks[0].shape}",
+                    f"weights has the shape {inside.shape}, but {argument_for(first_name)} has "
+                    f"the shape {masks[0].shape}",
                     argument="weights",
                 )
         masks.append(inside)

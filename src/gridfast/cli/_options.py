@@ -153,9 +153,14 @@ def add_space(command: ArgumentParser) -> None:
     add("--bridges", metavar="auto|FILE", help=text)
 
 
-def add_tolerance(command: ArgumentParser) -> None:
-    text = "of balance (default 0.01)"
-    command.add_argument("--tolerance", type=fraction, default=0.01, metavar="T", help=text)
+def _fractions(text: str) -> float | list[float]:
+    return list(map(fraction, text.split(","))) if "," in text else fraction(text)
+
+
+def add_tolerance(command: ArgumentParser, *, several: bool = False) -> None:
+    text = "of balance" + ", or one for each weight, as in 0.01,0.05" * several + " (default 0.01)"
+    kind = _fractions if several else fraction
+    command.add_argument("--tolerance", type=kind, default=0.01, metavar="T", help=text)
     text = "the tolerance is a hard limit, with no allowance for heavy cells"
     command.add_argument("--strict", action="store_true", help=text)
 

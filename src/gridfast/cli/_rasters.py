@@ -4,7 +4,7 @@ import dataclasses
 import os
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,7 @@ from gridfast._core.errors import GridError, by, counted
 from gridfast._core.scalars import as_shape
 from gridfast._core.types import Array, Index, Mask
 from gridfast._inspect.measurement import Measurement, summary
+from gridfast._space.named import Weights, argument_for
 from gridfast.cli import _points
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._document import Document, Values
@@ -33,7 +34,8 @@ class Rasters:
 
     `weights` and `cost` are masked where they have no data, and `labels` is 0 there. `mask` is what
     --mask and --inside say, and `inside` is that without the cells that have no data. Each is None
-    if there is no file for it. Without any file, --shape gives the shape.
+    if there is no file for it. Without any file, --shape gives the shape. With `more_weights`,
+    `several` has those and the first, by the names of their files.
     """
 
     def __init__(
@@ -43,9 +45,11 @@ class Rasters:
         labels: str | None = None,
         weights: str | None = None,
         cost: str | None = None,
+        more_weights: Sequence[str] = (),
     ) -> None:
         self.options = options
         given = {"labels": labels, "weights": weights, "cost": cost, "mask": options.mask}
+        given |= {argument_for(name): name for name in more_weights}
         names = {role: name for role, name in given.items() if name is not None}
         if options.inside and "mask" not in names:
             if "weights" not in names:
@@ -66,6 +70,8 @@ class Rasters:
         ):
             raise GridError(f"no file has a variable or band named {options.variable!r}")
         self._settle(weights is not None)
+        more = {name: self._amounts(argument_for(name), "a weight") for name in more_weights}
+        self.several: dict[Any, Array] = {str(weights): self.weights, **more} if more else {}
         self.wrap = getattr(options, "wrap", False)
         self.bridges: Any = getattr(options, "bridges", None)
         if self.bridges not in (None, "auto"):
@@ -91,31 +97,35 @@ class Rasters:
         for each in caught:
             warn(each.message)
 
-    def measure(self, labels: Array, weights: Array | None = None) -> Measurement:
+    def measure(self, labels: Array, weights: Weights | None = None) -> Measurement:
         """With the command's --wrap and --bridges."""
         return gridfast.measure(labels, weights, wrap=self.wrap, bridges=self._bridges_in(labels))
 
     def summarise(
-        self, labels: Array, shares: Any = None, sizes: Any = None, *, is_soft: bool = True
+        self, labels: Array, shares: Any = None, sizes: Any = None, *, is_soft: Any = True
     ) -> None:
         """With shares or sizes, the imbalance is from each region's target, not from the mean.
 
-        `is_soft` says whether heavy cells may take regions beyond --tolerance.
+        `is_soft` says whether heavy cells may take regions beyond --tolerance, perhaps by weight.
         """
-        found = self.measure(labels, self.weights)
-        if np.shape(shares) == found.weights.shape and (total := found.weights.sum()):
-            sizes = np.array(shares, float) / float(sum(shares)) * total
-        targets = found.weights.mean() if sizes is None else sizes
-        misses = abs(found.weights / targets - 1) if np.all(targets) else np.zeros(1)
+        found = self.measure(labels, self.several or self.weights)
+        loads = np.array([*found.weights.values()] if self.several else [found.weights])
+        totals = loads.sum(axis=1, keepdims=True)
+        if np.shape(shares) == found.labels.shape:
+            sizes = np.array(shares, float) / float(sum(shares)) * totals
+        targets = totals / len(found.labels) if sizes is None else np.array(sizes, float)
+        misses = abs(loads - targets) / np.where(targets > 0, targets, np.inf)
         if sizes is not None:
             found = dataclasses.replace(found, imbalance=misses.max())
-        # Every job keeps its regions connected, but for the pieces of a mask that it keeps whole.
-        tell(summary(found, islets=True))
-        outside = int(np.count_nonzero(misses > self.options.tolerance + _ROUNDING))
-        if outside and is_soft and not self.options.strict:
+        # Regions are connected, but for the pieces of a mask that are kept whole.
+        tell(summary(found, islets=getattr(self.options, "connected", True)))
+        tolerances = np.atleast_1d(self.options.tolerance)
+        is_out = np.where(is_soft, tolerances + _ROUNDING, np.inf) < misses.T
+        if (outside := np.count_nonzero(is_out.any(axis=1))) and not self.options.strict:
+            listed = " and ".join(f"{each:g}" for each in tolerances)
             tell(
-                f"{outside:,} of {counted(len(misses), 'region')} missed the tolerance of "
-                f"{self.options.tolerance:g}; --strict makes it a hard limit"
+                f"{outside:,} of {counted(len(is_out), 'region')} missed the tolerance of "
+                f"{listed}; --strict makes it a hard limit"
             )
 
     def check_output(self) -> None:
@@ -137,7 +147,7 @@ class Rasters:
             with warnings.catch_warnings(
                 record=True, action="always", category=UserWarning
             ) as caught:
-                save_map(out, labels, format, self.where, self.weights)
+                save_map(out, labels, format, self.where, self.several or self.weights)
             for each in caught:
                 warn(each.message)
         elif format in PICTURES:

@@ -1,8 +1,10 @@
 """`gridfast partition`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any
 
 import gridfast
+from gridfast._core.errors import counted
 from gridfast.cli import _options
 from gridfast.cli._rasters import Rasters
 
@@ -11,7 +13,8 @@ EXAMPLE = """\
 The input is a raster of weights, whose coordinates go with the output. As text it
 is what cut reads, and numbers may have fractions. With --nodata nan, empty cells
 of CSV are outside too. Without --parts or --limits, there are 2 parts. A summary
-of them goes to standard error.
+of them goes to standard error. Each --weights adds a raster to balance; beside
+those, standard input is read only if FILE is -.
 
   input, with --nodata -9     output
   1 1 1 1 -9                  1 1 2 2 0
@@ -19,16 +22,30 @@ of them goes to standard error.
 
   gridfast partition population.tif --parts 40 --bridges auto -o zones.geojson
   gridfast partition population.tif --limits 50 none --style round -o areas.tif
+  gridfast partition sea.nc --weights levels.nc --parts 512 --no-connected -o ranks.nc
   gridfast partition floor.pgm --inside 250 255 --islands drop -o zones.png"""
 
 
 def add_arguments(command: ArgumentParser) -> None:
     _options.add_files(command, _options.RASTER_FORMATS)
     _options.add_parts(command, fractions=True, default=None)
-    _options.add_tolerance(command)
+    _options.add_tolerance(command, several=True)
+    command.set_defaults(file=None)
     add = command.add_argument
-    text = "hard limits on each part's weight, or none; without --parts, they choose the count"
-    add("--limits", type=_options.limit, nargs=2, metavar=("LOW", "HIGH"), help=text)
+    text = "another raster to balance; give it once for each"
+    add("--weights", action="append", default=[], metavar="FILE", help=text)
+    text = "hard limits on each part's weight, or none; without --parts, they choose the count. "
+    text += "Give them once for all the weights, or once for each, in order"
+    add(
+        "--limits",
+        type=_options.limit,
+        nargs=2,
+        action="append",
+        metavar=("LOW", "HIGH"),
+        help=text,
+    )
+    text = "whether each part must be in one piece (default: it must)"
+    add("--connected", action=BooleanOptionalAction, default=True, help=text)
     text = "about how many seconds of one core to spend on a better answer (default 0)"
     add("--effort", type=_options.seconds, default=0, metavar="S", help=text)
     _options.add_rasters(command)
@@ -46,15 +63,36 @@ def add_arguments(command: ArgumentParser) -> None:
     )
 
 
+def _for_each(options: Namespace, flag: str, values: list[Any], names: list[str]) -> Any:
+    """One value for all the weights, or else a mapping."""
+    if len(values) not in (1, len(names)):
+        given = counted(len(names), "weight")
+        options.refuse(f"{flag} has {len(values)} values for {given}; give one, or one for each")
+    return values[0] if len(values) == 1 else dict(zip(names, values, strict=True))
+
+
 def run(options: Namespace) -> None:
-    parts = options.parts or (None if options.limits else 2)
-    rasters = Rasters(options, weights=options.file)
+    options.file = options.file or (None if options.weights else "-")
+    names = [options.file, *options.weights][options.file is None :]
+    if len(set(names)) < len(names):
+        options.refuse("the same weights are named twice")
+    pairs = [
+        None if pair == [None, None] and len(names) > 1 else pair
+        for pair in options.limits or [None]
+    ]
+    shares = options.tolerance if isinstance(options.tolerance, list) else [options.tolerance]
+    limits, tolerance = (
+        _for_each(options, "--limits", pairs, names),
+        _for_each(options, "--tolerance", shares, names),
+    )
+    parts = options.parts or (None if any(pairs) else 2)
+    rasters = Rasters(options, weights=names[0], more_weights=names[1:])
     with rasters.reporting():
         labels = gridfast.partition(
-            rasters.weights,
+            rasters.several or rasters.weights,
             parts,
             mask=rasters.mask,
-            tolerance=options.tolerance,
+            tolerance=tolerance,
             wrap=rasters.wrap,
             islands=options.islands,
             bridges=rasters.bridges,
@@ -63,8 +101,10 @@ def run(options: Namespace) -> None:
             rng=options.seed,
             workers=options.workers,
             strict=options.strict,
-            limits=options.limits,
+            limits=limits,
             effort=options.effort,
+            connected=options.connected,
         )
-        rasters.summarise(labels, parts, is_soft=not options.limits)
+        is_soft = [parts is not None and pair is None for pair in pairs]
+        rasters.summarise(labels, parts, is_soft=is_soft)
     rasters.save(labels)

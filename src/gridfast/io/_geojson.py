@@ -13,6 +13,7 @@ from rasterio.warp import transform
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Index
 from gridfast._inspect.measure import measure
+from gridfast._space.named import Weights
 from gridfast.io._antimeridian import area, cut
 from gridfast.io._georeference import LONLAT, TOLERANCE, Georeference, unit_vectors
 from gridfast.io._geotiff import differing_systems, projected
@@ -50,7 +51,7 @@ def plane_of(where: Georeference | None, shape: Index) -> tuple[Place, str | Non
     raise GridError(f"GeoJSON is in longitude and latitude, and the input {cause}")
 
 
-def write(path: str, grid: Array, where: Georeference | None, weights: Array | None) -> None:
+def write(path: str, grid: Array, where: Georeference | None, weights: Weights | None) -> None:
     place, crs = plane_of(where, grid.shape)
     if not crs:
         warnings.warn(
@@ -61,15 +62,17 @@ def write(path: str, grid: Array, where: Georeference | None, weights: Array | N
         polygons = _in_degrees(grid, place) if is_lonlat else None
         polygons = polygons or _projected(grid, place, crs or LONLAT)
     totals = measure(grid if grid.min() >= 0 else np.maximum(grid, 0), weights)
-    columns = (each.tolist() for each in (totals.labels, totals.cells, totals.weights))
+    named = totals.weights if isinstance(totals.weights, dict) else {"weight": totals.weights}
+    columns = {"label": totals.labels, "cells": totals.cells}
+    columns |= {f"weight {name}" if name in columns else name: each for name, each in named.items()}
     with open(path, "w", encoding="ascii") as file:
         file.write('{"type":"FeatureCollection","features":[')
-        for at, (label, cells, weight) in enumerate(zip(*columns, strict=True)):
+        for at, label in enumerate(totals.labels.tolist()):
             parts = [[ring.round(_DECIMALS).tolist() for ring in p] for p in polygons[label]]
             geometry = {"type": "MultiPolygon", "coordinates": parts}
             if len(parts) == 1:
                 geometry = {"type": "Polygon", "coordinates": parts[0]}
-            properties = {"label": label, "cells": cells, "weight": weight}
+            properties = {name: each[at].item() for name, each in columns.items()}
             feature = {"type": "Feature", "properties": properties, "geometry": geometry}
             file.write(",\n"[not at :] + json.dumps(feature, separators=(",", ":")))
         file.write("\n]}\n")

@@ -10,7 +10,8 @@ import numpy as np
 
 from gridfast._core.arrays import Form, integers
 from gridfast._core.errors import GridError, by
-from gridfast._core.types import Array, Buffer, Index
+from gridfast._core.types import Buffer, Index
+from gridfast._space.named import Weights
 from gridfast.io._formats import RASTERS, module_for
 from gridfast.io._georeference import Georeference
 from gridfast.io._raster import side_file
@@ -32,7 +33,7 @@ def save_map(
     labels: Buffer,
     format: str,
     where: Georeference | None = None,
-    weights: Array | None = None,
+    weights: Weights | None = None,
 ) -> None:
     """0 is no data. GeoJSON gives each region's share of `weights`."""
     module = module_for(format)

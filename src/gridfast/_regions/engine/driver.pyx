@@ -8,12 +8,13 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.arena cimport discard, take
-from gridfast._regions.engine.bounds cimport any_miss, bound_around, excess, quota_of, total_excess
+from gridfast._regions.engine.bounds cimport (
+    any_miss, bound_around, excess_of, quota_of, total_excess
+)
 from gridfast._regions.engine.coarsening.contraction cimport coarsen
 from gridfast._regions.engine.cost.sites cimport move_centres, shake_centres, take_bearings
 from gridfast._regions.engine.graph.borders cimport update_borders
 from gridfast._regions.engine.graph.hierarchy cimport descend, list_boundaries
-from gridfast._regions.engine.graph.level cimport MAIN
 from gridfast._regions.engine.initial.climbing cimport (
     climb_to_march, climb_to_round, climb_to_suit_flow
 )
@@ -29,7 +30,7 @@ from gridfast._regions.engine.refinement.annealing cimport anneal
 from gridfast._regions.engine.refinement.balancing cimport balance
 from gridfast._regions.engine.refinement.passes cimport refine
 from gridfast._regions.engine.refinement.recombination cimport recombine
-from gridfast._regions.engine.state cimport FREE, Load, Quota, Region, State, load_of
+from gridfast._regions.engine.state cimport FREE, Load, Quota, State, load_of
 from gridfast._regions.engine.tuning cimport count_stage, tuning
 
 
@@ -191,7 +192,7 @@ cdef int keep_promise(Job* job) except -1 nogil:
         discard(&state.level.bearing)
         end_stage(job, "recombining", recombine(state))
     if any_miss(state) and (job.start.work or state.loads > 1):
-        # Chains spread a miss, and annealing gathers it.
+        # Chains spread a miss, and annealing gathers it. Several loads have had no chains.
         follow_sites(job, 0)
         anneal_level(job, True)
     return 0 if state.cost.distance else end_stage(job, "refining", refine(state, 1))
@@ -235,14 +236,14 @@ cdef inline void bound_load(State* state, Py_ssize_t index, int which) noexcept 
 cdef void aim_just_inside(State* state) noexcept nogil:
     """So that chains move little: they fill other regions towards the middle."""
     cdef Py_ssize_t index
-    cdef Region* region
+    cdef Load* load
     cdef int64_t margin
     for index in range(1, state.count):
-        region = &state.region[index]
-        margin = (region.load.high - region.load.low) // 2
-        if excess(region):
-            margin = min(margin, 2 * region.grain)
-        region.load.target = region.load.high - margin if region.load.amount > region.load.high else region.load.low + margin
+        load = &state.region[index].load
+        margin = (load.high - load.low) // 2
+        if excess_of(load):
+            margin = min(margin, 2 * state.region[index].grain)
+        load.target = load.high - margin if load.amount > load.high else load.low + margin
 
 
 cdef int count_rounds(const Job* job) noexcept nogil:

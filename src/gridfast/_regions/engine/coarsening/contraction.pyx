@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from gridfast._core.arena cimport rewind, take, take_unset
-from gridfast._core.common cimport CACHE_MISS, spend
+from gridfast._core.common cimport CACHE_MISS, poll_signals, spend
 from gridfast._core.team cimport count_slices, run_slices
 from gridfast._regions.engine.coarsening.blocks cimport merge_blocks
 from gridfast._regions.engine.coarsening.building cimport (
@@ -282,6 +282,7 @@ cdef int inherit(const Level* fine, Level* coarse, int loads) except -1 nogil:
         coarse.weight[which] = weight = <int64_t*>take(&coarse.arena, coarse.count, sizeof(int64_t))
         for node in range(fine.count):
             weight[parent[node]] += amount_of(fine, node, which)
+        poll_signals()
     if fine.slowness != NULL:
         coarse.slowness = slowness = <float*>take(&coarse.arena, coarse.count, sizeof(float))
         for node in range(fine.count):

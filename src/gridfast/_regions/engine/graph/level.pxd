@@ -16,7 +16,7 @@ from gridfast._space.lattice cimport Lattice, cell_neighbours, point_of_cell
 cdef enum:
     HUB_DEGREE = 64  # steps that cost the square of a node's degree pass over a node with more
     MOST_LOADS = 17
-    # Plans, planes and clusters go by one weight. Of several it is a blend, which the others follow.
+    # Plans, planes and clusters go by one weight. Of several it is a blend, and they come after it.
     MAIN = 0
 
 

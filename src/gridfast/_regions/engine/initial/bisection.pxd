@@ -21,4 +21,5 @@ cdef struct Bisector:
 
 
 cdef int open_bisector(Bisector* bisector, State* state, Scratch* scratch) except -1 nogil
+cdef int gather(Bisector* bisector, int32_t node) except -1 nogil
 cdef int bisect(Bisector* bisector, int32_t label, int tries, bint along_axes) except -1 nogil

@@ -24,7 +24,7 @@ from gridfast._regions.engine.graph.level cimport (
 from gridfast._regions.engine.graph.moves cimport list_node, move, relabel, undo
 from gridfast._regions.engine.refinement.shifting cimport Order, order_within_bounds, shift_border
 from gridfast._regions.engine.state cimport (
-    Quota, Region, Scratch, State, count_work, load_of, random_below
+    MARKED, Quota, Region, Scratch, State, count_work, load_of, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -69,6 +69,37 @@ cdef int open_bisector(Bisector* bisector, State* state, Scratch* scratch) excep
     hold(&state.arena, &bisector.order.item)
     hold(&state.arena, &bisector.best.item)
     return hold(&state.arena, &bisector.component)
+
+
+cdef int gather(Bisector* bisector, int32_t node) except -1 nogil:
+    """List the nodes of a node's group in `members`. `place` leads on to any other pieces."""
+    cdef State* state = bisector.state
+    cdef List* members = &bisector.members
+    cdef Py_ssize_t at
+    truncate(members, 0)
+    while node >= 0:
+        if not state.flags[node] & MARKED:
+            gather_piece(state, members, node)
+        node = -1 if state.is_connected else state.place[node]
+    for at in range(members.count):
+        state.flags[members.item[at]] &= ~MARKED
+    return count_work(bisector.scratch, members.count)
+
+
+cdef inline int gather_piece(State* state, List* members, int32_t node) except -1 nogil:
+    cdef int32_t group = state.level.label[node]
+    cdef Py_ssize_t done = members.count, i
+    cdef Neighbours around
+    append(members, node)
+    state.flags[node] |= MARKED
+    while done < members.count:
+        around, done = neighbours(state.level, members.item[done]), done + 1
+        for i in range(around.count):
+            node = neighbour(around, i)
+            if state.level.label[node] == group and not state.flags[node] & MARKED:
+                state.flags[node] |= MARKED
+                append(members, node)
+    return 0
 
 
 cdef int bisect(Bisector* bisector, int32_t label, int tries, bint along_axes) except -1 nogil:
@@ -208,7 +239,7 @@ cdef int sweep(Bisector* bisector, const Group* group, int order) except -1 nogi
 
 
 cdef int open_sweep(Bisector* bisector, int order) except -1 nogil:
-    """A flood that need not be connected can jump to any node, the most exposed first."""
+    """A flood that need not be connected can jump to any node: as a last resort, to a corner."""
     cdef const State* state = bisector.state
     cdef Heap* dry = bisector.dry
     cdef Py_ssize_t at
@@ -226,6 +257,7 @@ cdef int open_sweep(Bisector* bisector, int order) except -1 nogil:
         else:
             gain = flooding_gain(state.level, state.place, node) - 1
             push(&dry[kind_of(state, node)], oldest_first(dry, ordered(gain * 1e9)), node)
+        count_work(bisector.scratch, at % 8 == 0)
     return push(dry, INT64_MAX, sweep_start(bisector, order))
 
 

@@ -17,7 +17,7 @@ cdef struct Groups:
     Cutter* cutter
     # By label:
     Runs* runs
-    int32_t* member  # the first of its nodes, or -1; `place` links each to the next
+    int32_t* member  # one of its nodes; in pieces, `place` links that to the rest, and ends in -1
     uint8_t* waits  # for the planes
 
 

@@ -14,7 +14,7 @@ from gridfast._core.team cimport Task, count_slices, run_slices
 from gridfast._regions.engine.coarsening.contraction cimport coarsen
 from gridfast._regions.engine.graph.hierarchy cimport list_boundaries, weigh_regions
 from gridfast._regions.engine.graph.level cimport MAIN, Level, weight_of_run
-from gridfast._regions.engine.initial.bisection cimport Bisector, bisect, open_bisector
+from gridfast._regions.engine.initial.bisection cimport Bisector, bisect, gather, open_bisector
 from gridfast._regions.engine.initial.planes cimport Cutter, Plane, add_run, find_plane, open_cutter
 from gridfast._regions.engine.state cimport (
     Region, State, count_work, gather_work, random_below, seed_for_group
@@ -70,19 +70,20 @@ cdef bint suits_planes(
     """Whether a group has little coast, and no wide areas that hold little of its weight."""
     cdef const Level* level = groups.state.level
     cdef double density = <double>region.load.amount / region.cells, spread = 0, coast = 0
-    cdef Py_ssize_t at
+    cdef Py_ssize_t at, node
     if not has_planes(groups.state):
         return False
     for at in range(members.count):
-        coast += level.coast[members.item[at]]
-        spread += fabs(level.weight[MAIN][members.item[at]] - density * level.cells[members.item[at]])
+        node = members.item[at]
+        coast += level.coast[node]
+        spread += fabs(level.weight[MAIN][node] - density * level.cells[node])
     if groups.is_uneven and spread > tuning.uneven * region.load.amount:
         return False
     return not is_coastal(groups.state, coast, region.cells, region.parts)
 
 
 cdef inline double top_nodes(const State* state) noexcept nogil:
-    """With few, more levels refine the cut. A graph's end at its necks, and annealing frees any."""
+    """Few will do where clusters end at necks, or annealing follows. More levels then refine."""
     return tuning.top_nodes if has_planes(state) else 2 * tuning.nodes_per_region
 
 
@@ -133,7 +134,7 @@ cdef int split_ready_groups(Groups* groups) except -1 nogil:
         return False
     for at in range(groups.state.count):
         groups.member[at] = -1
-    for at in range(level.count - 1, -1, -1):
+    for at in range(level.count):
         link_member(groups, <int32_t>at)
     groups.most_parts = 1
     return split_groups(groups, sweep_groups, <int64_t>NODE_COST * tuning.nodes_per_region * nodes)
@@ -141,7 +142,9 @@ cdef int split_ready_groups(Groups* groups) except -1 nogil:
 
 cdef inline void link_member(Groups* groups, int32_t node) noexcept nogil:
     cdef int32_t* first = &groups.member[groups.state.level.label[node]]
-    groups.state.place[node], first[0] = first[0], node
+    if not groups.state.is_connected:
+        groups.state.place[node] = first[0]
+    first[0] = node
 
 
 cdef int sweep_groups(
@@ -162,22 +165,17 @@ cdef int sweep_groups(
 cdef int sweep_if_ready(Groups* groups, Bisector* bisector, int32_t label) except -1 nogil:
     cdef const State* state = groups.state
     cdef const Region* region = &state.region[label]
-    cdef List* members = &bisector.members
-    cdef int32_t node = groups.member[label]
+    cdef const List* members = &bisector.members
     cdef Py_ssize_t at
     if region.parts == 1 or groups.waits[label]:
         return False
-    truncate(members, 0)
-    while node >= 0:
-        append(members, node)
-        node = state.place[node]
-    count_work(bisector.scratch, members.count)
+    gather(bisector, groups.member[label])
     groups.waits[label] = suits_planes(groups, region, members)
     if groups.waits[label] or state.top and members.count < nodes_for_sweeps(state, region.parts):
         return False
     sweep_group(groups, bisector, label)
     groups.member[label] = -1
-    for at in range(members.count - 1, -1, -1):
+    for at in range(members.count):
         link_member(groups, members.item[at])
     return True
 
@@ -278,15 +276,14 @@ cdef bint needs_sweeps(const State* state, const Region* region, const Plane* pl
 cdef int sweep_runs(Groups* groups, Py_ssize_t turn, int32_t label) except -1 nogil:
     """Bisect a group by sweeps, and leave its runs in the cutter's `best` as a plane would."""
     cdef const Runs* runs = &groups.runs[label]
-    cdef List* members = &groups.bisector[turn].members
     cdef Runs* cut = &groups.cutter[turn].best
     cdef const int32_t* labels = groups.state.level.label
     cdef const Run* run
     cdef Py_ssize_t at, start, stop
-    truncate(members, 0)
-    for at in range(runs.count):
-        for start in range(runs.item[at].length):
-            append(members, <int32_t>(runs.item[at].cell + start))
+    groups.member[label] = -1
+    for at in range(runs.count - 1, -1, -1):
+        link_member(groups, runs.item[at].cell)
+    gather(&groups.bisector[turn], groups.member[label])
     sweep_group(groups, &groups.bisector[turn], label)
     cut.count = 0
     for at in range(runs.count):

@@ -142,7 +142,8 @@ cdef int leave_some_free(State* state, int32_t index, double cover) except -1 no
     cdef const Region* region = &state.region[index]
     if not tuning.nearly_full <= cover < 1:
         return 0
-    return cut_back(state, index, region.load.amount - <int64_t>ceil(region.load.target * (1 / cover - 1)))
+    cdef int64_t spare = <int64_t>ceil(region.load.target * (1 / cover - 1))
+    return cut_back(state, index, region.load.amount - spare)
 
 
 cdef int trim(State* state) except -1 nogil:

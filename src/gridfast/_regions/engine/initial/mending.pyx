@@ -13,9 +13,10 @@ from gridfast._space.runs cimport Run, Runs, find_label_runs, join_runs, reserve
 
 
 cdef int mend(State* state) except -1 nogil:
-    """A connected region keeps the piece with its seed, or else its heaviest. True if any cell moves.
+    """A region that must be connected keeps the piece with its seed, or else its heaviest.
 
-    Its other cells, and those with no label, go to the nearest region that can reach them.
+    Its other cells, and those with no label, go to the nearest region that can reach them. True if
+    there are any.
     """
     cdef Py_ssize_t held = state.arena.count
     cdef Runs* runs = <Runs*>take(&state.arena, 1, sizeof(Runs))

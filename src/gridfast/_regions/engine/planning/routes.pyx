@@ -14,7 +14,9 @@ from gridfast._regions.engine.bounds cimport beyond, excess
 from gridfast._regions.engine.graph.borders cimport pair_borders
 from gridfast._regions.engine.graph.level cimport Level, mass_of, neighbours
 from gridfast._regions.engine.planning.simplex cimport HUB, SLOPES, Arc, solve_flow
-from gridfast._regions.engine.state cimport LISTED, MARKED, Border, Region, State, Visit, count_work
+from gridfast._regions.engine.state cimport (
+    LISTED, MARKED, Border, Load, Region, State, Visit, count_work
+)
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
 
@@ -83,13 +85,14 @@ cdef double least_flow(State* state, int sign) except -1 nogil:
 
 cdef void price_load(Arc* arc, int32_t index, const Region* region) noexcept nogil:
     """Shifts are only right to a node, so a region is sent to its very bound only at need."""
-    cdef int64_t low = max(region.load.low, 0), high = min(region.load.high, <int64_t>1 << TOTAL_BITS)
+    cdef const Load* load = &region.load
+    cdef int64_t low = max(load.low, 0), high = min(load.high, <int64_t>1 << TOTAL_BITS)
     cdef int64_t margin = min(region.grain, (high - low) // 4), endless = <int64_t>4 << TOTAL_BITS
-    arc.tail, arc.head, arc.flow = index, HUB, region.load.amount
+    arc.tail, arc.head, arc.flow = index, HUB, load.amount
     arc.bend = [-endless, low, low + margin, high - margin, high, endless]
     arc.slope = [-MISSING, -MISSING // 2, 0, MISSING // 2, MISSING]
     if not excess(region):
-        arc.bend[2], arc.bend[3] = min(arc.bend[2], region.load.amount), max(arc.bend[3], region.load.amount)
+        arc.bend[2], arc.bend[3] = min(arc.bend[2], load.amount), max(arc.bend[3], load.amount)
 
 
 cdef int price_crossing(State* state, Arc* arc, int32_t index, Border* border) except -1 nogil:

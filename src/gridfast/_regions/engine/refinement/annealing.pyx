@@ -73,6 +73,7 @@ cdef int anneal(State* state, int64_t work, float heat, bint may_stay) except -1
     """Sweep over the boundary while cooling from `heat`, and end in the best state seen.
 
     Unless it `may_stay`, the first does not count: a refined one would beat all that are not.
+    Several loads have no chains to finish with, so on the finest level they may take longer.
     """
     cdef Scratch* scratch = state.scratch
     cdef Py_ssize_t held = state.arena.count
@@ -148,6 +149,7 @@ cdef inline Spring* springs_of(const Annealer* job, Py_ssize_t index) noexcept n
 
 
 cdef inline void follow_region(Annealer* job, Py_ssize_t index) noexcept nogil:
+    """After its loads have changed, or its springs."""
     cdef const State* state = job.state
     cdef Spring* spring
     cdef Stress* stress = &job.stress[index]
@@ -187,7 +189,7 @@ cdef int sweep(Annealer* job) except -1 nogil:
     cdef State* state = job.state
     cdef Py_ssize_t at
     cdef Offer offer
-    cdef float spare
+    cdef float spare, pull
     job.offers, job.next_offers = job.next_offers, job.offers
     job.next_offers.count = 0
     for at in range(job.offers.count):
@@ -195,7 +197,8 @@ cdef int sweep(Annealer* job) except -1 nogil:
         if state.flags[offer.node] & CURRENT or renew(job, &offer):
             add_offer(job, offer)
             spare = job.temperature * random_loss(state.scratch) - offer.loss
-            if spare + (job.stress[offer.giver].pull + job.stress[offer.taker].pull) * offer.bulk >= 0:
+            pull = job.stress[offer.giver].pull + job.stress[offer.taker].pull
+            if spare + pull * offer.bulk >= 0:  # most fail here, and are never weighed
                 weigh_offer(job, offer.node)
                 if penalty_of(job, &offer) <= spare:
                     take_offer(job, &offer, spare)
@@ -269,7 +272,10 @@ cdef inline float penalty_of(const Annealer* job, const Offer* offer) noexcept n
 
 
 cdef int found_pieces(Annealer* job) except -1 nogil:
-    """A region that is out may start a new piece, with the best of some nodes from further off."""
+    """A region that is out may start a new piece, with the best of some nodes from further off.
+
+    It walks to those from region to region, so it stays in its district.
+    """
     cdef State* state = job.state
     cdef Py_ssize_t index
     cdef const Region* region

@@ -16,7 +16,7 @@ from gridfast._regions.engine.refinement.shifting cimport (
     ONE_WAY, SEARCHING, Order, order_for, shift_border
 )
 from gridfast._regions.engine.state cimport (
-    Border, Region, Scratch, State, Visit, count_work, random_below
+    Border, Load, Region, Scratch, State, Visit, count_work, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 
@@ -85,7 +85,8 @@ cdef int kick(State* state, int32_t index, int boldness) except -1 nogil:
         return 0
     cdef Py_ssize_t start = scratch.journal.count
     cdef const Border* border = &region.border[random_below(scratch, region.borders)]
-    cdef Search search = Search(0, 1 if beyond(&region.load, 1) > 0 else -1, boldness, tuning.horizon, 0)
+    cdef int sign = 1 if beyond(&region.load, 1) > 0 else -1
+    cdef Search search = Search(0, sign, boldness, tuning.horizon, 0)
     cdef int32_t sides[2]
     cdef int turn
     sides[0], sides[1] = border.to, index
@@ -122,23 +123,21 @@ cdef int relieve(State* state, int32_t index, Search* search) except -1 nogil:
     return 0
 
 
-cdef inline int64_t surplus(const Region* region, const Search* search) noexcept nogil:
+cdef inline int64_t surplus(const Load* load, const Search* search) noexcept nogil:
     """What a region should pass on, or if negative, what it can absorb.
 
     That is half way from its bound to its target, until progress stalls.
     """
     if search.boldness:
-        return beyond(&region.load, search.sign)
-    return (beyond(&region.load, search.sign) + search.sign * (region.load.amount - region.load.target)) // 2
+        return beyond(load, search.sign)
+    return (beyond(load, search.sign) + search.sign * (load.amount - load.target)) // 2
 
 
-cdef inline bint can_absorb(
-    const Region* region, int64_t need, const Search* search
-) noexcept nogil:
+cdef inline bint can_absorb(const Load* load, int64_t need, const Search* search) noexcept nogil:
     """Whether a chain is worth ending here. A sliver of room is not, until progress stalls."""
-    cdef int64_t room = -surplus(region, search)
+    cdef int64_t room = -surplus(load, search)
     return room > 0 and (
-        search.boldness or room >= need or search.sign * (region.load.amount - region.load.target) < 0
+        search.boldness or room >= need or search.sign * (load.amount - load.target) < 0
     )
 
 
@@ -146,7 +145,7 @@ cdef int find_chain(State* state, int32_t start, const Search* search) except -1
     """Search breadth-first for a region that can absorb, and list the way back in `notes`."""
     cdef Scratch* scratch = state.scratch
     cdef List* queue = &scratch.queue
-    cdef int64_t need = surplus(&state.region[start], search), room = 0
+    cdef int64_t need = surplus(&state.region[start].load, search), room = 0
     cdef const Region* region
     cdef const Border* border
     cdef Visit* visit
@@ -168,9 +167,9 @@ cdef int find_chain(State* state, int32_t start, const Search* search) except -1
                 continue
             visit[0] = Visit(state.stamp, <int32_t>at, queue.item[done])
             append(queue, border.to)
-            if can_absorb(&state.region[border.to], need, search):
-                if -surplus(&state.region[border.to], search) > room:
-                    end, room = border.to, -surplus(&state.region[border.to], search)
+            if can_absorb(&state.region[border.to].load, need, search):
+                if -surplus(&state.region[border.to].load, search) > room:
+                    end, room = border.to, -surplus(&state.region[border.to].load, search)
         done += 1
     count_work(scratch, queue.count)
     if end < 0:
@@ -192,10 +191,10 @@ cdef int pass_along(State* state, int32_t here, Search* search) except -1 nogil:
     cdef Scratch* scratch = state.scratch
     cdef const List* chain = &scratch.notes
     cdef Py_ssize_t ahead = chain.count
-    cdef int64_t wanted = -surplus(&state.region[chain.item[0]], search), moved
+    cdef int64_t wanted = -surplus(&state.region[chain.item[0]].load, search), moved
     cdef Border* border
     while ahead:
-        wanted, ahead = min(wanted, surplus(&state.region[here], search)), ahead - 1
+        wanted, ahead = min(wanted, surplus(&state.region[here].load, search)), ahead - 1
         if wanted <= 0:
             break
         border = &state.region[here].border[scratch.visit[chain.item[ahead]].slot]
@@ -216,13 +215,14 @@ cdef int64_t hand_over(
     """
     cdef Scratch* scratch = state.scratch
     cdef Py_ssize_t start = scratch.journal.count
-    cdef int64_t before = state.region[here].load.amount
+    cdef const Load* load = &state.region[here].load
+    cdef int64_t before = load.amount
     cdef bint is_both_ways = search.boldness > 1 and not is_forced
     cdef Order order = order_for(SEARCHING if is_both_ways else ONE_WAY, here, border.to)
     if search.sign < 0:
         order.region[0], order.region[1] = border.to, here
     order.least = order.aim = wanted
-    order.most = INFINITY if is_forced else max(wanted, -beyond(&state.region[here].load, -search.sign))
+    order.most = INFINITY if is_forced else max(wanted, -beyond(load, -search.sign))
     order.reach <<= min(tuning.reach_doublings * search.boldness, 24)
     find_candidates(state, scratch, here, border)
     if search.boldness:
@@ -231,7 +231,7 @@ cdef int64_t hand_over(
     shift_border(state, scratch, &order)
     search.relief -= strain(&state.region[here]) + strain(&state.region[border.to])
     list_moved(state, scratch, start)
-    return search.sign * (before - state.region[here].load.amount)
+    return search.sign * (before - load.amount)
 
 
 cdef void shuffle(Scratch* scratch, List* nodes) noexcept nogil:
