@@ -73,7 +73,9 @@ def best_division(
         found = [with_round_pieces(land, each, of_pieces) for each in found]
         found.sort(key=lambda each: land.boundary(each.labels))
     is_strained = problem.several and problem.is_connected and all(each.miss for each in found)
-    found = [problem.judged(landed.with_islets(each) if landed else each, tamed) for each in found]
+    if land is not problem:
+        found = [landed.with_islets(each) if landed else each for each in found]
+        found = [problem.judged(each, tamed) for each in found]
     if is_strained:
         plain = best_division(problem.blend, islands, rounding, Effort())
         plain = problem.in_parts(len(plain.loads)).rated(plain)

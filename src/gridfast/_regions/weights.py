@@ -119,8 +119,10 @@ class Weighing:
         if self.grid is None:
             return 1
         sample = self.grid.ravel()[:: self.grid.size // _SAMPLE | 1]
-        sample = np.sort(sample[sample > 0])
-        return int(sample[len(sample) // 2]) if len(sample) else self.heaviest
+        if not len(sample := sample[sample > 0]):
+            return self.heaviest
+        sample.partition(len(sample) // 2)
+        return int(sample[len(sample) // 2])
 
     def level(self, share: float, parts: int) -> int:
         """The weight to cut cells down to, so that none outweighs a part with that `share`."""

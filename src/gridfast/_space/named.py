@@ -1,7 +1,7 @@
 """The door for several weights: a mapping of names to arrays, or a data frame's columns."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,18 +39,20 @@ def argument_for(name: Any) -> str:
     return f"weights[{name!r}]"
 
 
-@contextmanager
-def naming(name: Any) -> Iterator[None]:
+def naming(name: Any) -> AbstractContextManager[None]:
     """Say in any error which weight it is about, unless the name is None."""
+    return nullcontext() if name is None else _about(argument_for(name))
+
+
+@contextmanager
+def _about(argument: str) -> Iterator[None]:
     try:
         yield
     except (GridError, TypeError) as error:
-        if name is not None:
-            own, message = argument_for(name), str(error)
-            is_first = message.startswith("weights")
-            error.args = (own + message[len("weights") :] if is_first else f"{own}: {message}",)
-            if isinstance(error, GridError) and error.argument == "weights":
-                error.argument = own
+        rest = str(error).removeprefix("weights")
+        error.args = (argument + (f": {rest}" if rest == str(error) else rest),)
+        if isinstance(error, GridError) and error.argument == "weights":
+            error.argument = argument
         raise
 
 

@@ -391,8 +391,13 @@ cdef int32_t parts_for(
     """The number of parts that suits a component's weight, and leaves every part a cell."""
     # Peeling off a few parts at a time would take quadratic time.
     cdef int32_t low = max(1, group.parts // 4), high = group.parts - low, middle
+    # With equal shares the answer lies beside this, so the search looks there first.
+    cdef int32_t guess = <int32_t>(group.parts * (weight / (group.load[MAIN] + 1.0)))
+    guess = min(max(guess, low), high)
     while low < high:
         middle = low + (high - low) // 2
+        if low <= guess + 1 and guess <= high:
+            middle = min(max(guess, low), high - 1)
         if group.scale[MAIN] * (
             quota_for(state, group, MAIN, middle).target
             + quota_for(state, group, MAIN, middle + 1).target
