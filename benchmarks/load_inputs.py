@@ -6,6 +6,7 @@ from typing import NamedTuple
 import mesh_inputs
 import numpy as np
 import region_inputs
+import space_inputs
 from scipy import ndimage, sparse, spatial
 from scipy.sparse import csgraph
 
@@ -75,3 +76,20 @@ def planted(count: int, rng: np.random.Generator) -> Iterator[tuple[Loaded, int]
             raw = trend * rng.lognormal(0, 0.7, cells)
             weights[name] = np.rint(raw * (10_000 / np.bincount(hidden, raw))[hidden]).astype(int)
         yield Loaded(space, weights), parts
+
+
+def surveys(rng: np.random.Generator) -> Iterator[tuple[str, Array, Mask, int, int]]:
+    """People, their land, and caps on the people and the cells of a part."""
+    people, land = space_inputs.country("IT", 900_000)
+    yield (
+        "Italy's people",
+        np.minimum(people, 15_000),
+        region_inputs.largest_piece(land),
+        30_000,
+        200,
+    )
+    square = np.ones((600, 600), bool)
+    counts = rng.poisson(2 * region_inputs.hills(square.shape, rng) ** 2)
+    yield "Poisson counts", counts, square, 750, 150
+    yield "Poisson counts", counts, square, 300, 60
+    yield "lognormal", np.minimum(rng.lognormal(0, 1.5, square.shape), 200), square, 500, 160

@@ -30,6 +30,7 @@ SECTIONS = [
     "meshes",
     "limits",
     "effort",
+    "loads",
     "rebalance",
     "boxes",
     "grow",

@@ -184,3 +184,12 @@ def test_lengths_so_far_apart_that_rounding_makes_up_savings_are_no_hang():
         None, 300, space=Space.graph(edges, lengths=rng.lognormal(0, 30, len(edges)))
     )
     assert_valid(labels, edges, np.ones(2000), 300)
+
+
+def test_a_level_in_which_nothing_merges_has_room_for_its_outside_node():
+    """The sanitizers see a write past the end here. Without them, some of these sizes abort."""
+    for count in range(512, 800, 15):
+        star = Space.graph([(0, leaf) for leaf in range(1, count)])
+        units = (np.arange(count) % 5 == 0) * 1
+        labels = partition(None, 2, space=star, units=units, connected=False, tolerance=0)
+        assert np.bincount(labels).min(where=[False, True, True], initial=count) >= count // 4

@@ -52,7 +52,7 @@ def column(frame: Any, columns: Columns, name: str) -> Array | None:
 
 def all_columns(frame: Any, argument: str) -> dict[Any, Array] | None:
     """By their titles, with NaN for each null. None for no frame."""
-    if (titles := _raw_titles(frame)) is None:
+    if not hasattr(frame, "shape") or (titles := _raw_titles(frame)) is None:
         return None
     if twice := [title for at, title in enumerate(titles) if title in titles[:at]]:
         raise GridError(f"{argument} has two columns named {twice[0]!r}", argument=argument)

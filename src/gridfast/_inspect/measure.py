@@ -96,9 +96,10 @@ def measure(
     values = moments = None
     several, imbalance = named_weights(weights, space), _imbalance(*spread, len(sums))
     if several is not None:
+        first = next(iter(several.values()))
         for name, given in several.items():
             with naming(name):
-                several[name] = weighed(given)[2]
+                several[name] = weighed(frames.aligned(given, "weights", first, "the first"))[2]
         imbalance = max(map(_imbalance_of, several.values()))
     elif weights is not None:
         values, moments, sums = weighed(cast(ArrayLike, weights))

@@ -101,6 +101,9 @@ class Aims:
 
 def _by_name(value: Any, argument: str, names: list[Any]) -> Mapping[Any, Any]:
     if not isinstance(value, Mapping):
+        is_list = len(names) > 1 and is_sequence(value)
+        if is_list and (argument == "tolerance" or any(map(is_sequence, value))):
+            raise TypeError(f"{argument} for each weight must be a mapping from their names")
         return dict.fromkeys(names, value)
     for name in value:
         if name is None or name not in names:
@@ -132,5 +135,10 @@ def _settled_count(
     count = max(needed) if needed else min(counts.values())
     for name in limits:
         if counts[name] != count:
-            settled(name, count)
+            try:
+                settled(name, count)
+            except GridError as error:
+                other = next(each for each in limits if counts[each] == count)
+                error.args = (f"{error}, but the limits of {other!r} call for {count:,}",)
+                raise
     return count

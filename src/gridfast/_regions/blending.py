@@ -9,7 +9,7 @@ import numpy as np
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import chunks
 from gridfast._regions.limits import Limits
-from gridfast._regions.problem import Problem
+from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.targets import Goal, Tolerance
 from gridfast._regions.weights import TOTAL_BITS, Weighing
 
@@ -52,6 +52,15 @@ def limited_blend(several: Sequence[Problem], zones: Grid | None = None) -> Prob
     limits = Limits.of(given, blend, chooses_count=pairs[0][1].chooses_count)
     goal = Goal.of(blend, len(goal.targets), goal.tolerance._replace(limits=limits))
     return replace(several[0], weighing=blend, goal=goal, several=tuple(several))
+
+
+def reblended(problem: Problem, attempt: Attempt) -> tuple[Problem, Attempt]:
+    """Any limited blend is made afresh, with the attempt's parts for its zones."""
+    if not problem.several or problem.is_even:
+        return problem, attempt
+    blend = limited_blend(problem.several, attempt.labels).weighing
+    loads = blend.loads(attempt.labels, len(attempt.loads))
+    return replace(problem, weighing=blend), attempt._replace(loads=loads)
 
 
 def _unit(inside: Mask) -> int:

@@ -24,9 +24,8 @@ def divide(
     A component's parts have consecutive labels, and `start` gives its cells the first of them. If
     the problem has a target for each component, `overall` is what the user asked for.
     """
-    short = best_attempt(
-        lambda n: divide_once(problem, start, counts, n), at_least=_FEWEST_ATTEMPTS
-    )
+    fewest = 1 if problem.several else _FEWEST_ATTEMPTS  # annealing has tried for long enough
+    short = best_attempt(lambda n: divide_once(problem, start, counts, n), at_least=fewest)
     return short if rounding is None else rounded(problem, short, rounding, overall)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.apportion import apportion
+from gridfast._regions.compromise import is_worth_its_shapes
 from gridfast._regions.division import divide
 from gridfast._regions.effort import Effort
 from gridfast._regions.islands import Islands
@@ -16,13 +17,12 @@ from gridfast._regions.pools import Pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.round_pieces import with_round_pieces
+from gridfast._regions.several_limits import divide_within_limits
 from gridfast._regions.strict_division import divide_strictly
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import level_of
 from gridfast._space.domain import Domain
 from gridfast._space.labels import relabelled
-
-_MOST_STRAIN = 0.5  # the share by which the boundary may grow for parts that nearly balance
 
 
 @dataclass(frozen=True)
@@ -72,34 +72,24 @@ def best_division(
     if of_pieces is not None:
         found = [with_round_pieces(land, each, of_pieces) for each in found]
         found.sort(key=lambda each: land.boundary(each.labels))
-    is_strained = problem.several and problem.is_connected and all(each.miss for each in found)
+    is_strained = problem.is_even and problem.is_connected and all(each.miss for each in found)
     if land is not problem:
         found = [landed.with_islets(each) if landed else each for each in found]
         found = [problem.judged(each, tamed) for each in found]
     if is_strained:
         plain = best_division(problem.blend, islands, rounding, Effort())
-        plain = problem.in_parts(len(plain.loads)).rated(plain)
-        found = [each for each in found if _is_worth_its_shapes(tamed, each, plain)] or [plain]
+        plain = problem.rated(plain)
+        found = [each for each in found if is_worth_its_shapes(tamed, each, plain)] or [plain]
     # The search knows only the tamed weights and the land, so it may by chance put a part out.
-    return min(found, key=lambda each: each.miss and np.count_nonzero(_beyond(problem, each)))
-
-
-def _beyond(problem: Problem, attempt: Attempt) -> Array:
-    return problem.in_parts(len(attempt.loads)).beyond(attempt)
-
-
-def _is_worth_its_shapes(problem: Problem, strained: Attempt, plain: Attempt) -> bool:
-    """Connected parts that strain after several weights grow arms, which only a near miss earns."""
-    (left, boundary), (whole, least) = (
-        (_beyond(problem, each).sum(), problem.in_parts(len(each.loads)).boundary(each.labels))
-        for each in (strained, plain)
-    )
-    return bool(left < whole and boundary <= least * (1 + _MOST_STRAIN * (1 - left / whole) ** 2))
+    whole = problem.in_parts(len(parts.loads))
+    return min(found, key=lambda each: each.miss and np.count_nonzero(whole.beyond(each)))
 
 
 def _divide_land(
     problem: Problem, rounding: Roughness | None, start: Array, counts: Array, overall: Goal
 ) -> tuple[Problem, Attempt]:
+    if problem.several and not problem.is_even:
+        return divide_within_limits(problem, rounding, start, counts)
     if problem.goal.tolerance.is_strict:
         return divide_strictly(problem, rounding, start, counts)
     return problem, divide(problem, rounding, start, counts, overall)

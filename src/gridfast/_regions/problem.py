@@ -10,6 +10,7 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.engine.solver import Solver
+from gridfast._regions.limits import Limits
 from gridfast._regions.roughness import Noise
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import Weighing
@@ -49,6 +50,16 @@ class Problem:
     # A problem for each of several weights. Only their bounds count, and `weighing` is a blend.
     several: tuple["Problem", ...] = ()
     is_connected: bool = True
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the parts aim at their shares of several weights, and not just at limits."""
+        return bool(self.several) and self.goal.tolerance.limits is None
+
+    @property
+    def limits(self) -> list[Limits]:
+        """Of the weights whose bounds count and that have any."""
+        return [own for each in self.several or [self] if (own := each.goal.tolerance.limits)]
 
     @property
     def blend(self) -> "Problem":

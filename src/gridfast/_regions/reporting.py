@@ -29,13 +29,17 @@ def _complaint(problem: Problem, islands: Islands | None, best: Attempt) -> str:
     weighing, goal, cause = worst.weighing, worst.goal, NARROW
     if islands is not None:
         cause = islands.cause(best._replace(loads=loads), weighing, goal)
-    if cause == NARROW and not problem.is_connected:
+    is_narrow = cause == NARROW and weighing.heaviest <= goal.most.max()
+    if not problem.is_connected and cause == NARROW:
         cause = "the cells may be too few or too heavy for any better"
-    elif cause == NARROW and problem.several:
-        cause = "connected parts may be unable to balance every weight"
+    elif not problem.is_connected and cause.endswith("the water"):
+        cause += f", as would leaving out {option('islands')}"
+    elif problem.several and is_narrow:
+        cause = (
+            "connected parts may be unable to balance every weight, and "
+            f"{option('connected', False)} lets them be in pieces"
+        )
     complaint = f"{goal.complaint(loads, weighing.worth)}; {blame_cells(worst, cause)}"
-    if problem.several and problem.is_connected:
-        complaint += f"; {option('connected', False)} lets parts be in pieces"
     if others := [repr(each.weighing.name) for each, _ in missed if each is not worst]:
         complaint += f"; it is also missed for {', '.join(others)}"
     return complaint if weighing.name is None else f"for {weighing.name!r}, {complaint}"

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.blending import limited_blend
+from gridfast._regions.blending import reblended
 from gridfast._regions.division import divide_once, noise_for, round_once
 from gridfast._regions.founding import divided_among
-from gridfast._regions.limits import Limits
 from gridfast._regions.pools import Pools
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
@@ -29,51 +28,23 @@ def divide_strictly(
     problem: Problem, rounding: Roughness | None, start: Array, counts: Array
 ) -> tuple[Problem, Attempt]:
     """As `divide`. The problem comes back with the count that was chosen."""
-    limits = problem.goal.tolerance.limits
-    if limits is not None and problem.several:
-        return _divided_by_blend(problem, limits, rounding, start, counts)
-    if limits is not None and limits.chooses_count:
-        return _with_best_count(problem, limits, rounding, start, counts)
-    return problem, _brought_within(problem, _first(problem, rounding, start, counts), rounding)
-
-
-def _first(problem: Problem, rounding: Roughness | None, start: Array, counts: Array) -> Attempt:
-    best = best_attempt(lambda number: divide_once(problem, start, counts, number), at_least=1)
-    return best if rounding is None else round_once(problem, best.labels, rounding)
-
-
-def _divided_by_blend(
-    problem: Problem, limits: Limits, rounding: Roughness | None, start: Array, counts: Array
-) -> tuple[Problem, Attempt]:
-    """Weights with limits need not be equal, so each part is filled with the one that binds there.
-
-    A rough division shows which that is. Annealing then sees to the limits that do not bind.
-    """
-    homes, firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
-    problem, zones = _reblended(problem, divide_once(problem.blend, start, counts))
-    cells = np.bincount(zones.labels.ravel())[1:]
-    totals, room = (np.add.reduceat(each, firsts) for each in (zones.loads, cells))
-    counts = limits.apportion(totals, room, counts)
-    start = relabelled(zones.labels, np.append(0, (counts.cumsum() - counts + 1)[homes]))
-    problem = _sharing(problem, totals, np.arange(len(counts)).repeat(counts))
-    if limits.chooses_count:
-        problem, best = _with_best_count(problem, limits, rounding, start, counts)
-    else:
-        best = problem.rated(_first(problem.blend, rounding, start, counts))
-    if best.miss:
-        problem, best = _reblended(problem, best)
-        shifted = problem.shifted(best.labels.copy(), noise_for(problem, rounding))
-        best = min(best, shifted, key=lambda each: each.miss)
+    if problem.limits and problem.limits[0].chooses_count:
+        return _with_best_count(
+            replace(problem, most_work=_WORK_PER_COUNT), rounding, start, counts
+        )
+    guide = _guide(problem)
+    best = best_attempt(lambda number: divide_once(guide, start, counts, number), at_least=1)
+    if rounding is not None:
+        best = round_once(guide, best.labels, rounding)
+    if guide is not problem:
+        problem, best = reblended(problem, best)
+        best = problem.rated(problem.blend.shifted(best.labels, noise_for(problem, rounding)))
     return problem, _brought_within(problem, best, rounding)
 
 
-def _reblended(problem: Problem, attempt: Attempt) -> tuple[Problem, Attempt]:
-    """With a blend by which each part is as full as it is of the weight that binds it."""
-    if not problem.several:
-        return problem, attempt
-    blend = limited_blend(problem.several, attempt.labels).weighing
-    loads = blend.loads(attempt.labels, len(attempt.loads))
-    return replace(problem, weighing=blend), attempt._replace(loads=loads)
+def _guide(problem: Problem) -> Problem:
+    """Parts that need not be equal go by the blend, which is as quick as one weight."""
+    return problem if problem.is_even else problem.blend
 
 
 def _brought_within(
@@ -92,45 +63,55 @@ def _work_of_search(problem: Problem) -> int:
 
 
 def _with_best_count(
-    problem: Problem, limits: Limits, rounding: Roughness | None, start: Array, counts: Array
+    problem: Problem, rounding: Roughness | None, start: Array, counts: Array
 ) -> tuple[Problem, Attempt]:
     """From the count that the totals allow, which gives way a little at a time where parts miss."""
-    problem = replace(problem, most_work=_WORK_PER_COUNT)
-    last = divide_once(problem.blend, start, counts)
+    last = divide_once(_guide(problem), start, counts)
     if rounding is not None:
-        last = round_once(problem.blend, last.labels, rounding)
+        last = round_once(_guide(problem), last.labels, rounding)
     homes, tried = np.arange(len(counts)).repeat(counts), None
-    spent = 0.0
+    spent, has_cap = 0.0, any(each.has_cap for each in problem.limits)
     while True:
-        pace = 1 + spent * spent
-        last = problem.rated(last)
+        last, pace = problem.rated(last), 1 + spent * spent
         # A search can mend the last few misses, and would be wasted on more.
         last = _brought_within(problem, last, rounding, 1 / max(int(last.miss), 2) ** 2 / pace)
-        problem, last = _reblended(problem, last)
+        problem, last = reblended(problem, last)
         spent += (last.work + problem.domain.cells) / (_PATIENCE * _work_of_search(problem))
         tried = (problem, last) if tried is None or last.miss < tried[1].miss else tried
-        if not (steps := _giving_way(limits, last, homes, pace)).any():
+        if not (steps := _giving_way(problem, last, homes, pace, has_cap)).any():
             return tried
-        change = _divided if limits.has_cap else _dissolved
-        problem, labels, homes = change(problem, last, homes, steps)
-        last = problem.blend.shifted(labels, noise_for(problem, rounding))
+        problem, labels, homes = (_divided if has_cap else _dissolved)(problem, last, homes, steps)
+        last = _guide(problem).shifted(labels, noise_for(problem, rounding))
 
 
-def _giving_way(limits: Limits, attempt: Attempt, homes: Array, pace: float) -> Array:
+def possible_counts(problem: Problem, attempt: Attempt, homes: Array) -> tuple[Array, Array]:
+    """For each component, the fewest and the most parts that all its totals allow."""
+    room = np.bincount(homes, np.bincount(attempt.labels.ravel())[1:]).astype(np.int64)
+    ranges = [
+        limits.counts(np.bincount(homes, loads).astype(np.int64), room)
+        for limits, (_, loads) in zip(problem.limits, problem.weighed(attempt), strict=True)
+    ]
+    return np.max([low for low, _ in ranges], axis=0), np.min([high for _, high in ranges], axis=0)
+
+
+def _giving_way(
+    problem: Problem, attempt: Attempt, homes: Array, pace: float, has_cap: bool
+) -> Array:
     """How many parts each is to add, or to lose: for an even sample of those that miss."""
-    loads, counts = attempt.loads, np.bincount(homes)
-    if limits.has_cap:
-        cells = np.bincount(attempt.labels.ravel())[1:]
-        totals, room = (np.bincount(homes, each).astype(np.int64) for each in (loads, cells))
-        most = np.minimum(cells - 1, (limits.counts(totals, room)[1] - counts)[homes])
-        excess = (loads - limits.high) / max(limits.high, 1)
+    counts, weighed = np.bincount(homes), zip(problem.limits, problem.weighed(attempt), strict=True)
+    if has_cap:
+        spare = possible_counts(problem, attempt, homes)[1] - counts
+        most = np.minimum(np.bincount(attempt.labels.ravel())[1:] - 1, spare[homes])
+        excesses = [(loads - own.high) / max(own.high, 1) for own, (_, loads) in weighed]
     else:
-        most, excess = np.ones_like(loads), (limits.low - loads) / limits.low
-        most[np.lexsort((loads, homes))[counts.cumsum() - 1]] = 0  # a component's heaviest stays
+        most = np.ones_like(attempt.loads)
+        excesses = [(own.low - loads) / own.low for own, (_, loads) in weighed]
+        most[np.lexsort((attempt.loads, homes))[counts.cumsum() - 1]] = 0  # the heaviest stays
+    excess = np.max(excesses, axis=0)
     parts = np.flatnonzero((excess > 0) & (most > 0))
     parts = parts[np.argsort(homes[parts], kind="stable")]
     owed = pace * np.append(0, _PER_MISS + _PER_EXCESS * excess[parts]).cumsum()
-    before, steps = owed[np.searchsorted(homes[parts], homes[parts])], np.zeros_like(loads)
+    before, steps = owed[np.searchsorted(homes[parts], homes[parts])], np.zeros_like(most)
     steps[parts] = np.minimum(np.ceil(owed[1:] - before) - np.ceil(owed[:-1] - before), most[parts])
     return steps
 
@@ -141,7 +122,7 @@ def _divided(
     sources = np.append(np.arange(len(homes)), np.arange(len(homes)).repeat(steps))
     members = np.argsort(sources, kind="stable")
     families = Pools(members[steps[sources[members]] > 0], 1 + steps[steps > 0])
-    problem = _sharing(problem, np.bincount(homes, attempt.loads), homes[sources])
+    problem = sharing(problem, attempt, homes, homes[sources])
     loads = np.pad(attempt.loads, (0, steps.sum()))
     return problem, divided_among(families, problem, attempt.labels, loads), homes[sources]
 
@@ -150,12 +131,16 @@ def _dissolved(
     problem: Problem, attempt: Attempt, homes: Array, steps: Array
 ) -> tuple[Problem, Grid, Array]:
     stays = steps == 0
-    problem = _sharing(problem, np.bincount(homes, attempt.loads), homes[stays])
+    problem = sharing(problem, attempt, homes, homes[stays])
     return problem, relabelled(attempt.labels, np.append(0, stays.cumsum() * stays)), homes[stays]
 
 
-def _sharing(problem: Problem, totals: Array, homes: Array) -> Problem:
-    """In which the parts of each component have equal targets."""
-    targets = np.maximum(totals, 1)[homes] / np.bincount(homes)[homes]
-    goal = Goal.around(targets, problem.weighing, problem.goal.tolerance)
-    return replace(problem.in_parts(len(homes)), goal=goal)
+def sharing(problem: Problem, attempt: Attempt, homes: Array, new_homes: Array) -> Problem:
+    """In which new parts share equally what the attempt's hold in each component."""
+
+    def shared(each: Problem) -> Problem:
+        totals = np.bincount(homes, each.weighing.loads(attempt.labels, len(homes)))
+        targets = np.maximum(totals, 1)[new_homes] / np.bincount(new_homes)[new_homes]
+        return replace(each, goal=Goal.around(targets, each.weighing, each.goal.tolerance))
+
+    return problem.with_each(shared)

@@ -115,6 +115,12 @@ class Goal:
         """For some of the parts, in this order."""
         return Goal(self.tolerance, *(getattr(self, name)[order] for name in Goal.__slots__[1:]))
 
+    def scaled(self, shares: Array) -> "Goal":
+        """For so much of each part."""
+        low, high = (np.rint(each * shares).astype(np.int64) for each in (self.low, self.high))
+        targets, slacks = np.maximum(self.targets * shares, 1), self.slacks * shares
+        return Goal(self.tolerance, targets, slacks, self.allowed, low, high, low, high)
+
     def narrowed(self, least: Array, most: Array) -> "Goal":
         """With no bound beyond these."""
         floor, ceiling = np.ceil(least).astype(np.int64), most.astype(np.int64)

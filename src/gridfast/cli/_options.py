@@ -1,7 +1,8 @@
 """The options and kinds of value that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import suppress
+from typing import Any
 
 EXACT_JOBS = ("fill", "cut", "assemble")
 RASTER_FORMATS = "text, CSV, .npy, GeoTIFF, .asc, NetCDF, PNG, PGM or .map"
@@ -82,6 +83,13 @@ def shares(text: str) -> list[float]:
 
 def _count_or_fractions(text: str) -> int | list[float]:
     return shares(text) if "," in text else positive(text)
+
+
+class OneWeight(Action):
+    def __call__(self, command: ArgumentParser, options: Namespace, name: Any, *_: Any) -> None:
+        if options.weights not in (None, name):
+            command.error("this command takes one --weights; only partition balances several")
+        options.weights = name
 
 
 def add_output(command: ArgumentParser) -> None:

@@ -293,6 +293,8 @@ class Rasters:
         return self.bridges[(labels[tuple(np.moveaxis(self.bridges, 2, 0))] > 0).all(axis=1)]
 
     def _placed(self, error: GridError) -> GridError:
+        if str(error).startswith("weights["):  # and so names its file
+            return error
         if table := self._tables.get(error.argument or ""):
             return table.placed(error.index[0] * table.shape[1] if error.index else None, error)
         role = "mask" if error.argument in ("islands", "space") else error.argument or ""

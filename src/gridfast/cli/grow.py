@@ -31,7 +31,12 @@ def add_arguments(command: ArgumentParser) -> None:
     _options.add_files(command)
     add = command.add_argument
     add("--shape", type=_options.positive, nargs=2, metavar=("ROWS", "COLS"), help="an open grid")
-    add("--weights", metavar="FILE", help="a raster of what each cell weighs")
+    add(
+        "--weights",
+        action=_options.OneWeight,
+        metavar="FILE",
+        help="a raster of what each cell weighs",
+    )
     add("--cost", metavar="FILE", help="a raster of how slow each cell is to cross")
     _options.add_rasters(command)
     _options.add_space(command)

@@ -27,7 +27,7 @@ the regions, and of what moved, goes to standard error.
 def add_arguments(command: ArgumentParser) -> None:
     _options.add_files(command, _options.RASTER_FORMATS)
     text = "a raster of the new weights (default: all cells equal)"
-    command.add_argument("--weights", metavar="FILE", help=text)
+    command.add_argument("--weights", action=_options.OneWeight, metavar="FILE", help=text)
     _options.add_parts(command, fractions=True, default=None)
     _options.add_tolerance(command)
     _options.add_rasters(command)

@@ -160,6 +160,7 @@ cdef int anneal_level(Job* job, bint may_stay) except -1 nogil:
         for index in range(1, state.count):
             work += tuning.work_per_region * (state.region[index].parts > 0)
             work += tuning.work_per_contact * state.region[index].boundary.count
+        work = min(work, tuning.annealing_work * state.cells + tuning.base_work)
     anneal(state, work, job.start.heat or tuning.heat, may_stay)
     return end_stage(job, "annealing", True)
 

@@ -278,7 +278,8 @@ cdef int open_state(State* state, float cell_area) except -1:
     cdef Arena* arena = &state.arena
     cdef Region* region
     cdef Py_ssize_t at
-    state.place = <int32_t*>take_unset(arena, state.level.count, sizeof(int32_t))
+    # A level in which nothing merged has a node more than the finest: that for the outside.
+    state.place = <int32_t*>take_unset(arena, state.level.count + 1, sizeof(int32_t))
     state.region = <Region*>take(arena, state.count, sizeof(Region))
     cdef Load* further = <Load*>take(arena, state.count * (state.loads - 1), sizeof(Load))
     hold(arena, &state.flags)

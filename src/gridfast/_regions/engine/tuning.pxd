@@ -27,8 +27,9 @@ cdef struct Tuning:
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work
     int kicks, repairs, horizon, recombining_work, pool_work, descents_per_pool, trees_per_peel
     double coarse_slack, progress
-    double cold, heat, stiffness, stiffness_in_pieces, stiffening, fine, overtime
-    int work_per_region, work_per_contact, founding_tries
+    double cold, heat, stiffness, stiffness_of_several, stiffening, fine, overtime
+    double most_force
+    int work_per_region, work_per_contact, annealing_work, founding_tries
     int near_anchor_search, longest_anchor_search
 
 

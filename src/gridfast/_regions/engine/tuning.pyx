@@ -127,12 +127,14 @@ tuning = dict(
     heat=0.09,  # the first, where no search chooses it
     cold=0.015,  # the last
     stiffness=0.03,  # of the springs at first
-    stiffness_in_pieces=0.002,  # less, so that a piece that is not worth its boundary can go
+    stiffness_of_several=0.003,  # less, since a move must then suit the springs of all
     stiffening=1.2,  # by which its fourth root grows
     fine=8.0,  # in comparing two states that have as many regions out
     work_per_region=1500,  # on each level, for several loads
     work_per_contact=10,  # and for each node on a boundary
-    overtime=3.0,  # times the work, at most, while those are still out on the finest level
+    annealing_work=10,  # for each cell, at most
+    most_force=100.0,  # over a connected region's width in nodes; more would fray its borders
+    overtime=4.0,  # times the work more, at most, while a few are still out on the finest level
     founding_tries=8,  # nodes looked at for a region's new piece, after a sweep
 
     # Islets

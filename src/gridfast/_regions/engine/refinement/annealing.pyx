@@ -5,6 +5,7 @@ annealing" (1983). Loads may leave their bounds, against springs that grow stiff
 round rings of regions, heavy nodes swap, and several loads find a way in together.
 """
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
@@ -27,6 +28,7 @@ from gridfast._regions.engine.state cimport (
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
+from gridfast._space.geometry cimport side_of
 
 
 # A node is LISTED while it has an offer, and MARKED if it has moved since the best state.
@@ -73,26 +75,35 @@ cdef int anneal(State* state, int64_t work, float heat, bint may_stay) except -1
     """Sweep over the boundary while cooling from `heat`, and end in the best state seen.
 
     Unless it `may_stay`, the first does not count: a refined one would beat all that are not.
-    Several loads have no chains to finish with, so on the finest level they may take longer.
     """
     cdef Scratch* scratch = state.scratch
-    cdef Py_ssize_t held = state.arena.count
+    cdef Py_ssize_t held = state.arena.count, index
     cdef Annealer* job = open_annealer(state)
     cdef int64_t began = scratch.work
-    cdef double progress = 0, longest = tuning.overtime if not state.top and state.loads > 1 else 1
+    cdef double progress = 0
     if not may_stay:
         job.best.outside = state.count
-    while job.next_offers.count and (progress < 1 or job.best.outside and progress < longest):
+    while job.next_offers.count and progress < 1 + overtime(job):
         job.temperature = <float>(job.usual_loss * (heat + (tuning.cold - heat) * min(progress, 1)))
         sweep(job)
-        if not state.is_connected:
-            found_pieces(job)
+        for index in range(1, 1 if state.is_connected else state.count):
+            if job.stress[index].miss and state.region[index].borders:
+                found_piece(job, <int32_t>index)
         progress = (scratch.work - began) / (work + 1.0)
         tighten_springs(job, progress)
     undo(state, scratch, 0)
     rewind(&state.arena, held)
     list_boundaries(state)
     return update_borders(state)
+
+
+cdef inline double overtime(const Annealer* job) noexcept nogil:
+    """Several loads have no chains to finish with. The more regions are out, the less hope."""
+    cdef const State* state = job.state
+    cdef double inside = 1 - <double>job.best.outside / state.count
+    if state.top or state.loads == 1 or not job.best.outside:
+        return 0
+    return tuning.overtime * inside * inside
 
 
 cdef Annealer* open_annealer(State* state) except NULL nogil:
@@ -113,17 +124,26 @@ cdef Annealer* open_annealer(State* state) except NULL nogil:
             add_offer(job, Offer(region.boundary.item[at], 0, 0, 0, 0))
     job.usual_loss = usual_loss(state, &job.next_offers)
     grain = max(grain / regions, 1)
+    cdef float force = <float>(job.usual_loss * most_force(state, regions))
     job.fine = tuning.fine * job.usual_loss / grain
     for index in range(1, state.count):
         region = &state.region[index]
         for which in range(state.first_bound, state.loads):
             open_spring(
                 &springs_of(job, index)[which], load_of(region, which),
-                max(region.grain, 1) / state.scale[which], stiffness_at(job, 0),
+                max(region.grain, 1) / state.scale[which], stiffness_at(job, 0), force,
             )
         follow_region(job, index)
     job.best, state.scratch.journal.count = job.now, 0
     return job
+
+
+cdef double most_force(const State* state, double regions) noexcept nogil:
+    """Several loads may have no sensible way in, unless regions can be in pieces."""
+    cdef double nodes = state.level.count if state.top else state.cells
+    if state.loads == 1 or not state.is_connected:
+        return INFINITY
+    return tuning.most_force / side_of(nodes / regions, 2)
 
 
 cdef double usual_loss(const State* state, const Offers* offers) noexcept nogil:
@@ -167,7 +187,7 @@ cdef inline void follow_region(Annealer* job, Py_ssize_t index) noexcept nogil:
 
 cdef inline float stiffness_at(const Annealer* job, double progress) noexcept nogil:
     """A fourth power, since an exponential would round differently on other platforms."""
-    cdef double first = tuning.stiffness if job.state.is_connected else tuning.stiffness_in_pieces
+    cdef double first = tuning.stiffness if job.state.loads == 1 else tuning.stiffness_of_several
     cdef double root = 1 + tuning.stiffening * progress
     return <float>(job.usual_loss * first * root * root * root * root)
 
@@ -271,41 +291,44 @@ cdef inline float penalty_of(const Annealer* job, const Offer* offer) noexcept n
     return total
 
 
-cdef int found_pieces(Annealer* job) except -1 nogil:
+cdef int found_piece(Annealer* job, int32_t taker) except -1 nogil:
     """A region that is out may start a new piece, with the best of some nodes from further off.
 
     It walks to those from region to region, so it stays in its district.
     """
     cdef State* state = job.state
-    cdef Py_ssize_t index
-    cdef const Region* region
+    cdef const Region* region = &state.region[taker]
+    cdef float spare = job.temperature * random_loss(state.scratch), least = spare, loss
     cdef Offer offer, best
-    cdef float loss, least
     cdef Ties ties
-    for index in range(1, state.count):
-        region, least = &state.region[index], 0
-        if not miss_of(state, region) or not region.borders:
-            continue
-        for _ in range(tuning.founding_tries):
-            region = &state.region[region.border[random_below(state.scratch, region.borders)].to]
-            offer.node = region.boundary.item[random_below(state.scratch, region.boundary.count)]
-            offer.giver, offer.taker = state.level.label[offer.node], <int32_t>index
-            if offer.giver == index:
-                continue
-            ties = ties_of(state.level, offer.node, offer.taker)
-            offer.loss = ties.own - ties.taker
-            weigh_offer(job, offer.node)
-            loss = offer.loss + penalty_of(job, &offer)
-            if loss < least:
-                best, least = offer, loss
-            job.ticks += TICKS
-        if least < 0:
-            if not state.flags[best.node] & LISTED:
-                add_offer(job, Offer(best.node, 0, 0, 0, 0))
-                state.flags[best.node] |= LISTED
-            weigh_offer(job, best.node)
-            take_offer(job, &best, 0)
-    return 0
+    for _ in range(tuning.founding_tries):
+        region = &state.region[region.border[random_below(state.scratch, region.borders)].to]
+        offer.node = node_in(state, region)
+        offer.giver, offer.taker = state.level.label[offer.node], taker
+        ties = ties_of(state.level, offer.node, taker)
+        offer.loss = ties.own - ties.taker
+        weigh_offer(job, offer.node)
+        loss = offer.loss + penalty_of(job, &offer)
+        if loss < least and offer.giver != taker:
+            best, least = offer, loss
+        job.ticks += TICKS
+    if least >= spare:
+        return 0
+    if not state.flags[best.node] & LISTED:
+        add_offer(job, Offer(best.node, 0, 0, 0, 0))
+        state.flags[best.node] |= LISTED
+    weigh_offer(job, best.node)
+    return take_offer(job, &best, 0)
+
+
+cdef inline int32_t node_in(State* state, const Region* region) noexcept nogil:
+    """Or near it: any that lies a few steps from its boundary as it was."""
+    cdef int32_t node = region.boundary.item[random_below(state.scratch, region.boundary.count)]
+    cdef Neighbours around
+    for _ in range(random_below(state.scratch, 4)):
+        around = neighbours(state.level, node)
+        node = neighbour(around, random_below(state.scratch, around.count))
+    return node
 
 
 cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:

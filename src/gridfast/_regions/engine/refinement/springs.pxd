@@ -15,15 +15,17 @@ cdef struct Spring:
     # Lengths are in usual nodes.
     double per_weight
     float stiffness
+    float longest  # stretch, beyond which it pulls no harder
     float margin  # by which it begins inside the bounds, since loads move in steps
     float shift  # which is added to the load: its Lagrange multiplier, over twice the stiffness
     float above, below  # how far the shifted load is beyond either end, or negative
 
 
 cdef inline void open_spring(
-    Spring* spring, const Load* load, double node, float stiffness
+    Spring* spring, const Load* load, double node, float stiffness, float force
 ) noexcept nogil:
     spring.per_weight, spring.stiffness, spring.shift = 1 / node, stiffness, 0
+    spring.longest = force / (2 * stiffness)
     spring.margin = <float>min((load.high - load.low) / node / 4, 1.0)
     follow_load(spring, load)
 
@@ -31,6 +33,8 @@ cdef inline void open_spring(
 cdef inline void follow_load(Spring* spring, const Load* load) noexcept nogil:
     spring.above = <float>(beyond(load, 1) * spring.per_weight) + spring.margin + spring.shift
     spring.below = <float>(beyond(load, -1) * spring.per_weight) + spring.margin - spring.shift
+    spring.above = min(spring.above, spring.longest)
+    spring.below = min(spring.below, spring.longest)
 
 
 cdef inline float stretch_with(const Spring* spring, float nodes) noexcept nogil:
@@ -51,4 +55,6 @@ cdef inline float cost_of_adding(const Spring* spring, int64_t weight) noexcept 
 cdef inline void tighten(Spring* spring, float stiffness) noexcept nogil:
     """The multiplier takes over the force that the spring now bears."""
     cdef float stretch = max(spring.above, <float>0) - max(spring.below, <float>0)
-    spring.shift, spring.stiffness = stretch * spring.stiffness / stiffness, stiffness
+    cdef float ratio = spring.stiffness / stiffness
+    spring.shift, spring.longest = stretch * ratio, spring.longest * ratio
+    spring.stiffness = stiffness
