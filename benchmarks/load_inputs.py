@@ -89,7 +89,7 @@ def surveys(rng: np.random.Generator) -> Iterator[tuple[str, Array, Mask, int, i
         200,
     )
     square = np.ones((600, 600), bool)
-    counts = rng.poisson(2 * region_inputs.hills(square.shape, rng) ** 2)
+    counts = rng.poisson(np.minimum(2 * region_inputs.hills(square.shape, rng) ** 2, 50))
     yield "Poisson counts", counts, square, 750, 150
     yield "Poisson counts", counts, square, 300, 60
     yield "lognormal", np.minimum(rng.lognormal(0, 1.5, square.shape), 200), square, 500, 160

@@ -34,7 +34,7 @@ def divide_within_limits(
     if problem.limits[0].chooses_count:
         most = np.maximum(most, 1)
         even = np.minimum(fewest, most) if any(each.has_cap for each in problem.limits) else most
-        filled = np.minimum(_filled_counts(problem, zones, homes, counts), most)
+        filled = np.minimum(_filled_counts(problem, zones, counts), most)
     if not problem.is_connected:
         return divided(even_blend(problem.several, len(homes)), even)
     plain = divided(problem, filled)
@@ -44,10 +44,9 @@ def divide_within_limits(
     return equal if is_worth_its_shapes(problem, equal[1], plain[1]) else plain
 
 
-def _filled_counts(problem: Problem, zones: Attempt, homes: Array, counts: Array) -> Array:
+def _filled_counts(problem: Problem, zones: Attempt, counts: Array) -> Array:
     limits, firsts = problem.goal.tolerance.limits, counts.cumsum() - counts
     assert limits is not None
     cells = np.bincount(zones.labels.ravel())[1:]
-    return limits.apportion(
-        *(np.add.reduceat(each, firsts) for each in (zones.loads, cells)), counts
-    )
+    totals, room = (np.add.reduceat(each, firsts) for each in (zones.loads, cells))
+    return limits.apportion(totals, room, counts)
