@@ -58,7 +58,7 @@ def test_islands_still_mean_what_they_say():
 
 def test_islands_that_are_in_the_way_are_to_be_left_out():
     with pytest.warns(BalanceWarning, match="as would leaving out islands="):
-        partition([[1] * 12 + [np.nan] + [1] * 20], 2, islands="split", connected=False)
+        partition([[1] * 100 + [np.nan] + [1] * 120], 3, islands="split", connected=False)
 
 
 def test_a_cap_fills_parts_across_the_water():

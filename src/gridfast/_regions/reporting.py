@@ -29,13 +29,12 @@ def _complaint(problem: Problem, islands: Islands | None, best: Attempt) -> str:
     weighing, goal, cause = worst.weighing, worst.goal, NARROW
     if islands is not None:
         cause = islands.cause(best._replace(loads=loads), weighing, goal)
-    is_narrow = cause == NARROW and weighing.heaviest <= goal.most.max()
     if not problem.is_connected and cause == NARROW:
         cause = "the cells may be too few or too heavy for any better"
     elif not problem.is_connected and cause.endswith("the water"):
         cause += f", as would leaving out {option('islands')}"
-    elif problem.several and is_narrow:
-        cause = (
+    elif problem.is_connected and problem.several and not cause.startswith("district"):
+        cause = f"{cause}; " * (cause != NARROW) + (
             "connected parts may be unable to balance every weight, and "
             f"{option('connected', False)} lets them be in pieces"
         )

@@ -127,15 +127,15 @@ tuning = dict(
     heat=0.09,  # the first, where no search chooses it
     cold=0.015,  # the last
     stiffness=0.03,  # of the springs at first
-    stiffness_of_several=0.003,  # less, since a move must then suit the springs of all
+    stiffness_of_several=0.006,  # less, since a move must then suit the springs of all
     stiffening=1.2,  # by which its fourth root grows
     fine=8.0,  # in comparing two states that have as many regions out
-    work_per_region=1500,  # on each level, for several loads
+    work_per_region=1200,  # on each level, for several loads
     work_per_contact=10,  # and for each node on a boundary
     annealing_work=10,  # for each cell, at most
     most_force=100.0,  # over a connected region's width in nodes; more would fray its borders
     overtime=4.0,  # times the work more, at most, while a few are still out on the finest level
-    founding_tries=8,  # nodes looked at for a region's new piece, after a sweep
+    founding_tries=16,  # nodes looked at for a region's new piece, after a sweep
 
     # Islets
     near_anchor_search=8,  # full cells passed in search of the nearest room

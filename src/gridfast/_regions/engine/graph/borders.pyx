@@ -3,19 +3,15 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from gridfast._core.common cimport prefetch, prefetch_at
 from gridfast._core.containers cimport List, append, enlarged, truncate
 from gridfast._core.team cimport count_slices, run_slices
-from gridfast._regions.engine.graph.level cimport MAIN, Level, heaviest_of, neighbours, weight_of
+from gridfast._regions.engine.graph.level cimport Level, heaviest_of, neighbours, weight_of
+from gridfast._regions.engine.graph.moves cimport AHEAD, prefetch_cell
 from gridfast._regions.engine.state cimport (
     LISTED, MARKED, Border, Region, Scratch, State, count_work, gather_work, scratch_of_slice
 )
 from gridfast._regions.engine.tuning cimport NODE_COST
 from gridfast._space.edges cimport Neighbours, neighbour
-
-
-cdef enum:
-    AHEAD = 12  # cells of a boundary, whose waits for memory then overlap
 
 
 cdef int update_borders(State* state) except -1 nogil:
@@ -70,17 +66,6 @@ cdef int update_region(State* state, Scratch* scratch, int32_t index) except -1 
     for which in range(1, state.loads):
         region.further[which - 1].heaviest = heaviest_of(level, boundary, which)
     return sort_contacts(region, &scratch.notes)
-
-
-cdef inline void prefetch_cell(const State* state, Py_ssize_t cell) noexcept nogil:
-    """A border that runs down a lattice has each cell in other cache lines than the last."""
-    cdef const Level* level = state.level
-    prefetch(state.flags + cell)
-    prefetch(level.lattice.links + cell)
-    prefetch(level.label + cell)
-    prefetch_at(level.label + cell, 4 * level.lattice.stride[1])
-    prefetch_at(level.label + cell, -4 * level.lattice.stride[1])
-    prefetch_at(level.weight[MAIN], 8 * cell)
 
 
 cdef inline int note_contacts(

@@ -2,12 +2,28 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from gridfast._core.common cimport prefetch, prefetch_at
 from gridfast._core.containers cimport append, enlarged
 from gridfast._regions.engine.graph.level cimport (
-    Level, amount_of, cells_of, is_on_boundary, neighbours, weight_of
+    MAIN, Level, amount_of, cells_of, is_on_boundary, neighbours, weight_of
 )
 from gridfast._regions.engine.state cimport LISTED, Journal, Move, Region, Scratch, State
 from gridfast._space.edges cimport Neighbours, neighbour
+
+
+cdef enum:
+    AHEAD = 12  # cells of a boundary, whose waits for memory then overlap
+
+
+cdef inline void prefetch_cell(const State* state, Py_ssize_t cell) noexcept nogil:
+    """A border that runs down a lattice has each cell in other cache lines than the last."""
+    cdef const Level* level = state.level
+    prefetch(state.flags + cell)
+    prefetch(level.lattice.links + cell)
+    prefetch(level.label + cell)
+    prefetch_at(level.label + cell, 4 * level.lattice.stride[1])
+    prefetch_at(level.label + cell, -4 * level.lattice.stride[1])
+    prefetch_at(level.weight[MAIN], 8 * cell)
 
 
 cdef inline void relabel(State* state, int32_t node, int32_t to) noexcept nogil:

@@ -18,7 +18,7 @@ from gridfast._regions.engine.graph.hierarchy cimport list_boundaries
 from gridfast._regions.engine.graph.level cimport (
     MOST_LOADS, Level, Ties, amount_of, neighbours, ties_of, width_of
 )
-from gridfast._regions.engine.graph.moves cimport move, relabel, undo
+from gridfast._regions.engine.graph.moves cimport AHEAD, move, prefetch_cell, relabel, undo
 from gridfast._regions.engine.refinement.connectivity cimport find_branch
 from gridfast._regions.engine.refinement.springs cimport (
     Spring, cost_of_adding, follow_load, open_spring, pull_of, tighten
@@ -38,7 +38,7 @@ cdef enum:
 
 
 cdef struct Offer:
-    int32_t node, giver, taker
+    int32_t node, giver, taker  # the regions are 0 in a new one
     float loss
     float bulk  # its weights together
 
@@ -212,8 +212,11 @@ cdef int sweep(Annealer* job) except -1 nogil:
     cdef float spare, pull
     job.offers, job.next_offers = job.next_offers, job.offers
     job.next_offers.count = 0
+    cdef Py_ssize_t ahead = 0 if state.level.lattice == NULL else job.offers.count - AHEAD
     for at in range(job.offers.count):
         offer = job.offers.item[at]
+        if at < ahead and not state.flags[job.offers.item[at + AHEAD].node] & CURRENT:
+            prefetch_cell(state, job.offers.item[at + AHEAD].node)
         if state.flags[offer.node] & CURRENT or renew(job, &offer):
             add_offer(job, offer)
             spare = job.temperature * random_loss(state.scratch) - offer.loss
@@ -244,8 +247,9 @@ cdef inline bint renew(Annealer* job, Offer* offer) noexcept nogil:
         state.flags[offer.node] &= ~LISTED
         return False
     cdef Ties ties = ties_of(state.level, offer.node, taker)
+    if not offer.giver:
+        offer.bulk = weigh_offer(job, offer.node)
     offer.giver, offer.taker = giver, taker
-    offer.bulk = weigh_offer(job, offer.node)
     offer.loss = loss_of(job, offer.node, taker, ties)
     state.flags[offer.node] |= CURRENT * <int>(ties.own + ties.taker > 0.9999 * ties.total)
     return True
