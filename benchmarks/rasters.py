@@ -1,21 +1,30 @@
-"""Reading and writing rasters, beside each format's library alone."""
+"""Reading and writing maps beside each format's library alone, and graphs beside `gpmetis`."""
 
-import json
+import re
+import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
 
+import geopandas
+import mesh_inputs
 import numpy as np
 import rasterio
+import shapely
 import xarray
+from partitioners import CellGraph
 from PIL import Image
 from rasterio import features
 from timing import Target, markdown_table, medians, milliseconds, targets_table
 
 import gridfast
 from gridfast import generate, io
+from gridfast.io import _layers
+from gridfast.io._document import Document
+from gridfast.io._folder import write_by_name
+from gridfast.io._formats import LAYERS
 
-SIDE = 2000
+SIDE, FEATURES = 2000, 20_000
 PLACE = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.01, 0, 10, 0, -0.01, 60)}
 AXES = {"lat": 60 - (np.arange(SIDE) + 0.5) / 100, "lon": 10 + (np.arange(SIDE) + 0.5) / 100}
 
@@ -61,13 +70,14 @@ def xarray_write_like(path, labels, like):
 
 
 def polygons_write_like(path, labels, like):
-    cells = np.bincount(labels.ravel()).tolist()
-    shapes = features.shapes(labels, labels > 0, transform=place_of(like)["transform"])
+    """With vertices only where a border turns, so neighbours do not share them all."""
+    cells, place = np.bincount(labels.ravel()).tolist(), place_of(like)
+    shapes = features.shapes(labels, labels > 0, transform=place["transform"])
     found = [
-        {"type": "Feature", "properties": {"label": n, "cells": cells[int(n)]}, "geometry": shape}
+        {"properties": {"label": n, "cells": cells[int(n)]}, "geometry": shape}
         for shape, n in shapes
     ]
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": found}))
+    geopandas.GeoDataFrame.from_features(found, place["crs"]).to_file(path)
 
 
 def reading(folder, inside):
@@ -102,7 +112,8 @@ def writing(folder, labels):
         ("GeoTIFF", "tif", "in.tif", gdal_write_like),
         ("ESRI grid", "asc", "in.tif", partial(gdal_write_like, driver="AAIGrid")),
         ("NetCDF", "nc", "in.nc", xarray_write_like),
-        ("GeoJSON", "geojson", "in.tif", polygons_write_like),
+        ("regions as GeoJSON", "geojson", "in.tif", polygons_write_like),
+        ("regions as a GeoPackage", "gpkg", "in.tif", polygons_write_like),
     ]:
         ours, theirs = folder / f"ours.{suffix}", folder / f"theirs.{suffix}"
         times = medians(
@@ -111,8 +122,49 @@ def writing(folder, labels):
                 "alone": partial(afresh, alone, theirs, like),
             }
         )
-        assert suffix == "geojson" or np.array_equal(io.read_grid(ours), io.read_grid(theirs)), work
+        assert "regions" in work or np.array_equal(io.read_grid(ours), io.read_grid(theirs)), work
         yield f"write {work}", times
+
+
+def layers(folder):
+    """The commands' own calls, as layers have no public reader."""
+    rng = np.random.default_rng(0)
+    cells = shapely.voronoi_polygons(shapely.multipoints(rng.random((FEATURES, 2)) * 1e5))
+    shapes = shapely.segmentize(shapely.get_parts(cells) & shapely.box(0, 0, 1e5, 1e5), 100)
+    columns = {f"count{n}": rng.integers(999, size=FEATURES) for n in range(9)}
+    columns["name"] = [f"tract {n}" for n in range(FEATURES)]
+    frame = geopandas.GeoDataFrame(columns, geometry=shapes, crs=32633)
+
+    def ours(path):
+        return _layers.load(Document(path), None)
+
+    def afresh(write, path):
+        path.unlink(missing_ok=True)
+        write(path)
+
+    for format, (name, *_) in LAYERS.items():
+        frame.to_file(path := folder / f"layer.{format}")
+        alone = partial(geopandas.read_file, path, use_arrow=True)
+        yield f"read {name}", medians({"ours": partial(ours, path), "alone": alone})
+        write = partial(_layers.write, format=format, layer=ours(path))
+        calls = {
+            "ours": partial(write_by_name, format=format, write=write),
+            "alone": partial(frame.to_file, use_arrow=True),
+        }
+        yield f"write {name}", medians({k: partial(afresh, f, path) for k, f in calls.items()})
+
+
+def graphs():
+    """The time of `gpmetis` is what it reports for reading. Ours includes making the `Space`."""
+    for name in "vertices of triangles", "vertices of tetrahedra", "hexahedra", "triangles":
+        count, edges = mesh_inputs.MESHES[name]()
+        with CellGraph.of_edges(count, edges).as_file() as path:
+            line = ["gpmetis", path, "2", "-nooutput"]
+            said = [subprocess.check_output(line, text=True) for _ in range(5)]
+            seconds = np.median([float(re.search(r"I/O:\s+(\S+)", each)[1]) for each in said])
+            assert np.array_equal(io.read_graph(path)[0].edges, np.unique(edges, axis=0))
+            ours = medians({"ours": partial(io.read_graph, path)})
+        yield f"read a graph of {count:,} {name}", ours | {"alone": seconds}
 
 
 def report():
@@ -120,10 +172,14 @@ def report():
     labels = gridfast.partition(inside, 256, mask=inside, islands="drop")
     with tempfile.TemporaryDirectory() as name:
         times = dict([*reading(Path(name), inside), *writing(Path(name), labels)])
+        times |= dict([*layers(Path(name)), *graphs()])
     ratios = {work: each["ours"] / each["alone"] for work, each in times.items()}
     print(
         targets_table(
-            *(Target(f"{work}, over the library", r, at_most=1.2) for work, r in ratios.items())
+            *(
+                Target(f"{work}, over the library", r, at_most=1 if "graph" in work else 1.2)
+                for work, r in ratios.items()
+            )
         )
     )
     rows = [[work, *map(milliseconds, each.values())] for work, each in times.items()]

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -23,11 +24,28 @@ for flags in itertools.product([None, True], [None, True], [False, True]):
     READERS.append(lambda data, flags=flags: np.asarray(grids.raster(Document(data), *flags).array))
 
 
+def edges_in(data):
+    """Of a graph that was accepted."""
+    lines = re.split("\r\n?|\n", str(Document(data).data, "utf-8", "replace"))
+    rows = [re.findall("[0-9]+|%", line) for line in lines]
+    rows = [[*map(int, itertools.takewhile(str.isdigit, row))] for row in rows if row[:1] != ["%"]]
+    header, *rows = itertools.dropwhile(lambda row: not row, rows)
+    format, count = [*header, 0, 0][2:4]
+    lead = format // 100 + format // 10 % 10 * max(count, 1)
+    pairs = ([at, end - 1] for at, row in enumerate(rows) for end in row[lead :: 1 + format % 10])
+    return sorted(pair for pair in pairs if pair[0] < pair[1])
+
+
 def outcome(read, data):
     try:
         result = read(data)
     except GridError as error:
         return str(error)
+    if read is _read.read_graph:
+        space, weights = result
+        assert space.edges.tolist() == edges_in(data)
+        several = weights.values() if isinstance(weights, dict) else [weights]
+        result = space.edges, space.lengths, *several
     arrays = result if isinstance(result, tuple) else [result]
     return [(array.shape, array.tobytes()) for array in arrays if array is not None]
 
@@ -57,6 +75,8 @@ def samples():
     yield "2\n1.5e3 nan\r\n\u22122\xa03 # size\n".encode("utf-16")
     yield b'"","V1","V2"\n"1",NA,7\n"2",3,\n'
     yield b'#,name,row,col\n1,"a\nb",1,2\n#2 c,d,3,1\n'
+    yield b"% a path\n4 2 111 2\n1 5 0 2 7\n1 1 1 3 9 1 7\n%\n1 4 4 2 9\n1 0 0\n"
+    yield b"4 3\n2 3\n1 3\n2 1\n\n"
     yield b"type octile\nheight 2\nwidth 2\nmap\n.@\nT.\n"
     yield b"ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n1,5 -9\n"
     for format in ("text", "csv", "npy"):

@@ -19,7 +19,6 @@ from gridfast._core.arrays import (
     neighbours_of,
 )
 from gridfast._core.errors import GridError, by, counted
-from gridfast._core.frames import aligned
 from gridfast._core.links import DIRECTIONS
 from gridfast._core.scalars import as_base, as_parts
 from gridfast._core.types import Grid, Parts
@@ -27,6 +26,7 @@ from gridfast._core.workers import chunks
 from gridfast._exact import cut
 from gridfast._inspect.measure import first_cells_of_pieces, measure
 from gridfast._inspect.measurement import Measurement
+from gridfast._space.places import aligned
 
 __all__ = ["assemble", "fill_triangle", "snake_cut"]
 

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from raster_files import DEGREES, METRES, UTM, axes, centres, geotiff, netcdf, sampled
 
+import gridfast
+
 PEOPLE = np.float32([[1, 2, -9, 3], [2, 1, -9, 3]])
 LAND = np.uint8([[1, 1, 0, 0], [1, 0, 0, 0]])
 ON_LAND = "1 1 0 0\n1 0 0 0\n"
@@ -146,7 +148,8 @@ def test_text_imports_no_library_for_rasters():
     line = [sys.executable, "-X", "importtime", "-m", "gridfast", "partition"]
     done = subprocess.run(line, input="1 1 1", capture_output=True, text=True, check=True)
     assert "gridfast.cli._rasters" in done.stderr
-    assert not any(name in done.stderr for name in ("rasterio", "xarray", "netCDF4", "PIL"))
+    libraries = "rasterio xarray netCDF4 PIL pyproj shapely pyogrio pyarrow"
+    assert not any(name in done.stderr for name in libraries.split())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX terminal")
@@ -164,3 +167,69 @@ def test_a_slow_command_shows_a_bar_on_a_terminal_and_clears_it():
     assert bars[0].startswith("fill [")
     assert bars[0].endswith("s, reading")
     assert (blank.strip(), message[:16]) == ("", "gridfast: error:")
+
+
+@pytest.mark.parametrize(
+    ("shift", "wobble", "printed"), [(0, 0, ON_LAND), (50, 0, ""), (0, 0.1, "")]
+)
+def test_a_curved_raster_is_laid_on_a_regular_one(run, shift, wobble, printed):
+    geotiff("people.tif", PEOPLE, nodata=-9, crs="EPSG:4326+3855")
+    lon, lat = np.meshgrid(np.add(LON, [shift, shift + wobble, shift, shift]), LAT[::-1])
+    variables = {"v": LAND[::-1], "lon": lon, "lat": lat}
+    netcdf("m.nc", {name: ("j i", values, {}) for name, values in variables.items()})
+    _, out, said = run("partition people.tif --parts 1 --mask m.nc")
+    assert (out, "resample one" in said) == (printed, not printed)
+
+
+def test_x_and_y_are_the_longitudes_of_an_uneven_grid(run):
+    netcdf("a.nc", {"v": ("lat lon", np.ones((2, 3)), {})} | axes([0.0, 1], [-2.0, 1, 2]))
+    assert run("grow --size 1 --mask a.nc", "x,y\n2,0\n0,1")[1] == "0 0 1\n0 2 0\n"
+
+
+@pytest.mark.parametrize(
+    "line", ["partition a.tif --style round --parts 30", "grow --size 300 --mask a.tif"]
+)
+def test_round_is_on_the_ground(run, line):
+    geotiff("a.tif", np.ones((100, 200), "u1"), (0.01, 0, 10, 0, -0.01, 60.5))
+    assert run(f"{line} -o a.npy", "50 100")[0] == 0
+    found = gridfast.measure(np.load("a.npy"))
+    rows, cols = (found.stop - found.start).mean(axis=0)
+    assert cols / rows == pytest.approx(2, rel=0.15)  # a cell is half as wide as it is tall
+
+
+def test_units_districts_and_corners(run):
+    Path("ids").write_text("7 7 7 5\n")
+    assert run("partition --within ids", "1 1 1 1")[1] == "2 2 2 1\n"
+    assert len(set(run("partition --units ids", "1 1 1 1")[1].split()[:3])) == 1
+    assert run("grow --shape 1 4 --within ids", "0 3\n0 0")[1] == "2 2 2 1\n"
+    assert run("rebalance --within ids", "1 1 2 2")[1] == "1 1 1 2\n"
+    assert run("partition --parts 1 --nodata 0 --corners", "1 0 0\n0 1 1")[1] == "1 0 0\n0 1 1\n"
+    assert "boundary 5" in run("partition --spacing 5,1", "1 1 1 1")[2]
+
+
+def test_depots_name_their_territories(run):
+    geotiff("a.tif", np.ones((1, 4), "u1"))
+    status, _, said = run("grow --mask a.tif -o a.geojson", "row;col;name\n0;3;=A, B\n0;0;#2 C\n")
+    features = json.loads(Path("a.geojson").read_text())["features"]
+    assert [each["properties"]["name"] for each in features] == ["=A, B", "#2 C"]
+    assert (status, "=A, B" in said, "warning" in said) == (0, True, False)
+
+
+def test_nan_is_named_where_it_breaks_the_mask(run):
+    assert "NaN leaves 1 cell outside, such as cell (0, 1)" in run("partition", "1 nan 1")[2]
+
+
+TERMINATED = """
+import os, signal, sys
+from gridfast.cli import main
+os.replace = lambda *names: os.kill(os.getpid(), signal.SIGTERM)
+main(["partition", "-o", sys.argv[1]])
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["a.txt", "a.tif"])
+def test_sigterm_leaves_nothing(name, tmp_path):
+    pytest.importorskip("rasterio")
+    done = subprocess.run([sys.executable, "-c", TERMINATED, name], input=b"1 1 1", cwd=tmp_path)
+    assert (done.returncode, os.listdir(tmp_path)) == (143, [])

@@ -183,22 +183,23 @@ import resource, sys, numpy as np
 from gridfast.io import write_grid
 sys.dont_write_bytecode = True
 resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-for suffix in ("tif", "asc", "nc", "geojson"):
+for suffix in ("tif", "asc", "nc", "geojson", "gpkg", "shp", "fgb"):
     try:
         write_grid(f"out.{suffix}", np.arange(3600).reshape(60, 60), like="like.tif")
     except OSError as error:
-        print(error.filename)
+        print(error.filename, error.strerror)
 """
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
 def test_a_failed_write_leaves_the_old_files(tmp_path):
-    names = ["out.tif", "out.asc", "out.nc", "out.geojson", "out.prj"]
+    names = ["out.tif", "out.asc", "out.nc", "out.geojson", "out.gpkg", "out.shp", "out.fgb"]
+    names += ["out.prj", "out.dbf"]
     for name in names:
         (tmp_path / name).write_text("old")
     geotiff(tmp_path / "like.tif", np.ones((60, 60), "u1"))
     line = [sys.executable, "-c", FULL_DISK]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.split() == names[:4]
-    assert [(tmp_path / name).read_text() for name in names] == ["old"] * 5
-    assert len(os.listdir(tmp_path)) == 6
+    assert done.stdout.splitlines() == [f"{name} File too large" for name in names[:7]]
+    assert [(tmp_path / name).read_text() for name in names] == ["old"] * 9
+    assert len(os.listdir(tmp_path)) == 10

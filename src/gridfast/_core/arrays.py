@@ -18,6 +18,7 @@ from gridfast._core.columns import LINK_COLUMNS, Columns
 from gridfast._core.cpu import narrow
 from gridfast._core.errors import MAX_CELLS, GridError, by, check_cell_count, in_item
 from gridfast._core.links import DIRECTIONS
+from gridfast._core.no_data import marked_by
 from gridfast._core.types import Array, Index, Mask
 from gridfast._core.workers import CHUNK_CELLS, items_per_chunk
 
@@ -93,14 +94,24 @@ def admit(value: Any, form: Form) -> Array:
         and (form.width is None or value.shape[-1] == form.width)
     ):
         return value
-    array, masked = admit_masked(value, form)
+    array, masked = _admit_unmarked(value, form)
     if masked is not None:
         raise form.error(first_index(masked), "is masked; give it a value with .filled()")
     return array
 
 
 def admit_masked(value: Any, form: Form) -> tuple[Array, Mask | None]:
-    """As `admit`, with the mask of a masked array (None if it hides nothing) beside the data."""
+    """As `admit`, with the cells that have no data beside it, or None if all have.
+
+    Those are the masked ones, and those with a mark that xarray was not asked to decode.
+    """
+    array, masked = _admit_unmarked(value, form)
+    if hasattr(value, "dims") and masked is None:
+        masked = marked_by(getattr(value, "attrs", {}), array)
+    return array, masked
+
+
+def _admit_unmarked(value: Any, form: Form) -> tuple[Array, Mask | None]:
     if type(value) is np.ndarray:
         _check_shape(value.shape, form)
         return value, None

@@ -18,6 +18,7 @@ _OTHER_NAMES = {
     "size": "cells area",
     "lon": "long longitude lng",
     "lat": "latitude",
+    "cell": "vertex node feature",
 }
 _SUFFIXES = ("id", "link", "neighbour", "neighbor", "piece", "coord", "coordinate")
 
@@ -26,13 +27,18 @@ class Columns:
     """The columns of one kind of table.
 
     `plain` is their order without a header, and `others` may be named too. `choices` are sets of
-    columns that stand for one another: the first that a header has in full is read.
+    columns that stand for one another: the first that a header has in full is read. `text` is the
+    title of a column that is read as text, if there is one.
     """
 
     def __init__(
-        self, plain: tuple[str, ...], others: str = "", choices: tuple[tuple[str, ...], ...] = ()
+        self,
+        plain: tuple[str, ...],
+        others: str = "",
+        choices: tuple[tuple[str, ...], ...] = (),
+        text: str | None = None,
     ) -> None:
-        self.plain, self.choices = plain, choices
+        self.plain, self.choices, self.text = plain, choices, text
         self.known = list(dict.fromkeys([*others.split(), *plain, *sum(choices, ())]))
         self._names = {
             word: name
@@ -65,7 +71,7 @@ class Columns:
             if names.count(name) > 1:
                 raise GridError(f"two columns are named {name}")
         skipped = [t for t, name in zip(titles, names, strict=True) if not (name or is_unnamed(t))]
-        skipped = skipped[titles[0] == "#" :]
+        skipped = [title for title in skipped[titles[0] == "#" :] if title.lower() != self.text]
         listed = ", ".join(f"{title!r:.40}" for title in skipped[:5])
         listed += f" and {len(skipped) - 5:,} more" * (len(skipped) > 5)
         listed += f"; the known ones are {', '.join(self.known)}"
@@ -86,8 +92,13 @@ def is_unnamed(title: str) -> bool:
 LINK_COLUMNS = Columns(("north", "south", "west", "east"), "id")
 
 
-def seed_columns(ndim: int = 2, *, on_map: bool = False) -> Columns:
-    """x is the column and y the row, unless the raster has map coordinates."""
-    cell, point = ("layer", "row", "col")[-ndim:], ("z", "y", "x")[-ndim:]
-    places = [point, ("lat", "lon")] if ndim == 2 else [point]
-    return Columns((*cell, "size"), choices=(cell, *(places[::-1] if on_map else places)))
+def axes_of(ndim: int) -> tuple[str, ...]:
+    return ("layer", "row", "col")[-ndim:] if ndim > 1 else ("cell",)
+
+
+def seed_columns(ndim: int = 2, *, on_map: bool = False, text: str | None = None) -> Columns:
+    """x is the column and y the row, unless the space has map coordinates."""
+    cell = axes_of(ndim)
+    places = [("y", "x"), ("lat", "lon")] if ndim < 3 else [("z", "y", "x")]
+    choices = cell, *(places[::-1] if on_map else places)
+    return Columns((*cell, "size"), "", choices, text)

@@ -1,6 +1,6 @@
-"""Labelled input: data frames, whose columns have names, and xarray's arrays, whose axes do.
+"""Data frames, whose columns have names.
 
-None of those libraries is imported. Each is known by its methods.
+None of their libraries is imported. Each is known by its methods.
 """
 
 import warnings
@@ -57,27 +57,6 @@ def all_columns(frame: Any, argument: str) -> dict[Any, Array] | None:
     if twice := [title for at, title in enumerate(titles) if title in titles[:at]]:
         raise GridError(f"{argument} has two columns named {twice[0]!r}", argument=argument)
     return {title: _values(frame, at, np.nan) for at, title in enumerate(titles)}
-
-
-def aligned(value: Any, name: str, other: Any, other_name: str) -> Any:
-    """`value` with its axes in the order and direction of `other`'s, if both name them."""
-    if not (hasattr(value, "dims") and hasattr(other, "dims") and hasattr(value, "transpose")):
-        return value
-    if set(value.dims) == set(other.dims):
-        value = value.transpose(*other.dims)
-    elif any(
-        dim in other.dims and dim != at for dim, at in zip(value.dims, other.dims, strict=False)
-    ):
-        raise GridError(
-            f"{name} has the dimensions {value.dims}, but {other_name} has {other.dims}; "
-            "give them the same names",
-            argument=name,
-        )
-    theirs = getattr(other, "indexes", {})
-    for dim, own in getattr(value, "indexes", {}).items():
-        if dim in theirs and not own.equals(theirs[dim]) and own[::-1].equals(theirs[dim]):
-            value = value.isel({dim: slice(None, None, -1)})
-    return value
 
 
 def _raw_titles(frame: Any) -> list[Any] | None:

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays, frames
+from gridfast._core import arrays
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
@@ -21,6 +21,7 @@ from gridfast._inspect.labels import (
 from gridfast._inspect.measurement import Measurement, Snapshot
 from gridfast._space.labels import negative_label
 from gridfast._space.named import Weights, named_weights, naming
+from gridfast._space.places import aligned
 from gridfast._space.rasters import NO_BRIDGES, Bridges, Wrap, cell_form
 from gridfast._space.space import Space, as_space
 
@@ -88,7 +89,7 @@ def measure(
     (present, cells, sums, pieces), spread = _count(starts, slots, parents, largest)
 
     def weighed(given: ArrayLike) -> tuple[Array, Array, Array]:
-        given = frames.aligned(given, "weights", labels, "labels")
+        given = aligned(given, "weights", labels, "labels")
         values = _weights_of_regions(given, grid, None if slots.all() else grid <= 0)
         sums, moments = _weigh(starts, slots, as_volume(values), largest)
         return values, moments, sums[1:] if len(present) == largest else sums[present]
@@ -99,7 +100,7 @@ def measure(
         first = next(iter(several.values()))
         for name, given in several.items():
             with naming(name):
-                several[name] = weighed(frames.aligned(given, "weights", first, "the first"))[2]
+                several[name] = weighed(aligned(given, "weights", first, "the first"))[2]
         imbalance = max(map(_imbalance_of, several.values()))
     elif weights is not None:
         values, moments, sums = weighed(cast(ArrayLike, weights))

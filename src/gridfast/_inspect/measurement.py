@@ -185,8 +185,11 @@ class Measurement:
         return summary(self)
 
 
-def summary(found: Measurement, *, islets: bool = False) -> str:
-    """A line and a table. With `islets`, a region's further pieces are islets attached to it."""
+def summary(found: Measurement, *, islets: bool = False, names: list[str] | None = None) -> str:
+    """A line and a table. With `islets`, a region's further pieces are islets attached to it.
+
+    `names` are those of labels 1, 2 and so on.
+    """
     count, in_pieces = len(found.labels), np.flatnonzero(found.pieces > 1)
     if not count:
         return "no regions"
@@ -205,6 +208,7 @@ def summary(found: Measurement, *, islets: bool = False) -> str:
     rows = [
         [
             str(found.labels[i]),
+            *([repr(names[found.labels[i] - 1])[1:-1]] if names else []),
             f"{found.cells[i]:,}",
             *(f"{each[i]:{',.6g' if each.dtype.kind == 'f' else ','}}" for each in named.values()),
             f"{column[i]:,}",
@@ -214,7 +218,7 @@ def summary(found: Measurement, *, islets: bool = False) -> str:
     lines = [
         f"{counted(count, 'region')}, {state}; "
         f"boundary {found.boundary:,.10g}; imbalance {found.imbalance:.2%}",
-        tabulated(["region", "cells", *map(str, named), heading], rows),
+        tabulated(["region", *["name"] * bool(names), "cells", *map(str, named), heading], rows),
     ]
     if len(shown) < count:
         lines.append(f"and {count - len(shown):,} more, of weights between these")

@@ -22,6 +22,7 @@ from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
 from gridfast._space.grid_domain import GridDomain
 from gridfast._space.named import refuse_several
+from gridfast._space.places import aligned
 from gridfast._space.rasters import Bridges, Wrap
 from gridfast._space.space import Space
 from gridfast._space.where import Where
@@ -130,7 +131,7 @@ def grow(
     ground = where.domain(inside, needs_points=True)
     cells, weighing = nodes_of_seeds(cells, ground), Weighing.on(ground, array)
     if cost is not None:
-        cost = admit_cost(frames.aligned(cost, "cost", *first), inside)
+        cost = admit_cost(aligned(cost, "cost", *first), inside)
 
     homes = Homes.of(ground, weighing, cells)
     slack = None if array is None and not ground.has_units else leeway

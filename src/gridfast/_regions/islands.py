@@ -4,12 +4,13 @@ The others are islets, which stay whole. No edge joins two districts, so a space
 components too, and each district settles its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from gridfast._core.arrays import first_index
 from gridfast._core.errors import GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Mask
@@ -103,16 +104,21 @@ class Islands:
             divided[own] = _heavy(weights[own], sizes[own], targets[parts], tolerance)
         return divided
 
-    def in_pieces_error(self) -> GridError:
+    def in_pieces_error(self, weights: Iterable[Array]) -> GridError:
+        is_nan = np.logical_or.reduce([each != each for each in weights])
+        gaps = ""
+        if count := int(np.count_nonzero(is_nan)):
+            first = cell_name(first_index(is_nan))
+            gaps = f"; a weight of NaN leaves {counted(count, 'cell')} outside, such as {first}"
         is_stray = ~self.is_main & (self.cells > 0)
         cell = self.domain.first_cell(self.components.mask_of(is_stray))
         own = self.district[self.domain.on_cells(self.components.grid)[cell]]
         cells = self.cells[self.district == own]
-        whole = "the mask" if self.domain.is_plain else "the space"
+        whole = "the mask" if self.domain.is_plain and len(cell) > 1 else "the space"
         return GridError(
             f"{whole if self.domain.districts is None else self._name(own)} is in {len(cells):,} "
             f"pieces: {cell_name(cell)} is not joined to the largest, "
-            f"which has {cells.max():,} of {counted(int(cells.sum()), 'cell')}; pass "
+            f"which has {cells.max():,} of {counted(int(cells.sum()), 'cell')}{gaps}; pass "
             f"{option('islands', 'drop')} to keep only that piece, "
             f"{option('islands', 'attach')} to give each other piece whole to a part near it, "
             f"{option('islands', 'split')} to divide each large piece by itself, or "

@@ -1,12 +1,12 @@
 """Connected, balanced, compact parts of any space."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias, get_args
 
 from numpy.typing import ArrayLike
 
 from gridfast._core.scalars import as_choice, as_flag
-from gridfast._core.types import Grid, Integer, Rng
+from gridfast._core.types import Array, Grid, Integer, Rng
 from gridfast._core.workers import as_workers
 from gridfast._regions.aims import TOLERANCE, Aims
 from gridfast._regions.effort import Effort
@@ -147,18 +147,20 @@ def partition(
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
     if not is_connected and islands == "error":
         domain = domain.joined()  # so that weight can pass between any two parts
-    domain, pieces = _with_islands(domain, islands)
+    domain, pieces = _with_islands(domain, islands, arrays.values())
     room = domain.cells if pieces is None else int(pieces.room.sum())
     shares = 0 if parts is None else as_parts(parts, domain, room)
     problem = aims.problem(domain, arrays, shares, room, is_connected)
     return report(problem, pieces, best_division(problem, pieces, rounding, budget))
 
 
-def _with_islands(domain: Domain, islands: IslandChoice) -> tuple[Domain, Islands | None]:
+def _with_islands(
+    domain: Domain, islands: IslandChoice, weights: Iterable[Array]
+) -> tuple[Domain, Islands | None]:
     pieces = Islands.of(domain, splits=islands == "split")
     if pieces is not None and len(pieces.cells) > len(pieces.mains):
         if islands == "error":
-            raise pieces.in_pieces_error()
+            raise pieces.in_pieces_error(weights)
         if islands == "drop":
             domain = domain.within(pieces.components.mask_of(pieces.is_main))
             pieces = None if domain.districts is None else Islands.of(domain, splits=False)

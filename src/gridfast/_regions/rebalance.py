@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays, frames
+from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Integer, Mask
@@ -25,6 +25,7 @@ from gridfast._space.domain import Domain
 from gridfast._space.labels import as_labels, negative_label
 from gridfast._space.named import refuse_several
 from gridfast._space.numbering import adopt_labels
+from gridfast._space.places import aligned
 from gridfast._space.rasters import Bridges, Wrap, admit_weights
 from gridfast._space.space import Space
 from gridfast._space.where import Where
@@ -118,8 +119,8 @@ def rebalance(
     first = (labels, "labels") if weights is None else (weights, "weights")
     where = Where.of(space, wrap, bridges, units, within, *first)
     shape = None if space is None else space.shape
-    home = as_labels(frames.aligned(labels, "labels", weights, "weights"), shape=shape)
-    array, inside = admit_weights(weights, frames.aligned(mask, "mask", *first), where.cells)
+    home = as_labels(aligned(labels, "labels", weights, "weights"), shape=shape)
+    array, inside = admit_weights(weights, aligned(mask, "mask", *first), where.cells)
     arrays.check_same_shape(home, "labels", array, "weights")
     start, regions = _adopt(home, inside, narrows=mask is None)
     if not inside.any():

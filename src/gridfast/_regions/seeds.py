@@ -12,6 +12,7 @@ from gridfast._core.columns import seed_columns
 from gridfast._core.errors import GridError, by
 from gridfast._core.types import Array, Index, Mask
 from gridfast._space.domain import Domain
+from gridfast._space.places import aligned
 from gridfast._space.rasters import admit_mask, cell_form, cell_name, raster_form, shape_in
 from gridfast._space.space import Space
 
@@ -35,7 +36,7 @@ def admit_space(space: Any, weights: ArrayLike | None) -> tuple[Mask, Array | No
     if weights is None:
         return inside, None
     form = cell_form("weights", inside.shape)
-    array, hidden = arrays.admit_masked(frames.aligned(weights, "weights", space, "space"), form)
+    array, hidden = arrays.admit_masked(aligned(weights, "weights", space, "space"), form)
     arrays.check_same_shape(array, "weights", inside, "space")
     if array.dtype.kind in "fO":
         inside &= np.asarray(array == array, bool)

@@ -19,9 +19,8 @@ def metres_per_degree(places: Array) -> Array:
 
 def on_sphere(places: Array) -> Array:
     """Points whose axes run up, east and north at the middle of the places."""
-    x, y, z = _directions(*np.radians(places).T).mean(axis=0)
-    longitudes, latitudes = np.radians(places).T
-    out, east, polar = _directions(longitudes - np.arctan2(y, x), latitudes).T
+    x, y, z = directions(*places.T).mean(axis=0)
+    out, east, polar = directions(places[:, 0] - np.degrees(np.arctan2(y, x)), places[:, 1]).T
     tilt = np.arctan2(z, np.hypot(x, y))
     up, north = out * np.cos(tilt) + polar * np.sin(tilt), polar * np.cos(tilt) - out * np.sin(tilt)
     points: Array = _RADIUS * np.column_stack([up, east, north])
@@ -34,8 +33,8 @@ def stereographic(points: Array) -> Array:
     return flat
 
 
-def _directions(longitudes: Array, latitudes: Array) -> Array:
-    ring = np.cos(latitudes)
-    return np.column_stack(
-        [ring * np.cos(longitudes), ring * np.sin(longitudes), np.sin(latitudes)]
-    )
+def directions(longitudes: Array, latitudes: Array) -> Array:
+    """Unit vectors from the globe's centre, along a new last axis."""
+    east, north = np.radians(longitudes), np.radians(latitudes)
+    ring = np.cos(north)
+    return np.stack([ring * np.cos(east), ring * np.sin(east), np.sin(north)], axis=-1)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gridfast._core import arrays
 from gridfast._core.errors import GridError
+from gridfast._core.no_data import with_zeros
 from gridfast._core.types import Array, Grid, Index
 from gridfast._space.numbering import look_up
 from gridfast._space.rasters import cell_form, check_fits, raster_form
@@ -21,8 +22,8 @@ def as_labels(
     form = LABELS if shape is None else cell_form("labels", shape)
     array, masked = arrays.admit_masked(labels, form)
     check_fits(array, "labels", shape)
-    if masked is not None:
-        array = np.where(masked, np.zeros((), array.dtype), array)
+    if masked is not None or hasattr(labels, "dims"):  # xarray reads a file's no-data as NaN
+        array = with_zeros(array, masked)
     return arrays.integers(array, form, dtype, bools=True)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from gridfast._core import frames
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Mask
+from gridfast._space.places import aligned
 from gridfast._space.rasters import admit_weights
 from gridfast._space.space import Space
 
@@ -70,7 +71,7 @@ def admit_named(
     arrays, masks = {}, list[Mask]()
     for name, given in named.items():
         with naming(name):
-            given = frames.aligned(given, "weights", first, argument_for(first_name))
+            given = aligned(given, "weights", first, argument_for(first_name))
             arrays[name], inside = admit_weights(given, None, cells)
             if masks and inside.shape != masks[0].shape:
                 raise GridError(

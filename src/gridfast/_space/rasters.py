@@ -6,10 +6,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import arrays, frames
+from gridfast._core import arrays
 from gridfast._core.errors import GridError, by, check_cell_count, counted
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid, Index, Mask
+from gridfast._space.places import aligned
 
 Wrap: TypeAlias = bool | ArrayLike
 Bridges: TypeAlias = ArrayLike | Literal["auto"] | None
@@ -63,7 +64,7 @@ def admit_weights(
     check_fits(array, "weights", shape)
     if mask is not None:
         form = cell_form("mask", shape) if shape else MASK
-        inside = admit_mask(frames.aligned(mask, "mask", weights, "weights"), form)
+        inside = admit_mask(aligned(mask, "mask", weights, "weights"), form)
         arrays.check_same_shape(inside, "mask", array, "weights")
     elif array.dtype.kind in "fO":
         inside = np.asarray(array == array, bool, order="C")

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfast._core import frames
 from gridfast._core.errors import GridError
+from gridfast._core.remedies import in_command
 from gridfast._core.types import Mask
 from gridfast._space.domain import Districts, Domain
 from gridfast._space.graph_domain import GraphDomain
 from gridfast._space.grid_domain import GridDomain
 from gridfast._space.ids import admit_ids
 from gridfast._space.network import Lattice
+from gridfast._space.places import aligned
 from gridfast._space.rasters import Bridges, Wrap
 from gridfast._space.space import Space, as_space
 from gridfast._space.units import with_units
@@ -32,8 +33,8 @@ class Where(NamedTuple):
     ) -> "Where":
         """Labelled ids get their axes in the order of `first`: an array, and its name."""
         if units is not None or within is not None:
-            units = frames.aligned(units, "units", *first)
-            within = frames.aligned(within, "within", *first)
+            units = aligned(units, "units", *first)
+            within = aligned(within, "within", *first)
         return cls(as_space(space, wrap, bridges), wrap, bridges, units, within)
 
     @property
@@ -46,8 +47,16 @@ class Where(NamedTuple):
         domain = self._cells(inside, needs_points, workers)
         if self.units is not None:
             domain = with_units(domain, *admit_ids(self.units, "units", inside))
-        domain.workers, domain.is_plain = workers, self.space is None and self.within is None
+        domain.workers, domain.is_plain = workers, self.within is None and self._takes_bridges
         return domain
+
+    @property
+    def _takes_bridges(self) -> bool:
+        """A command gives its --bridges to the space that it makes, unless that is a graph."""
+        if self.space is None:
+            return True
+        given = self.space._given
+        return in_command.get() and (isinstance(given, Lattice) or given.outlines is not None)
 
     def _cells(self, inside: Mask, needs_points: bool, workers: int) -> Domain:
         if self.space is None:

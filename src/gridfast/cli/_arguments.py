@@ -109,7 +109,7 @@ def _check_output(options: argparse.Namespace) -> None:
         from gridfast._inspect.plot import require_matplotlib
 
         require_matplotlib()
-    elif format in MAPS:
+    elif format in MAPS and format != "geojson":  # a raster's needs other libraries than a layer's
         module_for(format, f"writing .{format}")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 EXACT_JOBS = ("fill", "cut", "assemble")
 RASTER_FORMATS = "text, CSV, .npy, GeoTIFF, .asc, NetCDF, PNG, PGM or .map"
+SPACE_FORMATS = f"a raster ({RASTER_FORMATS}), a polygon layer or a METIS graph"
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -63,8 +64,12 @@ def limit(text: str) -> int | float | None:
     raise ArgumentTypeError(f"expected a number from 0 up, or none, not {text!r}")
 
 
-def seconds(text: str) -> float:
+def amount_or_zero(text: str) -> float:
     return 0 if number(text) == 0 else amount(text)
+
+
+def _sizes(text: str) -> float | list[float]:
+    return list(map(amount, text.split(","))) if "," in text else amount(text)
 
 
 def _count_or_shares(text: str) -> int | list[int]:
@@ -94,7 +99,7 @@ class OneWeight(Action):
 
 def add_output(command: ArgumentParser) -> None:
     suffixes = (
-        ".csv, .tsv, .npy, a map (.tif, .asc, .nc, .geojson), "
+        ".csv, .tsv, .npy, a raster (.tif, .asc, .nc), a layer (.gpkg, .shp, .fgb, .geojson), "
         "a picture (.png, .svg, .pdf, .jpg), or else text"
     )
     command.add_argument("-o", "--output", default="-", metavar="OUT", help=suffixes)
@@ -147,14 +152,25 @@ def add_rasters(command: ArgumentParser) -> None:
     add("--inside", type=number, nargs=2, metavar=("LOW", "HIGH"), help=text)
     text = "cells with this value, such as -9999 or nan, are outside"
     add("--nodata", type=number, metavar="VALUE", help=text)
-    text = "a NetCDF variable, such as data/mask, or a band; FILE:NAME chooses for one file"
+    text = "a NetCDF variable, such as data/mask, a band or a layer; FILE:NAME chooses for one file"
     add("--variable", metavar="NAME", help=text)
+    text = "smooth the stairs of a raster's polygons, over about so many cells"
+    add("--simplify", type=amount_or_zero, metavar="CELLS", help=text)
     add_labels(command)
 
 
 def add_space(command: ArgumentParser) -> None:
-    """Which cells touch, beyond neighbours."""
+    """Which cells there are, which of them touch, and which stay together or apart."""
     add = command.add_argument
+    add("--space", metavar="FILE", help="a polygon layer or a METIS graph, if FILE is not one")
+    add("--graph", action="store_true", help="the space is a METIS graph, whatever its name")
+    ids = "a raster of ids, a layer as FILE or FILE:COLUMN, or the input's column"
+    add("--units", metavar="IDS", help=f"cells with one id stay together: {ids}")
+    add("--within", metavar="IDS", help="districts that no region crosses, given as --units are")
+    add("--dissolve", action="store_true", help="merge a layer's features into one for each region")
+    add("--corners", action="store_true", help="cells that share only a corner touch too")
+    text = "a cell's size along each axis (default: as on the ground, for round parts and walks)"
+    add("--spacing", type=_sizes, metavar="1,2", help=text)
     text = "join the east and west edges, or those of each axis flagged, as in 1,1"
     add("--wrap", type=_flags, nargs="?", const=True, default=False, metavar="1,1", help=text)
     text = "auto, or a table with row1 col1 row2 col2 for each pair of cells to join"

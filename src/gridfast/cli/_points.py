@@ -4,64 +4,74 @@ from typing import Any
 
 import numpy as np
 
-from gridfast._core.columns import Columns, seed_columns
-from gridfast._core.errors import GridError, by
+from gridfast._core.columns import Columns, axes_of, seed_columns
+from gridfast._core.errors import by
 from gridfast._core.types import Array, Index, Mask
+from gridfast._space.places import LONLAT, projected
 from gridfast.cli._streams import read
 from gridfast.io._document import Values
 from gridfast.io._georeference import Georeference
 from gridfast.io.text import points
 
 
-def seeds(
-    name: str, shape: Index, inside: Mask | None, where: Georeference | None
-) -> tuple[Values, Array, Array | None]:
-    """The table, the cell of each seed, and any sizes. The job judges what is not refused here."""
-    where = where if where and (where.transform is not None or where.centres) else None
-    columns = seed_columns(len(shape), on_map=bool(where))
-    table, names = read(name, points.table, columns)
-    found = dict(zip(names, np.asarray(table.array).T, strict=True))
-    chosen = next(choice for choice in columns.choices if set(choice) <= set(found))
-    cells = np.column_stack([found[name] for name in chosen])
-    kind = chosen[-1]
+class Seeds:
+    """The job judges what is not refused here."""
 
-    def refuse(faulty: Any, complaint: str) -> GridError:
+    def __init__(self, name: str, ndim: int, *, on_map: bool) -> None:
+        columns = seed_columns(ndim, on_map=on_map, text="name")
+        self.table: Values
+        self.table, titles, self.names = read(name, points.table, columns)
+        found = dict(zip(titles, np.asarray(self.table.array).T, strict=True))
+        self._axes = next(choice for choice in columns.choices if set(choice) <= set(found))
+        self.cells = np.column_stack([found[axis] for axis in self._axes])
+        self.kind, self.sizes = self._axes[-1], found.get("size")
+
+    def refuse(self, faulty: Any, complaint: str) -> None:
+        if not faulty.any():
+            return
         seed = int(faulty.argmax())
-        place = ", ".join(f"{name} {found[name][seed]:.12g}" for name in chosen[::-1])
-        at = f"at {place}" if kind != "col" else f"at {tuple(cells[seed].tolist())}"
-        return table.error(seed * len(names), f"seed {seed + 1}, {at}, {complaint}")
+        values = self.cells[seed].tolist()
+        named = (f"{axis} {value:.12g}" for axis, value in zip(self._axes, values, strict=True))
+        place = tuple(values) if self.kind == "col" else ", ".join([*named][::-1])
+        message = f"seed {seed + 1}, at {place}, {complaint}"
+        raise self.table.error(seed * self.table.shape[1], message)
 
-    if kind == "lon" and not where:
-        raise table.document.error(
-            None, "seeds in longitude and latitude need a georeferenced raster"
-        )
-    if where and (
-        kind == "lon" or (kind == "x" and (where.transform is not None or "x" in where.centres))
-    ):
-        if len(shape) == 3:
-            raise table.document.error(None, "give the seeds of a volume as layer, row and col")
-        y, x = cells.T.astype(float)
-        if (bad := ~np.isfinite(x + y) | (kind == "lon") & (abs(y) > 90)).any():
-            raise refuse(bad, "is no place on the map")
-        try:
-            cells = where.cells_at(kind, x, y, shape)
-        except GridError as error:
-            raise table.placed(None, error) from None
-        if (off := ((cells < 0) | (cells >= shape)).any(axis=1)).any():
-            raise refuse(off, f"is off the raster{_span(where, shape)}")
-    if inside is not None and inside.any() and cells.dtype.kind == "i":
-        on_grid: Any = ((cells >= 0) & (cells < shape)).all(axis=1)
-        outside = on_grid & ~inside[tuple((cells * on_grid[:, None]).T)]
-        if outside.any():
-            nearest = _nearest(inside, cells[outside.argmax()], where)
-            raise refuse(outside, f"is masked out; the nearest inside cell is {nearest}")
-    return table, cells, found.get("size")
+    def points(self) -> tuple[Array, Array]:
+        """Their x and y, or longitude and latitude."""
+        if len(self._axes) == 3:
+            raise self.table.document.error(
+                None, "give the seeds of a volume as layer, row and col"
+            )
+        y, x = self.cells.T.astype(float)
+        is_past_pole = (self.kind == "lon") & (abs(y) > 90)
+        self.refuse(~np.isfinite(x + y) | is_past_pole, "is no place on the map")
+        return x, y
+
+    def on_raster(self, inside: Mask, where: Georeference | None) -> Array:
+        cells = self.cells
+        if self.kind == "lon" and not where:
+            message = "seeds in longitude and latitude need a georeferenced raster"
+            raise self.table.document.error(None, message)
+        if where and self.kind != "col":
+            x, y = self.points()
+            if self.kind == "lon":
+                where = where.in_degrees(f"{self.table.document.name} has longitudes and latitudes")
+                x, y = projected(x, y, LONLAT, where.crs or LONLAT)
+            cells = where.cells_at(x, y)
+            is_off = ((cells < 0) | (cells >= inside.shape)).any(axis=1)
+            self.refuse(is_off, f"is off the raster{_span(where, inside.shape)}")
+        if cells.dtype.kind == "i" and inside.any():
+            on_grid: Any = ((cells >= 0) & (cells < inside.shape)).all(axis=1)
+            if (outside := on_grid & ~inside[tuple((cells * on_grid[:, None]).T)]).any():
+                nearest = _nearest(inside, cells[outside.argmax()], where)
+                self.refuse(outside, f"is masked out; the nearest inside cell is {nearest}")
+        return cells
 
 
 def bridges(name: str, ndim: int) -> tuple[Values, Array]:
     """The table, and the two cells of each bridge."""
-    plain = tuple(f"{axis}{end}" for end in "12" for axis in ("layer", "row", "col")[-ndim:])
-    table, names = read(name, points.table, Columns(plain, choices=(plain,)))
+    plain = tuple(f"{axis}{end}" for end in "12" for axis in axes_of(ndim))
+    table, names, _ = read(name, points.table, Columns(plain, choices=(plain,)))
     ends = np.asarray(table.array)[:, list(map(names.index, plain))]
     if (ends != np.floor(ends)).any():
         raise table.error(
@@ -74,7 +84,7 @@ def bridges(name: str, ndim: int) -> tuple[Values, Array]:
 def _span(where: Georeference, shape: Index) -> str:
     if where.transform is None:
         return f" of {by(shape)}"
-    x, y = where.corners(shape)
+    x, y = where.corners_at(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * shape[::-1]).T
     spans = (f"from {axis.min():.9g} to {axis.max():.9g}" for axis in (x, y))
     return ", where x runs {} and y {}".format(*spans)
 

@@ -1,177 +1,151 @@
 """The rasters of a command, from its files to the library and back to its output."""
 
-import dataclasses
-import os
-import warnings
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 import gridfast
 from gridfast._core.arrays import first_index
-from gridfast._core.errors import GridError, by, counted
+from gridfast._core.errors import GridError, by
+from gridfast._core.no_data import equal_to, with_zeros
 from gridfast._core.scalars import as_shape
-from gridfast._core.types import Array, Index, Mask
-from gridfast._inspect.measurement import Measurement, summary
-from gridfast._space.named import Weights, argument_for
+from gridfast._core.types import Array
+from gridfast._space.named import argument_for
+from gridfast._space.places import turn_onto
 from gridfast.cli import _points
-from gridfast.cli._streams import read, target, tell, warn
-from gridfast.io._document import Document, Values
-from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
+from gridfast.cli._inputs import Files, Inputs, telling_warnings
+from gridfast.cli._streams import read_with, target
+from gridfast.io._document import Document
+from gridfast.io._formats import LAYERS, MAPS, PICTURES, SEPARATORS, format_of, module_for
 from gridfast.io._georeference import Georeference
 from gridfast.io._output import save
-from gridfast.io._raster import Raster, equal_to, load
-from gridfast.io._replace import replace_file
+from gridfast.io._raster import Raster, georeference_of, load
 
-_ROUNDING = 1e-9
+_SQUARE = 0.01  # cells whose sides differ by less count as square
 
 
-class Rasters:
-    """Reads the files named, and --mask, under the options of `add_rasters` and `add_space`.
-
-    `weights` and `cost` are masked where they have no data, and `labels` is 0 there. `mask` is what
-    --mask and --inside say, and `inside` is that without the cells that have no data. Each is None
-    if there is no file for it. Without any file, --shape gives the shape. With `more_weights`,
-    `several` has those and the first, by the names of their files.
-    """
+class Rasters(Inputs):
+    """Reads the files named, and those of the flags. Without any file, --shape gives the shape."""
 
     def __init__(
-        self,
-        options: Namespace,
-        *,
-        labels: str | None = None,
-        weights: str | None = None,
-        cost: str | None = None,
-        more_weights: Sequence[str] = (),
+        self, options: Namespace, files: Files, labels: str | None, weights: Sequence[str]
     ) -> None:
-        self.options = options
-        given = {"labels": labels, "weights": weights, "cost": cost, "mask": options.mask}
-        given |= {argument_for(name): name for name in more_weights}
+        super().__init__(options, files)
+        given = {"labels": labels, "weights": weights[0] if weights else None}
+        given |= {
+            role: getattr(options, role, None) for role in ("cost", "mask", "units", "within")
+        }
+        given |= {argument_for(name): name for name in weights[1:]}
         names = {role: name for role, name in given.items() if name is not None}
         if options.inside and "mask" not in names:
             if "weights" not in names:
                 options.refuse("--inside needs --mask")
             names["mask"] = names.pop("weights")
-        others = [getattr(options, table, None) for table in ("bridges", "seeds")]
-        others += [options.file] * (options.file not in given.values())
-        if [*names.values(), *others].count("-") > 1:
-            options.refuse("only one of the files can be standard input")
         self._files: dict[str, tuple[Document, Raster]] = {}
-        self._tables: dict[str, Values] = {}
         self.where: Georeference | None = None
         self._placed_by = ""
+        layers = {
+            role: names.pop(role)
+            for role in ("units", "within")
+            if role in names and files.open(names[role])[0].format in LAYERS
+        }
         for role, name in names.items():
             self._add(role, *self._read(name, takes_nodata=role != "mask" or len(names) == 1))
         if options.variable and all(
             r.variable != options.variable for _, r in self._files.values()
         ):
             raise GridError(f"no file has a variable or band named {options.variable!r}")
-        self._settle(weights is not None)
-        more = {name: self._amounts(argument_for(name), "a weight") for name in more_weights}
-        self.several: dict[Any, Array] = {str(weights): self.weights, **more} if more else {}
+        self._settle(bool(weights))
+        for role, name in layers.items():
+            setattr(self, role, self._laid_over(name))
+        more = {name: self._amounts(argument_for(name), "a weight") for name in weights[1:]}
+        self.several = {weights[0]: self.weights, **more} if more else {}
         self.wrap = getattr(options, "wrap", False)
         self.bridges: Any = getattr(options, "bridges", None)
         if self.bridges not in (None, "auto"):
             self._tables["bridges"], self.bridges = _points.bridges(self.bridges, len(self.shape))
+        self._space: gridfast.Space | None = None
+
+    def touching(self, *, on_ground: bool = False) -> dict[str, Any]:
+        spacing = self.options.spacing or (self._on_ground() if on_ground else None)
+        if not spacing and not self.options.corners:
+            return {"wrap": self.wrap, "bridges": self.bridges}
+        settings = {"wrap": self.wrap, "corners": self.options.corners, "spacing": spacing}
+        space = gridfast.Space.grid(self._cells(), bridges=self.bridges, **settings)
+        self._space = space if self.options.spacing or self.options.corners else None
+        return {"space": space}
+
+    def touching_among(self, labels: Array) -> dict[str, Any]:
+        """Only bridges whose ends both have labels, as dropped islands have not."""
+        if self._space is not None:
+            return {"space": self._space}
+        if isinstance(self.bridges, str):
+            self.bridges = gridfast.find_bridges(self._cells(), wrap=self.wrap)
+        if (bridges := self.bridges) is not None:
+            bridges = bridges[(labels[tuple(np.moveaxis(bridges, 2, 0))] > 0).all(axis=1)]
+        return {"wrap": self.wrap, "bridges": bridges}
 
     def seeds(self, name: str) -> tuple[Array, Array | None]:
-        """The cells of the seeds in a file, and any sizes."""
-        inside = self.inside
-        if self.labels is not None and self.mask is None:  # the labelled cells are the space
-            inside = self.labels > 0 if inside is None else inside & (self.labels > 0)
-        table, cells, sizes = _points.seeds(name, self.shape, inside, self.where)
-        self._tables["seeds"] = self._tables["sizes"] = table
-        return cells, sizes
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Put the file and the place before the library's errors, and print its warnings."""
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            try:
-                yield
-            except GridError as error:
-                raise self._placed(error) from None
-        for each in caught:
-            warn(each.message)
-
-    def measure(self, labels: Array, weights: Weights | None = None) -> Measurement:
-        """With the command's --wrap and --bridges."""
-        return gridfast.measure(labels, weights, wrap=self.wrap, bridges=self._bridges_in(labels))
-
-    def summarise(
-        self, labels: Array, shares: Any = None, sizes: Any = None, *, is_soft: Any = True
-    ) -> None:
-        """With shares or sizes, the imbalance is from each region's target, not from the mean.
-
-        `is_soft` says whether heavy cells may take regions beyond --tolerance, perhaps by weight.
-        """
-        found = self.measure(labels, self.several or self.weights)
-        loads = np.array([*found.weights.values()] if self.several else [found.weights])
-        totals = loads.sum(axis=1, keepdims=True)
-        if np.shape(shares) == found.labels.shape:
-            sizes = np.array(shares, float) / float(sum(shares)) * totals
-        targets = totals / len(found.labels) if sizes is None else np.array(sizes, float)
-        misses = abs(loads - targets) / np.where(targets > 0, targets, np.inf)
-        if sizes is not None:
-            found = dataclasses.replace(found, imbalance=misses.max())
-        # Regions are connected, but for the pieces of a mask that are kept whole.
-        tell(summary(found, islets=getattr(self.options, "connected", True)))
-        tolerances = np.atleast_1d(self.options.tolerance)
-        is_out = np.where(is_soft, tolerances + _ROUNDING, np.inf) < misses.T
-        if (outside := np.count_nonzero(is_out.any(axis=1))) and not self.options.strict:
-            listed = " and ".join(f"{each:g}" for each in tolerances)
-            tell(
-                f"{outside:,} of {counted(len(is_out), 'region')} missed the tolerance of "
-                f"{listed}; --strict makes it a hard limit"
-            )
+        where = self.where if self.where and self.where.is_placed else None
+        seeds = _points.Seeds(name, len(self.shape), on_map=bool(where))
+        self._tables["seeds"] = self._tables["sizes"] = seeds.table
+        self.names = seeds.names
+        return seeds.on_raster(self._cells(), where), seeds.sizes
 
     def check_output(self) -> None:
         """Refuse an output that cannot hold the labels, before the work and not after it."""
         format = format_of(self.options.output)
+        if format not in LAYERS:
+            self._refuse("simplify dissolve", f"needs -o with a layer: .{', .'.join(LAYERS)}")
         if format in MAPS:
             from gridfast.io._maps import check_fit
 
-            check_fit(format, self.shape, self.where)
+            check_fit(format, self.shape, self.where or Georeference.nowhere(self.shape))
         elif len(self.shape) == 3 and format in SEPARATORS:
             raise GridError(f"a volume of {by(self.shape)} needs -o with .npy or .nc")
 
     def save(self, labels: Array) -> None:
-        """To -o, with the input's coordinates."""
+        """With the input's coordinates."""
         out, format = target(self.options.output), format_of(self.options.output)
         if format in MAPS:
-            from gridfast.io._maps import save_map
-
-            with warnings.catch_warnings(
-                record=True, action="always", category=UserWarning
-            ) as caught:
-                save_map(out, labels, format, self.where, self.several or self.weights)
-            for each in caught:
-                warn(each.message)
+            weights, simplify = self.several or self.weights, self.options.simplify or 0
+            with telling_warnings():
+                save(
+                    out,
+                    labels,
+                    where=self.where,
+                    weights=weights,
+                    names=self.names,
+                    simplify=simplify,
+                )
         elif format in PICTURES:
-            from gridfast._inspect.plot import new_figure
-
-            figure = new_figure(7, 7)
-            axes = gridfast.plot(
-                labels, figure.subplots(), wrap=self.wrap, bridges=self._bridges_in(labels)
-            )
-            if self.where and self.where.transform is not None and self.where.transform[1, 1] > 0:
-                axes.invert_yaxis()  # its rows run south to north
-            replace_file(out, lambda file: figure.savefig(file, format=format))
+            transform = self.where.transform if self.where else None
+            self._draw(out, labels, is_south_first=transform is not None and transform[1, 1] > 0)
         else:
             save(out, labels.reshape(self._stored_shape) if format == "npy" else labels)
 
+    def _cells(self) -> Array:
+        """Those that the job will divide."""
+        cells = np.ones(self.shape, bool) if self.inside is None else self.inside
+        if self.labels is not None and self.mask is None:
+            cells = cells & (self.labels > 0)
+        return cells if self.within is None else cells & (self.within > 0)
+
+    def _on_ground(self) -> tuple[float, ...] | None:
+        """A volume's layers are taken to be as thick as its cells are large."""
+        sides = self.where.spacing() if self.where else None
+        if sides is None or abs(np.log(ratio := sides[0] / sides[1])) < _SQUARE:
+            return None
+        return (1.0, ratio**0.5, ratio**-0.5)[-len(self.shape) :]
+
     def _read(self, name: str, *, takes_nodata: bool) -> tuple[Document, Raster]:
-        options, variable = self.options, self.options.variable
-        path, _, own = name.rpartition(":")
-        if named := own and os.path.isfile(path) and not os.path.exists(name):
-            name, variable = path, own
-        nodata = options.nodata if takes_nodata else None
-        settings = variable, options.header, options.index, nodata != nodata
-        document, raster = read(name, lambda document: (document, load(document, *settings)))
-        if named and raster.variable != own:
+        options, (document, chosen) = self.options, self.files.open(name)
+        own, nodata = ":".join(chosen), options.nodata if takes_nodata else None
+        settings = own or options.variable, options.header, options.index, nodata != nodata
+        raster = read_with(document, load, *settings)
+        if own and raster.variable != own:
             raise document.error(None, f"it has no variable or band named {own!r}")
         if not self._files:
             self._stored_shape = raster.cells.shape
@@ -186,30 +160,35 @@ class Rasters:
 
     def _add(self, role: str, document: Document, raster: Raster) -> None:
         """Lay a raster on those before it."""
-        where, first = raster.georeference, next(iter(self._files.values()), None)
-        if (
-            where
-            and self.where
-            and where.transform is not None
-            and self.where.transform is not None
-        ):
-            if raster.missing is not None:
-                raster.missing = where.turned(raster.missing, self.where.transform)[0]
-            raster.cells, turned = where.turned(raster.cells, self.where.transform)
-            where = where if np.array_equal(turned.regular(), where.transform) else turned
+        where = georeference_of(document, raster.variable)
+        if where and self.where:
+            try:
+                turn = turn_onto(where.places, self.where.places)
+            except GridError as error:
+                raise GridError(f"{self._placed_by} and {document.name} have {error}") from None
+            raster.cells = turn(raster.cells)
+            raster.missing = None if raster.missing is None else turn(raster.missing)
+        first = next(iter(self._files.values()), None)
         if first and raster.cells.shape != first[1].cells.shape:
             shapes = by(raster.cells.shape), by(first[1].cells.shape)
             raise GridError(f"{document.name} is {shapes[0]}, but {first[0].name} is {shapes[1]}")
-        if where and self.where and (cause := self.where.difference(where, raster.cells.shape)):
-            raise GridError(
-                f"{self._placed_by} and {document.name} have different {cause}; "
-                "resample one onto the other"
-            )
-        if where and (not self.where or (self.where.transform is None and not self.where.centres)):
+        if where and not (self.where and (self.where.is_placed or not where.is_placed)):
             self.where, self._placed_by = where, document.name
-        elif where and self.where and not self.where.crs:
-            self.where = dataclasses.replace(self.where, crs=where.crs)
+        elif where and self.where and not self.where.on_globe().crs:
+            self.where = self.where._replace(places=self.where.places._replace(crs=where.crs))
         self._files[role] = document, raster
+
+    def _laid_over(self, name: str) -> Array:
+        """The ids in a column of a layer, or else one for each feature, at the cells' centres."""
+        document, chosen = self.files.open(name)
+        if not (self.where and self.where.is_placed):
+            raise document.error(None, "a layer can be laid only over a georeferenced raster")
+        module_for(document.format)
+        from gridfast.io._overlay import ids_over
+
+        with telling_warnings():
+            ids = read_with(document, ids_over, chosen, self.where)
+        return np.broadcast_to(ids, self.shape)
 
     def _settle(self, has_weights: bool) -> None:
         shapes = [raster.cells.shape for _, raster in self._files.values()]
@@ -218,22 +197,17 @@ class Rasters:
         if shapes[-1] != shapes[0]:
             name = next(iter(self._files.values()))[0].name
             raise GridError(f"--shape is {by(shapes[-1])}, but {name} is {by(shapes[0])}")
-        self.shape: Index = shapes[0]
+        self.shape = shapes[0]
         self._stored_shape = self._stored_shape if self._files else self.shape
         self.check_output()
-        self.mask = self._mask() if "mask" in self._files else None
-        self.inside: Mask | None = self.mask
-        self.weights, self.cost = (
-            self._amounts("weights", "a weight"),
-            self._amounts("cost", "a cost"),
-        )
+        self.mask = self.inside = self._mask() if "mask" in self._files else None
+        self.weights = self._amounts("weights", "a weight")
+        self.cost = self._amounts("cost", "a cost")
         if has_weights and self.weights is None:  # the input is the mask
             self.weights = self.mask
-        self.labels: Any = None
-        if "labels" in self._files:
-            raster = self._files["labels"][1]
-            missing = np.isnan(raster.cells) | (False if raster.missing is None else raster.missing)
-            self.labels = np.where(missing, 0, raster.cells)
+        for role in self._files.keys() & {"labels", "units", "within"}:
+            raster = self._files[role][1]
+            setattr(self, role, with_zeros(raster.cells, raster.missing))
 
     def _mask(self) -> Any:
         document, raster = self._files["mask"]
@@ -280,23 +254,9 @@ class Rasters:
             np.ma.masked_array(cells, missing) if missing is not None and missing.any() else cells
         )
 
-    def _bridges_in(self, labels: Array) -> Any:
-        """Those whose ends both have labels, as dropped islands have not."""
-        if self.bridges is None:
-            return None
-        if isinstance(self.bridges, str):
-            inside = labels > 0 if self.inside is None or self.labels is not None else self.inside
-            is_whole = self.inside is None and self.labels is None
-            self.bridges = gridfast.find_bridges(
-                np.ones(self.shape, bool) if is_whole else inside, wrap=self.wrap
-            )
-        return self.bridges[(labels[tuple(np.moveaxis(self.bridges, 2, 0))] > 0).all(axis=1)]
-
     def _placed(self, error: GridError) -> GridError:
         if str(error).startswith("weights["):  # and so names its file
             return error
-        if table := self._tables.get(error.argument or ""):
-            return table.placed(error.index[0] * table.shape[1] if error.index else None, error)
         role = "mask" if error.argument in ("islands", "space") else error.argument or ""
         if role not in self._files and "seeds" in self._tables and self.labels is None:
             return self._tables["seeds"].placed(None, error)

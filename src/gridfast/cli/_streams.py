@@ -44,11 +44,16 @@ def read(name: str, reader: Callable[..., Result], *arguments: Any) -> Result:
     except OSError as error:
         error.filename = "standard input" if name == "-" else name
         raise
+    return read_with(document, reader, *arguments)
+
+
+def read_with(document: Document, reader: Callable[..., Result], *arguments: Any) -> Result:
+    _progress.step("reading")
     try:
         return reader(document, *arguments)
     finally:
-        for note in document.notes:
-            warn(note)
+        while document.notes:
+            warn(document.notes.pop(0))
         _progress.step("working")
 
 

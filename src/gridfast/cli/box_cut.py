@@ -6,6 +6,7 @@ import gridfast
 from gridfast._core.errors import counted
 from gridfast._regions.box_cut import Boxes
 from gridfast.cli import _options
+from gridfast.cli._inputs import Files
 from gridfast.cli._rasters import Rasters
 from gridfast.cli._streams import target, tell
 from gridfast.io._formats import SEPARATORS, format_of
@@ -29,6 +30,7 @@ _AXES = "layer", "row", "col"
 class _TableRasters(Rasters):
     def check_output(self) -> None:
         """A table holds the boxes of any raster."""
+        self._refuse("simplify", "needs -o with a layer")
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -45,7 +47,9 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     as_table = format_of(options.output) in SEPARATORS and not options.grid
-    rasters = (_TableRasters if as_table else Rasters)(options, weights=options.file)
+    if options.file == options.mask == "-":
+        options.refuse("only one of the files can be standard input")
+    rasters = (_TableRasters if as_table else Rasters)(options, Files(), None, [options.file])
     with rasters.reporting():
         boxes = gridfast.box_cut(
             rasters.weights,

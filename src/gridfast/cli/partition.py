@@ -6,15 +6,16 @@ from typing import Any
 import gridfast
 from gridfast._core.errors import counted
 from gridfast.cli import _options
-from gridfast.cli._rasters import Rasters
+from gridfast.cli._spaces import read_inputs
 
-SUMMARY = "cut a raster into compact, connected parts of equal weight"
+SUMMARY = "cut a raster, a layer or a graph into compact, connected parts of equal weight"
 EXAMPLE = """\
 The input is a raster of weights, whose coordinates go with the output. As text it
 is what cut reads, and numbers may have fractions. With --nodata nan, empty cells
 of CSV are outside too. Without --parts or --limits, there are 2 parts. A summary
 of them goes to standard error. Each --weights adds a raster to balance; beside
-those, standard input is read only if FILE is -.
+those, standard input is read only if FILE is -. A polygon layer gains the column
+label, and a METIS graph gives a part number from 0 on each line.
 
   input, with --nodata -9     output
   1 1 1 1 -9                  1 1 2 2 0
@@ -23,17 +24,19 @@ those, standard input is read only if FILE is -.
   gridfast partition population.tif --parts 40 --bridges auto -o zones.geojson
   gridfast partition population.tif --limits 50 none --style round -o areas.tif
   gridfast partition sea.nc --weights levels.nc --parts 512 --no-connected -o ranks.nc
+  gridfast partition counties.shp --weights POP --parts 4 --dissolve -o districts.gpkg
+  gridfast partition mesh.graph --parts 16 -o mesh.part
   gridfast partition floor.pgm --inside 250 255 --islands drop -o zones.png"""
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    _options.add_files(command, _options.RASTER_FORMATS)
+    _options.add_files(command, _options.SPACE_FORMATS)
     _options.add_parts(command, fractions=True, default=None)
     _options.add_tolerance(command, several=True)
     command.set_defaults(file=None)
     add = command.add_argument
-    text = "another raster to balance; give it once for each"
-    add("--weights", action="append", default=[], metavar="FILE", help=text)
+    text = "a layer's column, or another raster, to balance; give it once for each"
+    add("--weights", action="append", default=[], metavar="NAME", help=text)
     text = "hard limits on each part's weight, or none; without --parts, they choose the count. "
     text += "Give them once for all the weights, or once for each, in order"
     add(
@@ -47,7 +50,7 @@ def add_arguments(command: ArgumentParser) -> None:
     text = "whether each part must be in one piece (default: it must)"
     add("--connected", action=BooleanOptionalAction, default=True, help=text)
     text = "about how many seconds of one core to spend on a better answer (default 0)"
-    add("--effort", type=_options.seconds, default=0, metavar="S", help=text)
+    add("--effort", type=_options.amount_or_zero, default=0, metavar="S", help=text)
     _options.add_rasters(command)
     _options.add_space(command)
     choices = "error", "drop", "attach", "split"
@@ -72,10 +75,11 @@ def _for_each(options: Namespace, flag: str, values: list[Any], names: list[str]
 
 
 def run(options: Namespace) -> None:
-    options.file = options.file or (None if options.weights else "-")
-    names = [options.file, *options.weights][options.file is None :]
-    if len(set(names)) < len(names):
+    options.file = options.file or (None if options.weights or options.space else "-")
+    if len({options.file, *options.weights}) <= len(options.weights):
         options.refuse("the same weights are named twice")
+    inputs = read_inputs(options, options.weights)
+    names = list(inputs.several) or ["weight"]
     pairs = [
         None if pair == [None, None] and len(names) > 1 else pair
         for pair in options.limits or [None]
@@ -86,16 +90,13 @@ def run(options: Namespace) -> None:
         _for_each(options, "--tolerance", shares, names),
     )
     parts = options.parts or (None if any(pairs) else 2)
-    rasters = Rasters(options, weights=names[0], more_weights=names[1:])
-    with rasters.reporting():
+    with inputs.reporting():
         labels = gridfast.partition(
-            rasters.several or rasters.weights,
+            inputs.several or inputs.weights,
             parts,
-            mask=rasters.mask,
+            mask=inputs.mask,
             tolerance=tolerance,
-            wrap=rasters.wrap,
             islands=options.islands,
-            bridges=rasters.bridges,
             style=options.style,
             roughness=options.roughness,
             rng=options.seed,
@@ -104,7 +105,12 @@ def run(options: Namespace) -> None:
             limits=limits,
             effort=options.effort,
             connected=options.connected,
+            units=inputs.units,
+            within=inputs.within,
+            **inputs.touching(on_ground=options.style == "round" or options.roughness > 0),
         )
         is_soft = [parts is not None and pair is None for pair in pairs]
-        rasters.summarise(labels, parts, is_soft=is_soft)
-    rasters.save(labels)
+        inputs.summarise(labels, parts, is_soft=is_soft)
+    if inputs.within is not None:
+        inputs.tell_of_unclaimed(labels)
+    inputs.save(labels)

@@ -7,8 +7,10 @@ import numpy as np
 import gridfast
 from gridfast._core.errors import GridError, counted
 from gridfast._core.types import Array
+from gridfast._regions.roughness import looks_round
 from gridfast.cli import _options
-from gridfast.cli._rasters import Rasters
+from gridfast.cli._inputs import Inputs
+from gridfast.cli._spaces import read_inputs
 from gridfast.cli._streams import tell, warn
 
 SUMMARY = "adjust regions to new weights, moving as little as it can"
@@ -20,14 +22,17 @@ the regions, and of what moved, goes to standard error.
   1 1 1 1 2 2 2 2    2 2 2 2 1 1 0 0    1 1 1 2 2 2 2 2
 
   gridfast rebalance zones.tif --weights population.tif -o new-zones.tif
-  gridfast rebalance zones.tif --weights population.tif --parts 41 -o more.tif
+  gridfast rebalance districts.gpkg --weights POP2030 --parts 41 -o more.gpkg
+  gridfast rebalance mesh.graph --labels mesh.part -o new.part
   gridfast rebalance zones.tif --weights population.tif --seeds depots.csv -o new.tif"""
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    _options.add_files(command, _options.RASTER_FORMATS)
-    text = "a raster of the new weights (default: all cells equal)"
-    command.add_argument("--weights", action=_options.OneWeight, metavar="FILE", help=text)
+    _options.add_files(command, _options.SPACE_FORMATS)
+    text = "a raster of the new weights, or a layer's column (default: all cells equal)"
+    command.add_argument("--weights", action=_options.OneWeight, metavar="NAME", help=text)
+    text = "the column of a layer that holds them (default label), or a graph's file of parts"
+    command.add_argument("--labels", metavar="NAME", help=text)
     _options.add_parts(command, fractions=True, default=None)
     _options.add_tolerance(command)
     _options.add_rasters(command)
@@ -40,36 +45,41 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.seeds is not None and options.style == "short":
         options.refuse("--seeds keeps regions round; give either --seeds or --style short")
-    rasters = Rasters(options, labels=options.file, weights=options.weights)
-    seeds = None if options.seeds is None else _seeds(rasters, options)
-    weights = np.ones(rasters.shape, bool) if rasters.weights is None else rasters.weights
-    with rasters.reporting():
+    inputs = read_inputs(options, [options.weights] * (options.weights is not None))
+    seeds = None if options.seeds is None else _seeds(inputs, options)
+    weights = np.ones(inputs.shape, bool) if inputs.weights is None else inputs.weights
+    with inputs.reporting():
         labels = gridfast.rebalance(
-            rasters.labels,
+            inputs.labels,
             weights,
             options.parts,
-            mask=rasters.mask,
+            mask=inputs.mask,
             tolerance=options.tolerance,
-            wrap=rasters.wrap,
-            bridges=rasters.bridges,
             seeds=seeds,
             style=options.style,
             strict=options.strict,
+            units=inputs.units,
+            within=inputs.within,
+            **inputs.touching(on_ground=seeds is not None or _is_round(inputs, options.style)),
         )
-        rasters.summarise(labels, options.parts)
-        in_pieces = int(np.count_nonzero(rasters.measure(rasters.labels).pieces > 1))
+        inputs.summarise(labels, options.parts)
+        in_pieces = int(np.count_nonzero(inputs.measure(inputs.labels).pieces > 1))
     if in_pieces:
         tell(
             f"the input had {counted(in_pieces, 'region')} in pieces; "
             "if it was made with --bridges or --wrap, give the same here"
         )
-    tell(_moves(rasters.labels, labels, np.ma.getdata(weights)))
-    rasters.save(labels)
+    tell(_moves(inputs.labels, labels, np.ma.getdata(weights)))
+    inputs.save(labels)
 
 
-def _seeds(rasters: Rasters, options: Namespace) -> Array:
+def _is_round(inputs: Inputs, style: str | None) -> bool:
+    return style == "round" if style else looks_round(inputs.labels)
+
+
+def _seeds(inputs: Inputs, options: Namespace) -> Array:
     """The regions share all the weight, so they cannot have the sizes that `grow` takes."""
-    cells, sizes = rasters.seeds(options.seeds)
+    cells, sizes = inputs.seeds(options.seeds)
     if sizes is not None:
         if options.parts is None:
             raise GridError(

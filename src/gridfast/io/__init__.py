@@ -1,4 +1,4 @@
-"""Read and write text, CSV, .npy and the formats of rasters.
+"""Read and write text, CSV, .npy, METIS graphs and the formats of maps.
 
 A source is a path, bytes, or a binary or text file object; its format is found from its contents.
 A target is a path or a file object. A path's suffix picks the format, and the file is replaced
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gridfast.io._read import (
         read_board,
         read_diagonal,
+        read_graph,
         read_grid,
         read_labels,
         read_links,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = [
     "read_board",
     "read_diagonal",
+    "read_graph",
     "read_grid",
     "read_labels",
     "read_links",

@@ -7,7 +7,7 @@ import os
 import stat
 
 from gridfast._core.errors import GridError
-from gridfast.io._formats import RASTERS, format_in
+from gridfast.io._formats import FORMATS, LAYERS, format_in
 from gridfast.io._memory import shaped, zeros
 from gridfast.io.text.decode import as_str, as_utf8
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TELLING_BYTES = 512
+_OPENED_BY_NAME = "tif", "nc", "png", "gpkg", "shp", "fgb"
 _READ_BYTES = 1 << 24  # at a time, so that Ctrl-C need not wait
 
 
@@ -31,19 +32,21 @@ class Document:
         )
         self.notes: list[str] = []
         self.format = format_in(bytes(self.data[:_TELLING_BYTES]))
-        if self.format in ("text", "asc", "map"):
+        if self.format in ("text", "asc", "map", "geojson"):
             self.data = as_utf8(self.data)
             self.format = format_in(bytes(self.data[:_TELLING_BYTES]))
-        if self.format not in ("text", "npy", *RASTERS):
+        if self.format not in ("text", "npy", *FORMATS):
             raise self.error(None, f"this is {self.format}")
 
     def stored(self, name: str, typecode: str = "i") -> Values | None:
         """The array in a .npy file, checked as the argument of that name. None for text."""
-        if self.format in RASTERS:
-            readers = "partition, grow, rebalance, box-cut and read_raster"
-            raise self.error(
-                None, f"this is {RASTERS[self.format][0]}, which is a raster for {readers}"
-            )
+        if self.format in FORMATS:
+            use = "a raster for partition, grow, rebalance, box-cut and read_raster"
+            if self.format in LAYERS:
+                use = (
+                    "a layer: the input of partition or rebalance, or --space, --units or --within"
+                )
+            raise self.error(None, f"this is {FORMATS[self.format][0]}, which is {use}")
         if self.format == "text":
             return None
         from gridfast.io._npy import read  # only here, since it imports NumPy
@@ -110,8 +113,8 @@ def _read(source: Any) -> tuple[str, memoryview]:
         if isinstance(source, str) and "\n" in source and not os.path.exists(source):
             raise TypeError("a str is taken as a path; pass text as bytes or io.StringIO")
         with open(source, "rb") as file:
-            start = file.peek(8)[:8]
-            if format_in(start) in ("tif", "nc", "png") and os.path.isfile(source):
+            start = file.peek(16)[:16]
+            if format_in(start) in _OPENED_BY_NAME and os.path.isfile(source):
                 return os.fsdecode(source), memoryview(start)  # its library reads the rest
             return os.fsdecode(source), _read_file(file)
     if not hasattr(source, "read"):

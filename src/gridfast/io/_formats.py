@@ -13,34 +13,52 @@ if TYPE_CHECKING:
 
 SEPARATORS = {"text": " ", "csv": ",", "tsv": "\t"}
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
-MAPS = ("tif", "tiff", "asc", "nc", "geojson")
 # Each format's name in messages, its module here, its extra, and the libraries of that extra.
 RASTERS = {
     "tif": ("a GeoTIFF", "_geotiff", "geo", "rasterio"),
     "asc": ("an ESRI grid", "_esri", "geo", "rasterio"),
-    "geojson": ("GeoJSON", "_geojson", "geo", "rasterio"),
     "nc": ("a NetCDF file", "_netcdf", "netcdf", "xarray netCDF4"),
     "png": ("a PNG picture", "_image", "plot", "PIL"),
     "pgm": ("a PGM picture", "_image", "plot", "PIL"),
     "map": ("a Moving AI map", "_moving_ai", "", ""),
 }
+_LAYER = "_layers", "geo", "pyogrio pyarrow shapely"
+LAYERS = {
+    "gpkg": ("a GeoPackage", *_LAYER),
+    "shp": ("a Shapefile", *_LAYER),
+    "geojson": ("GeoJSON", *_LAYER),
+    "fgb": ("a FlatGeobuf file", *_LAYER),
+}
+MAPS = ("tif", "tiff", "asc", "nc", *LAYERS)
+FORMATS = RASTERS | LAYERS
+# What describes the file of a name, and so goes when that is replaced.
+SIDE_FILES = {
+    "tif": (".tfw", ".tifw", ".wld", "+.aux.xml", "+.msk", "+.ovr"),
+    "asc": (".prj", "+.aux.xml", "+.msk", "+.ovr"),
+    "nc": ("+.aux.xml",),
+    "shp": (".shx", ".dbf", ".prj", ".cpg", ".qix", ".qpj", ".sbn", ".sbx"),
+    "gpkg": ("+-wal", "+-shm", "+-journal"),
+}
 _WRITTEN = (*SEPARATORS, "npy", *PICTURES, *MAPS)
 # Text under one of these names would be a file that nothing opens.
 _NOT_WRITTEN = (
-    "7z bil bmp bz2 cdf doc docx eps feather geotiff gif gpkg grd gz h5 hdf hdf5 html img jp2 json "
-    "kml kmz map mat nc4 netcdf npz ods parquet pbm pgm pickle pkl pnm ppm ps shp tar vrt webp xls "
-    "xlsx xml xz zarr zip zst"
+    "7z arrow bil bmp bz2 cdf dbf doc docx dxf eps feather gdb geojsonl geojsons geoparquet "
+    "geotiff gif gml gpx graph grd gz h5 hdf hdf5 html img jp2 json kml kmz map mat mbtiles mgraph "
+    "mif nc4 netcdf npz ods parquet pbm pgm pickle pkl pmtiles pnm ppm prj ps shx sqlite tar "
+    "topojson vrt webp xls xlsx xml xz zarr zip zst"
 )
 _MAGIC = {
     (b"\x93NUMPY",): "npy",
     (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): "tif",
     (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF"): "nc",
     (b"\x89PNG",): "png",
-    (b"PK\x03\x04",): "a zip archive, such as .xlsx or .npz; save it as CSV or .npy",
+    (b"SQLite format",): "gpkg",
+    (b"\0\0\x27\x0a\0\0\0\0",): "shp",
+    (b"fgb\3fgb",): "fgb",
+    (b"PK\x03\x04",): "a zip archive; unpack it, or save .xlsx as CSV and .npz as .npy",
     (b"\xd0\xcf\x11\xe0",): "an Excel workbook; save it as CSV",
     (b"\x1f\x8b",): "compressed; unpack it first",
     (b"\xff\xd8\xff", b"GIF87a", b"GIF89a"): "a JPEG or GIF picture; save it as PNG",
-    (b"SQLite format",): "a GeoPackage or other SQLite file; export a GeoTIFF or CSV",
     (b"PAR1\x15",): "a Parquet file; save it as CSV",
     (b"{\\rtf",): "rich text; save it as plain text",
     (b"<VRTDataset", b"<?xml"): "XML, such as a VRT, which may name other files; export a GeoTIFF",
@@ -62,6 +80,8 @@ def format_in(start: bytes) -> str:
     for magic, name in _MAGIC.items():
         if start.startswith(magic):
             return name
+    if start.lstrip().startswith(b"{") and start.lstrip()[1:].lstrip().startswith(b'"'):
+        return "geojson"
     words = b" ".join(line.partition(b"#")[0] for line in start.lower().splitlines()).split()[:3]
     if len(words) == 3:
         if words[0] in _ESRI_KEYS and words[2] in _ESRI_KEYS:
@@ -73,6 +93,11 @@ def format_in(start: bytes) -> str:
     return "text"
 
 
+def is_graph_name(path: str) -> bool:
+    """METIS's text does not show what it is. MPAS names its own graph.info."""
+    return path.lower().endswith((".graph", ".mgraph", "graph.info"))
+
+
 def format_of(target: object, named: str | None = None) -> str:
     """The format that was named, or else the one that a path's suffix asks for."""
     if named is not None and named not in _WRITTEN:
@@ -81,15 +106,20 @@ def format_of(target: object, named: str | None = None) -> str:
     name = os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
     suffix = named or os.path.splitext(name)[1][1:].lower()
     if suffix in _NOT_WRITTEN.split() and path is target:
-        choices = ".txt, .csv, .npy, .png, .tif, .asc, .nc or .geojson"
+        choices = ".txt, .csv, .npy, .png, .tif, .asc, .nc, .gpkg, .shp, .fgb or .geojson"
         raise GridError(f"{name}: cannot write .{suffix}; use {choices}")
     return "tif" if suffix == "tiff" else suffix if suffix in _WRITTEN else "text"
 
 
+def side_file(path: str, suffix: str) -> str:
+    """A suffix that starts with + is added to the name, and any other replaces the name's own."""
+    return path + suffix[1:] if suffix[0] == "+" else os.path.splitext(path)[0] + suffix
+
+
 def module_for(format: str, purpose: str = "") -> Any:
-    """The module that reads or writes one of RASTERS, or an error that names its extra."""
+    """The module that reads or writes one of FORMATS, or an error that names its extra."""
     from importlib import import_module
 
-    name, module, extra, libraries = RASTERS[format]
+    name, module, extra, libraries = FORMATS[format]
     require_extra(purpose or name, extra, libraries)
     return import_module(f"gridfast.io.{module}")

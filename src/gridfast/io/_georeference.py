@@ -1,108 +1,148 @@
-"""Where a raster lies on the map."""
+"""Where a raster from a file lies on the map."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Index
-from gridfast.io._formats import module_for
+from gridfast._space.globe import directions
+from gridfast._space.places import LONLAT, TOLERANCE, Places, is_lonlat, projected, system_of
 
-LONLAT = "EPSG:4326"
-NORTH_UP = np.array([[1.0, 0, 0], [0, -1, 0]])
-# Coordinates are often stored as float32, so places agree if they are within this much of a cell.
-TOLERANCE = 0.05
+TAKEN_AS_DEGREES = "the input names no coordinate system, and is taken to be in degrees"
 
 
-@dataclass(frozen=True)
-class Georeference:
+class Georeference(NamedTuple):
+    places: Places
     transform: Array | None = None  # 2 x 3, from the (column, row, 1) of a corner to (x, y)
-    crs: str | None = None
-    # Where no transform holds: the cells' centres, as (lon, lat) under "lon" and (x, y) under "x".
-    centres: dict[str, tuple[Array, Array]] = field(default_factory=dict)
     netcdf: Any = None  # the coordinates as a NetCDF file had them, to be written back unchanged
+    doubt: str = ""  # why the file's coordinates were set aside
+
+    @classmethod
+    def nowhere(cls, shape: Index) -> "Georeference":
+        return cls(Places(shape, {}))
+
+    @classmethod
+    def of_transform(cls, transform: Array, crs: str | None, shape: Index) -> "Georeference":
+        rows, cols = (axis + 0.5 for axis in np.indices(shape[-2:], sparse=True))
+        x, y = (c + (a * cols if a else 0) + (b * rows if b else 0) for a, b, c in transform)
+        return cls(Places(shape, {"x": x, "y": y}, crs), transform)
+
+    @classmethod
+    def of_centres(cls, places: Places) -> "Georeference":
+        """With a transform if x and y each run evenly along one axis."""
+        transform = np.zeros((2, 3))
+        for row, kind in zip(transform, "xy", strict=True):
+            centres = places.centres.get(kind, np.empty(0))
+            if centres.size < 2 or centres.size not in centres.shape[-2:]:
+                return cls(places)
+            line = centres.ravel()
+            first, last = (float(str(end)) for end in line[[0, -1]])  # a float32 0.1 means 0.1
+            step = (last - first) / (len(line) - 1)
+            if not abs(line - first - step * np.arange(len(line))).max() < TOLERANCE * abs(step):
+                return cls(places)
+            row[int(centres.shape[-1] == 1)], row[2] = step, first - step / 2
+        return cls(places, transform if np.linalg.det(transform[:, :2]) else None)
 
     @property
-    def is_geographic(self) -> bool:
-        return self.crs == LONLAT or (self.crs or "").startswith("GEOG")
+    def crs(self) -> str | None:
+        return self.places.crs
 
-    def may_be_degrees(self, shape: Index) -> bool:
-        """For a file that names no coordinate system."""
-        x, y = self.corners(shape)
-        return bool(x.min() >= -181 and x.max() <= 361 and abs(y).max() <= 91)
+    @property
+    def is_placed(self) -> bool:
+        return self.on_globe().places.centres.keys() >= {"x", "y"}
 
-    def corners(self, shape: Index) -> Array:
-        rows, cols = shape[-2:]
-        return np.array(self.regular() @ [[0, cols, 0, cols], [0, 0, rows, rows], [1, 1, 1, 1]])
+    def on_globe(self) -> "Georeference":
+        """Itself, unless only longitudes and latitudes beside its x and y say where it is."""
+        centres = self.places.centres
+        if self.crs or not centres.keys() >= {"lon", "lat"}:
+            return self
+        degrees = {"x": centres["lon"], "y": centres["lat"]}
+        return self.of_centres(Places(self.places.shape, degrees, LONLAT))
 
-    def regular(self, purpose: str = "this") -> Array:
+    def in_degrees(self, purpose: str) -> "Georeference":
+        """For what is given in longitude and latitude. With no system, x and y may be those."""
+        if (where := self.on_globe()).crs:
+            return where
+        x, y = where.places.centres["x"], where.places.centres["y"]
+        if not (x.min() >= -181 and x.max() <= 361 and abs(y).max() <= 91):
+            raise GridError(f"{purpose}, and the raster names no coordinate system; give it one")
+        return where._replace(places=where.places._replace(crs=LONLAT))
+
+    def regular(self, purpose: str) -> Array:
         if self.transform is None:
-            raise GridError(
-                f"{purpose} needs evenly spaced coordinates, and the input has none; use .nc"
-            )
+            cause = self.doubt or "has none"
+            message = f"{purpose} needs evenly spaced coordinates, and the input {cause}; use .nc"
+            raise GridError(message)
         return self.transform
 
-    def turned(self, cells: Array, wanted: Array) -> tuple[Array, "Georeference"]:
-        """The same map, with its rows and columns running as those of another transform do."""
-        transform = self.regular().copy()
-        if (transform[0, 0] == 0) != (wanted[0, 0] == 0):
-            cells, transform = cells.swapaxes(-1, -2), transform[:, [1, 0, 2]]
-        for column, axis in ((0, -1), (1, -2)):
-            if transform[:, column] @ wanted[:, column] < 0:
+    def north_up(self, cells: Array, purpose: str) -> tuple[Array, Array]:
+        """The cells with x growing along the rows and y falling down them, and their transform."""
+        transform = self.regular(purpose).copy()
+        if transform[0, 0] == 0:
+            cells, transform = cells.T, transform[:, [1, 0, 2]]
+        for column, axis, sign in (0, 1, 1), (1, 0, -1):
+            if transform[column, column] * sign < 0:
                 cells = np.flip(cells, axis)
                 transform[:, 2] += transform[:, column] * cells.shape[axis]
                 transform[:, column] *= -1
-        return cells, replace(self, transform=transform, centres={}, netcdf=None)
+        return cells, transform
 
-    def difference(self, other: "Georeference", shape: Index) -> str:
-        """What keeps two rasters of this shape from lying on each other, or ""."""
-        if self.crs and other.crs and self.crs != other.crs:
-            geo = module_for("tif", "comparing coordinate systems")
-            if names := geo.differing_systems(self.crs, other.crs):
-                return "coordinate systems, {} and {}".format(*names)
-        if self.transform is not None and other.transform is not None:
-            cell = np.hypot(*self.transform[:, :2]).min()
-            own, theirs = self.corners(shape), other.corners(shape)
-            if abs(own - theirs).max() > TOLERANCE * cell:
-                spans = (
-                    "({:.9g}, {:.9g}) to ({:.9g}, {:.9g})".format(*c[:, 0], *c[:, 3])
-                    for c in (own, theirs)
-                )
-                return "transforms: they span {} and {}".format(*spans)
-        for kind in self.centres.keys() & other.centres.keys():
-            for own, theirs in zip(self.centres[kind], other.centres[kind], strict=True):
-                if not np.allclose(own, theirs, atol=1e-4, equal_nan=True):
-                    return "coordinates"
-        return ""
+    def corners_at(self, corners: Array) -> Array:
+        """The x and y of each (column, row), counted at the cells' corners."""
+        if self.transform is not None:
+            return np.array(corners @ self.transform[:, :2].T + self.transform[:, 2])
+        x, y = (self.plane(kind) for kind in "xy")
+        if 1 in x.shape or not is_lonlat(self.crs):
+            return np.column_stack([_between(axis, corners) for axis in (x, y)])
+        out, east, up = (_between(axis, corners) for axis in np.moveaxis(directions(x, y), -1, 0))
+        return np.degrees([np.arctan2(east, out), np.arctan2(up, np.hypot(out, east))]).T
 
-    def cells_at(self, kind: str, x: Array, y: Array, shape: Index) -> Array:
-        """The (row, column) of each point, which may be off the grid. `kind` is "lon" or "x"."""
-        if kind in self.centres and (self.transform is None or not self.crs):
-            return _nearest(*self.centres[kind], x, y, on_sphere=kind == "lon")
-        transform = self.regular("a seed in map coordinates")
-        if kind == "lon" and self.crs and self.crs != LONLAT:
-            x, y = module_for("tif", "projecting longitudes").projected(self.crs, x, y)
-        elif kind == "lon" and not (self.crs or self.may_be_degrees(shape)):
-            raise GridError("the raster names no coordinate system, so give the seeds as x and y")
-        if self.is_geographic or (kind == "lon" and not self.crs):  # 0 to 360, or -180 to 180
-            middle = self.corners(shape)[0].mean()
-            x = x - 360 * np.floor((x - middle + 180) / 360)
+    def plane(self, kind: str) -> Array:
+        centres = self.places.centres[kind]
+        return centres.reshape(centres.shape[-2:]).astype(float, copy=False)
+
+    def cells_at(self, x: Array, y: Array) -> Array:
+        """The (row, column) of each point, which may be off the grid."""
+        xs, ys = self.plane("x"), self.plane("y")
+        if self.transform is None:
+            return _nearest(xs, ys, x, y, on_sphere=is_lonlat(self.crs))
         with np.errstate(invalid="ignore"):
-            col, row = np.linalg.solve(transform[:, :2], np.stack([x, y]) - transform[:, 2:])
+            if is_lonlat(self.crs):  # 0 to 360, or -180 to 180
+                x = x - 360 * np.floor((x - xs.mean() + 180) / 360)
+            linear, origin = self.transform[:, :2], self.transform[:, 2:]
+            col, row = np.linalg.solve(linear, np.stack([x, y]) - origin)
         places = np.nan_to_num(np.column_stack([row, col]), nan=-1).clip(-1, 2**31)
         return np.array(np.floor(places), np.int64)
 
+    def spacing(self) -> tuple[float, float] | None:
+        """A cell's height and width on the ground, at the raster's middle. None if not known."""
+        if not self.is_placed:
+            return None
+        where, (rows, cols) = self.on_globe(), self.places.shape[-2:]
+        square = np.array([cols - 1, rows - 1]) // 2 + [[0, 0], [1, 0], [1, 1], [0, 1]]
+        x, y = where.corners_at(square).T
+        if where.crs and system_of(where.crs).geodetic_crs:
+            base = system_of(where.crs).geodetic_crs
+            x, y = projected(x, y, where.crs, (base.source_crs or base).to_wkt())
+            sides = np.array(base.get_geod().line_lengths([*x, x[0]], [*y, y[0]]))
+        else:
+            sides = np.hypot(x - np.roll(x, -1), y - np.roll(y, -1))
+        width, height = sides.reshape(2, 2).mean(axis=0)
+        return (height, width) if 0 < height * width < np.inf else None
 
-def unit_vectors(lon: Array, lat: Array) -> Array:
-    lon, lat = np.broadcast_arrays(np.radians(lon, dtype=float), np.radians(lat, dtype=float))
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+def _between(centres: Array, corners: Array) -> Array:
+    """Half way between the centres round each corner, and as far again beyond the outermost."""
+    padded = np.pad(centres, 1, "reflect", reflect_type="odd")
+    cols, rows = np.minimum(corners.astype(int), centres.shape[::-1]).T
+    around = [padded[rows + down, cols + across] for down in (0, 1) for across in (0, 1)]
+    return np.array(np.mean(around, axis=0))
 
 
 def _nearest(xs: Array, ys: Array, x: Array, y: Array, *, on_sphere: bool) -> Array:
     """The cell with the nearest centre, or (-1, -1) beyond that cell's diagonal neighbours."""
-
-    points = unit_vectors if on_sphere else lambda x, y: np.stack([x, y], axis=-1)
+    points = directions if on_sphere else lambda x, y: np.stack([x, y], axis=-1)
     centres, cells = points(*np.broadcast_arrays(xs, ys)), []
     for point in points(x, y):
         squares = np.nan_to_num(np.square(centres - point).sum(axis=-1), nan=np.inf)

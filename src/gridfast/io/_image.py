@@ -1,6 +1,7 @@
 """PNG and PGM as grey levels, through Pillow."""
 
 import io
+from typing import Any
 
 import numpy as np
 from PIL.PngImagePlugin import PngImageFile
@@ -16,11 +17,20 @@ def read(document: Document, variable: str | None) -> Raster:
     driver = PngImageFile if document.format == "png" else PpmImageFile
     with driver(document.path or io.BytesIO(document.data)) as image:
         check_size(document, image.size[::-1])
-        if image.mode.startswith(("I", "F")):  # more than 8 bits
+        stored: Any = image.tile[0].args  # what Pillow unpacks: a mode, or a PGM's mode and maxval
+        if stored == "LA;16B":  # of which it would keep the high bytes
+            image.tile = [image.tile[0]._replace(args="RGBA")]
+            grey, alpha = np.moveaxis(np.array(image).view(">u2"), -1, 0)
+            return Raster(grey.astype(np.uint16), alpha == 0)
+        if image.mode in ("L", "I") and not isinstance(stored, str):  # which it would stretch
+            cells, most = np.array(image), 255 if image.mode == "L" else 65535
+            return Raster(np.rint(cells * (stored[-1] / most)).astype(cells.dtype))
+        if image.mode.startswith(("I", "F", "L")) and image.mode != "LA":
             cells, clear = np.array(image), image.info.get("transparency")
-            return Raster(cells, None if clear is None else cells == clear)
+            stretch = {"L;2": 85, "L;4": 17}.get(stored, 1)
+            return Raster(cells, None if clear is None else cells == clear * stretch)
         if not image.has_transparency_data:
-            return Raster(np.array(image if image.mode == "L" else image.convert("L")))
+            return Raster(np.array(image.convert("L")))
         coloured = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
         clear = np.asarray(coloured.getchannel("A")) == 0
         return Raster(np.array(coloured.convert("L")), clear if clear.any() else None)

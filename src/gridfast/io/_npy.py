@@ -23,6 +23,7 @@ def read(data: memoryview, name: str, typecode: str) -> "tuple[memoryview[Any], 
     As int32 (i) or int64 (q). With d, floats come as float64, and anything else as int64.
     """
     special = {"diagonal": arrays.diagonal_form(), "links": arrays.links_form()}
+    special["column"] = Form("column", 1, "a number for each cell")
     form = special.get(name, Form(name, volumes=name in ("raster", "grid", "table")))
     array = arrays.admit(_load(data), form)
     if typecode == "d" and array.dtype.kind == "f":

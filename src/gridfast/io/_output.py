@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gridfast._core.types import Buffer
-    from gridfast.io._georeference import Georeference
 
 DIGITS = b"0123456789"
 
@@ -32,13 +31,13 @@ def save(
     alphabet: bytes = b"",
     triangle: bool = False,
     blank: tuple[int, ...] | None = (0,),
-    where: Georeference | None = None,
+    **place: Any,
 ) -> None:
     """Write C-ordered int32 or int64 cells.
 
     `size_line`, `alphabet` (one character for each value) and `triangle` shape plain text only.
     `header` goes above CSV. `blank` lists the values that a picture leaves white, and is None for
-    what makes no picture or map. `where` gives a map its coordinates.
+    what makes no picture or map. `place` is for `save_map`.
     """
     format = format_of(target, format)
     is_path = isinstance(target, str | os.PathLike)
@@ -68,7 +67,7 @@ def save(
     if format in MAPS:
         from gridfast.io._maps import save_map
 
-        save_map(target, grid, format, where)
+        save_map(target, grid, format, **place)
     elif is_path:
         replace_file(os.fsdecode(target), write)
     else:
@@ -76,14 +75,24 @@ def save(
 
 
 def save_table(target: Any, columns: dict[str, list[Any]]) -> None:
-    """Write named columns of integers or floats as CSV, or as TSV if the target's name says so."""
+    """Write named columns as CSV, or as TSV if the target's name says so."""
     separator = "\t" if format_of(target) == "tsv" else ","
-    rows = list(columns), *zip(*columns.values(), strict=True)
-    text = memoryview("".join(f"{separator.join(map(str, row))}\n" for row in rows).encode())
+    rows = zip(*(map(_cell, [name, *values]) for name, values in columns.items()), strict=True)
+    text = memoryview("".join(f"{separator.join(row)}\n" for row in rows).encode())
     if isinstance(target, str):
         replace_file(target, lambda file: file.write(text))
     else:
         _sender(target)(text)
+
+
+def _cell(value: object) -> str:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    if isinstance(value, int | float) or value is None:
+        return "" if value is None else str(value)
+    text = str(value)
+    is_formula = isinstance(value, str) and text.lstrip().startswith(("=", "+", "-", "@"))
+    text = "'" * is_formula + text
+    return text if set(text).isdisjoint(',;"\t\r\n') else '"{}"'.format(text.replace('"', '""'))
 
 
 def _takes_text(file: Any) -> bool:
@@ -92,7 +101,7 @@ def _takes_text(file: Any) -> bool:
 
 def _sender(file: Any) -> Callable[[memoryview], object]:
     if _takes_text(file):
-        return lambda chunk: file.write(str(chunk, "ascii"))
+        return lambda chunk: file.write(str(chunk, "utf-8"))
     if type(file) in (io.BufferedWriter, io.BytesIO):
         return lambda chunk: file.write(chunk)
     if not isinstance(file, io.RawIOBase):

@@ -2,18 +2,22 @@
 
 import os
 import warnings
-from typing import IO, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from gridfast._core.arrays import INT32, INT64, Form, integers
 from gridfast._core.links import DIRECTIONS
+from gridfast._core.no_data import with_zeros
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
 from gridfast._core.workers import chunks
 from gridfast.io._document import Document, Values
 from gridfast.io._formats import RASTERS
 from gridfast.io.text import grids, links, triangle
+
+if TYPE_CHECKING:
+    from gridfast._space.space import Space
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
@@ -61,6 +65,20 @@ def read_raster(source: Source, *, variable: str | None = None) -> Array:
     )
 
 
+def read_graph(source: Source) -> "tuple[Space, Array | dict[str, Array] | None]":
+    """A METIS graph: its `Space`, with any weights of edges as lengths, and its vertices' weights.
+
+    Those are an int64 array, or None if it gives none. Several are a mapping, from "weight 1" on.
+
+    >>> space, weights = read_graph(b"3 2 010\\n5 2\\n1 1 3\\n4 2\\n")
+    >>> space.edges.tolist(), weights.tolist()
+    ([[0, 1], [1, 2]], [5, 1, 4])
+    """
+    from gridfast.io.text.graphs import graph
+
+    return graph(Document(source))
+
+
 def read_links(source: Source, *, base: int = 1) -> Grid:
     """The input of `assemble`: an optional size line or header, then a row of links for each piece.
 
@@ -99,7 +117,7 @@ def read_grid(source: Source) -> Grid:
     from gridfast.io._raster import load
 
     raster = load(document)
-    cells = raster.cells if raster.missing is None else np.where(raster.missing, 0, raster.cells)
+    cells = with_zeros(raster.cells, raster.missing)
     return integers(cells, Form(document.name, volumes=True), bools=True)
 
 

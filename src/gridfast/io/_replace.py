@@ -38,13 +38,17 @@ def is_replaceable(path: str) -> bool:
     return True
 
 
+def temporary_in(folder: str) -> str:
+    return os.path.join(folder, f".gridfast-{os.urandom(8).hex()}.tmp")
+
+
 def _replace(path: str, write: Callable[[BinaryIO], object]) -> None:
     if not is_replaceable(path):
         with open(path, "ab") as stream:
             write(stream)
         return
     final = os.path.realpath(path)  # so that a symbolic link stays one
-    temporary = os.path.join(os.path.dirname(final), f".gridfast-{os.urandom(8).hex()}.tmp")
+    temporary = temporary_in(os.path.dirname(final))
     try:
         with open(temporary, "xb") as file:
             if os.path.exists(final):

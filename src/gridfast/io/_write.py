@@ -4,9 +4,9 @@ By default a path's suffix picks the format, and any other target gets text.
 """
 
 import os
-from typing import IO, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import IO, Any, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import (
@@ -22,9 +22,11 @@ from gridfast._core.arrays import (
 )
 from gridfast._core.errors import GridError, by
 from gridfast._core.links import DIRECTIONS
-from gridfast._core.types import Array
+from gridfast._core.no_data import with_zeros
+from gridfast._core.scalars import as_amount
+from gridfast._core.types import Array, Index
 from gridfast.io._document import Document
-from gridfast.io._formats import MAPS, SEPARATORS, format_of
+from gridfast.io._formats import LAYERS, MAPS, SEPARATORS, format_of
 from gridfast.io._output import DIGITS, save
 from gridfast.io._read import Source
 from gridfast.io.text.scan_kernel import count_edges
@@ -87,25 +89,50 @@ def write_labels(target: Target, labels: ArrayLike, *, format: str | None = None
 
 
 def write_grid(
-    target: Target, grid: ArrayLike, *, format: str | None = None, like: Source | None = None
+    target: Target,
+    grid: ArrayLike,
+    *,
+    format: str | None = None,
+    like: Source | None = None,
+    weights: ArrayLike | Mapping[Any, ArrayLike] | None = None,
+    names: Iterable[Any] | Mapping[int, Any] | None = None,
+    simplify: float | None = None,
 ) -> None:
     """Any grid of 64-bit integers, as rows of numbers with no size line, or as a map.
 
-    The formats tif, asc, nc and geojson take 32-bit integers, with 0 or a masked cell as no data,
-    and the coordinates of the raster file `like`. A volume needs npy or nc.
+    The rasters tif, asc and nc take 32-bit integers, with 0, NaN or a masked cell as no data, and
+    the coordinates of the raster file `like`. A volume needs npy or nc.
+
+    The layers gpkg, shp, fgb and geojson have a feature for each positive label, with its total of
+    `weights`, or of each of several. `names` are those of labels 1, 2 and so on, or a mapping from
+    labels. `simplify` smooths the stairs, over about that many cells.
     """
     form, format = Form("grid", volumes=True), format_of(target, format)
-    array, masked = admit_masked(grid, form) if format in MAPS else (admit(grid, form), None)
-    array = array if masked is None else np.where(masked, 0, array)
+    details: dict[str, Any] = {"weights": weights, "names": names, "simplify": simplify}
+    details = {name: given for name, given in details.items() if given is not None}
+    if details and format not in LAYERS:
+        name = next(iter(details))
+        message = f"{name} is for a layer ({', '.join(LAYERS)}), and the format is {format}"
+        raise GridError(message, argument=name)
+    if simplify is not None:
+        details["simplify"] = as_amount(simplify, "simplify")
+    array = with_zeros(*admit_masked(grid, form)) if format in MAPS else admit(grid, form)
     cells = integers(array, form, INT32 if array.dtype == INT32 else INT64, bools=True)
     if cells.ndim == 3 and len(cells) > 1 and format in SEPARATORS:
         raise GridError(f"a volume of {by(cells.shape)} needs .npy or .nc")
-    where = None
-    if like is not None:
-        from gridfast.io._raster import georeference_of
+    where = None if like is None else _like(Document(like), cells.shape)
+    save(target, cells, format, blank=(0, -1), where=where, **details)
 
-        where = georeference_of(Document(like), cells.shape)
-    save(target, cells, format, blank=(0, -1), where=where)
+
+def _like(document: Document, shape: Index) -> Any:
+    from gridfast.io._raster import georeference_of, load
+
+    where = georeference_of(document, shape)
+    own = where.places.shape if where else load(document).cells.shape
+    if own[-2:] != shape[-2:]:
+        message = f"the grid is {by(shape)}, but {document.name} is {by(own)}"
+        raise GridError(message, argument="like")
+    return where
 
 
 def _int32(value: ArrayLike, form: Form) -> Array:

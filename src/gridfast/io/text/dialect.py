@@ -66,6 +66,14 @@ def head(document: Document, count: int, *, records: bool = False) -> list[Line]
     return found
 
 
+def cells_at(document: Document, start: int, delimiter: str) -> list[str]:
+    """Those of the row that starts there, with its quoted cells whole."""
+    text = as_str(document.data[start : _end_of(_RECORD, document.data, start)])
+    if delimiter == " ":
+        return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', text)]
+    return _split(text, delimiter)
+
+
 def top(document: Document) -> int:
     """Where the text starts, below Excel's "sep=;"."""
     first = skip_empty_lines(document.data[:4096], 0)

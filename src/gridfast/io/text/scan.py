@@ -32,7 +32,9 @@ class Scanner:
         self.document, self.start, self.delimiter, self.roles = document, start, delimiter, roles
         # Any run of tabs is one separator, unless a cell that is empty or holds blanks is expected.
         self.padded = delimiter == " " or (delimiter == "\t" and not set(roles) & set("tef"))
-        self.text, self.hints, self.signs, self.lengths = document.data, hints, True, zeros("i", 0)
+        self.text, self.hints, self.signs = document.data, hints, True
+        self.lengths = zeros("i", 0)
+        self.starts: memoryview | None = None
 
     def read(self, typecodes: str = "i") -> Values:
         """As the first given of bytes (B), int32 (i), int64 (q) and float64 (d) that holds them."""
@@ -56,9 +58,8 @@ class Scanner:
 
     def _scan(self, out: memoryview) -> tuple[dict[str, int], dict[str, Any] | None]:
         separator, roles = self.delimiter.encode(), self.roles.encode()
-        return scan_rows(
-            self.text, self.start, separator, self.padded, roles, self.signs, out, self.lengths
-        )
+        outputs = out, self.lengths, self.starts
+        return scan_rows(self.text, self.start, separator, self.padded, roles, self.signs, *outputs)
 
     def _judge_thousands(self, fault: dict[str, Any] | None) -> None:
         """Where a comma is no delimiter, it may be the decimal mark, and the point then groups."""

@@ -1,6 +1,6 @@
 from typing import Any
 
-from gridfast._core.types import Buffer
+from gridfast._core.types import Array, Buffer
 
 def scan_rows(
     text: memoryview,
@@ -11,9 +11,13 @@ def scan_rows(
     signs: bool,
     out: memoryview,
     lengths: memoryview,
+    starts: memoryview | None = None,
 ) -> tuple[dict[str, int], dict[str, Any] | None]: ...
 def skip_empty_lines(data: memoryview, at: int) -> int: ...
 def count_lines(text: memoryview) -> int: ...
+def scan_lines(
+    data: memoryview, values: Array, firsts: Array, offsets: Array
+) -> tuple[int, int]: ...
 def order_links(
     table: Buffer, columns: tuple[int, ...], id_column: int, base: int, out: Buffer, seen: Buffer
 ) -> int: ...

@@ -1,6 +1,6 @@
 """Rows of numbers or letters in text, and two passes over a table of links once it is read."""
 
-from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from gridfast._core cimport cpu
 from gridfast._core.common cimport poll_signals, require
@@ -74,7 +74,9 @@ cdef bint read_numbers(Scan* scan) noexcept nogil:
     return True
 
 
-cdef int read_lines(Scan* scan, char separator, int32_t[::1] lengths) except -1 nogil:
+cdef int read_lines(
+    Scan* scan, char separator, int32_t[::1] lengths, int64_t[::1] starts
+) except -1 nogil:
     cdef bint letters = scan.typecode == c"B"
     cdef bint plain_integers = scan.typecode in b"iq" and scan.found.width == scan.columns > 0
     cdef Py_ssize_t retry_at = 8 if cpu.vectorised and plain_integers else scan.text.size
@@ -89,6 +91,8 @@ cdef int read_lines(Scan* scan, char separator, int32_t[::1] lengths) except -1 
             retry_at = scan.at + (128 if scan.at - before > 4096 else <Py_ssize_t>UNTIDY_STRETCH)
         scan.row_start = scan.found.count
         if is_digit(peek(&scan.text, scan.at)) or holds_row(scan, scan.at):
+            if starts is not None and scan.found.rows < starts.shape[0]:
+                starts[scan.found.rows] = scan.at
             if not (read_letters(scan, scan.roles[0] == c"d") if letters else read_numbers(scan)):
                 return False
             if scan.found.rows < lengths.shape[0]:
@@ -101,12 +105,13 @@ cdef int read_lines(Scan* scan, char separator, int32_t[::1] lengths) except -1 
 def scan_rows(
     const uint8_t[::1] text not None, Py_ssize_t start, bytes separator not None, bint padded,
     bytes roles not None, bint signs, out, int32_t[::1] lengths not None,
+    int64_t[::1] starts=None,
 ):
     """Read rows from `start` on into `out`, and return what was found, and a fault or None.
 
     `out` holds int32, int64 or float64, or bytes for letters, whose role is c or d(igit). If
     `padded`, any run of blanks separates. Where no role takes a value, rows may have any number of
-    them, and `lengths` takes those numbers.
+    them, and `lengths` takes those numbers. Where a role is text, `starts` takes each row's offset.
     """
     cdef uint8_t[::1] raw = out.cast("B") if len(out) else bytearray(1)
     cdef Py_ssize_t width = sum(map(roles.count, b"nof"))
@@ -120,7 +125,7 @@ def scan_rows(
     scan.grouped, scan.decimal = [-1, -1], [False, False]
     scan.found = Found(0, 0, 0, width, -1, 0, -1, -1)
     with nogil:
-        valid = read_lines(&scan, mark, lengths)
+        valid = read_lines(&scan, mark, lengths, starts)
     scan.found.grouped = max([-1 if scan.decimal[i] else scan.grouped[i] for i in range(2)])
     return scan.found, None if valid else <object>scan.fault
 
@@ -149,6 +154,54 @@ def count_lines(const uint8_t[::1] text not None):
                 ends += (data[i] == c"\n") | ((data[i] == c"\r") & (data[i + 1] != c"\n"))
             lines += ends
     return lines
+
+
+def scan_lines(
+    const uint8_t[::1] data not None, int64_t[::1] values not None, int64_t[::1] firsts not None,
+    int64_t[::1] offsets not None,
+):
+    """Read lines of any number of whole numbers, or of none. A line that starts with % is skipped.
+
+    `firsts` takes the count of `values` before each line and after the last, and `offsets` where
+    each starts. Returns the number of lines, and where a stray word starts or else the text ends.
+    """
+    cdef Text text = Text(&data[0], data.shape[0], 0, False)
+    cdef Py_ssize_t at = 0, lines = 0, count = 0, poll_at = POLL_BYTES, start
+    require(2 * values.shape[0] > text.size and firsts.shape[0] == offsets.shape[0] > 0)
+    with nogil:
+        while at < text.size and lines + 1 < firsts.shape[0]:
+            if at >= poll_at:
+                poll_signals()
+                poll_at = at + POLL_BYTES
+            offsets[lines] = at
+            at = start = skip_blanks(&text, at)
+            while read_whole(&text, &at, &values[count]):
+                count += 1
+            if not is_break(peek(&text, at)) and peek(&text, at) != c"%":
+                break
+            if at > start or peek(&text, at) != c"%":
+                lines += 1
+                firsts[lines] = count
+            at = next_line(&text, at)
+    return lines, at
+
+
+cdef inline bint read_whole(const Text* text, Py_ssize_t* at, int64_t* value) noexcept nogil:
+    """Move past a number of up to 18 digits and the blanks after it, if one stands there."""
+    cdef Py_ssize_t end = at[0]
+    cdef uint64_t number = 0
+    while is_digit(peek(text, end)):
+        number = 10 * number + (text.data[end] - c"0")
+        end += 1
+    if not 0 < end - at[0] <= 18:
+        return False
+    cdef Py_ssize_t after = end + 1
+    if peek(text, end) != c" " or not is_digit(peek(text, after)):
+        after = skip_blanks(text, end)
+        if after == end and not is_break(peek(text, end)):
+            return False
+    at[0], value[0] = after, number
+    return True
 
 
 def order_links(

@@ -7,9 +7,11 @@ import re
 from gridfast._core.columns import ROW_COUNTER, Columns
 from gridfast._core.errors import GridError
 from gridfast.io._document import Document, Values
+from gridfast.io._memory import zeros
 from gridfast.io.text.ambiguities import warn_of_counters
-from gridfast.io.text.dialect import Header, Line, comments, head, looks_numeric, top
+from gridfast.io.text.dialect import Header, Line, cells_at, comments, head, looks_numeric, top
 from gridfast.io.text.scan import Scanner, size_on
+from gridfast.io.text.scan_kernel import count_lines
 
 _MOST_TITLE_LINES = 32
 
@@ -38,6 +40,8 @@ class Table:
         self.start = max(ends, default=top(document))
         self.first_row = next((line for line in below if line is not self.size_line), None)
         self.delimiter = self.first_row.delimiter if self.first_row else " "
+        titles = [title.lower() for title in header.titles] if header else []
+        self._text_column = titles.index(columns.text) if columns.text in titles else None
         self._roles = self._read_header(header) if header else ""
 
     def read(self, typecodes: str, required: tuple[str, ...]) -> tuple[Values, dict[str, int]]:
@@ -45,6 +49,8 @@ class Table:
         roles = ["n" if name in (*required, ROW_COUNTER) else "o" for name in self.names]
         roles_text = self._roles.format(*roles) or "".join(roles)
         scanner = Scanner(self.document, self.start, self.delimiter, roles_text)
+        if self._text_column is not None:
+            scanner.starts = zeros("q", count_lines(self.document.data))
         bare_row = None if self.header else self.first_row
         if bare_row:
             header = f"a header that names the columns ({', '.join(self.columns.known)})"
@@ -65,7 +71,15 @@ class Table:
             warn_of_counters(table, bare_row, index="size" in self.names)
         if self.names[0] == ROW_COUNTER:
             _check_counter(table)
+        self._starts = scanner.starts[: table.shape[0]] if scanner.starts else ()
         return table, scanner.found
+
+    def texts(self) -> list[str] | None:
+        """The column of text, once the table is read. None if it has none."""
+        if (column := self._text_column) is None:
+            return None
+        rows = (cells_at(self.document, start, self.delimiter) for start in self._starts)
+        return [cells[column] if column < len(cells) else "" for cells in rows]
 
     def _find_header(self, lines: list[Line]) -> Header | None:
         """The line that names most columns, since a title may use a few of the names too."""
@@ -73,14 +87,14 @@ class Table:
         def named(header: Header) -> int:
             return len(set(map(self.columns.name_of, header.titles)) - {None})
 
-        found = []
+        found, least = [], 1 if self.columns.plain[0] == "cell" else 2
         for line, row in zip(lines, lines[1:] + lines[-1:], strict=True):
             if not line.is_numeric:
                 # A # is part of a title, as in "Piece #", where more columns follow it.
                 cut, whole = Header(line, comment=False), Header(line)
                 more = named(whole) + (row.filled > len(cut.titles)) > named(cut)
                 more &= whole.delimiter != " "
-                found += [header for header in [whole if more else cut] if named(header) >= 2]
+                found += [header for header in [whole if more else cut] if named(header) >= least]
         if found or not lines:
             return max(
                 found[::-1],

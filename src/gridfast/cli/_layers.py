@@ -1,0 +1,85 @@
+"""The inputs of a command whose cells are a layer's polygons."""
+
+import os
+from functools import partial
+
+import numpy as np
+
+from gridfast._core.errors import GridError
+from gridfast._core.types import Array
+from gridfast._space.places import LONLAT, projected
+from gridfast._space.space import Space
+from gridfast.cli import _points
+from gridfast.cli._inputs import telling_warnings
+from gridfast.cli._networks import NOUNS, Networks
+from gridfast.cli._streams import read_with, target
+from gridfast.io import _features, _layers, _overlay
+from gridfast.io._folder import write_by_name
+from gridfast.io._formats import LAYERS, MAPS, PICTURES, format_of
+from gridfast.io._output import save_table
+
+
+class Layers(Networks):
+    def _open(self, name: str) -> None:
+        options, format = self.options, format_of(self.options.output)
+        if format in MAPS and format not in LAYERS:
+            raise GridError(f"a layer has no .{format}; use .gpkg, .shp, .fgb, .geojson or .csv")
+        if format not in (*LAYERS, "csv", "tsv"):
+            self._refuse("dissolve", "needs -o with a layer or .csv")
+        self.document, chosen = self.files.open(name)
+        wanted = ":".join(chosen) or options.variable
+        with telling_warnings():
+            self.layer = read_with(self.document, _layers.load, wanted)
+        if wanted and wanted not in self.layer.names[:1]:
+            raise self.document.error(None, f"it has no layer named {wanted!r} to choose")
+        is_replaced = os.path.exists(options.output) and self.document.path
+        if self.layer.names[1:] and is_replaced and os.path.samefile(options.output, is_replaced):
+            raise self.document.error(None, "its other layers would be lost; give -o another name")
+        if (bridges := options.bridges) not in (None, "auto"):
+            self._tables["bridges"], ends = _points.bridges(bridges, 1)
+            bridges = ends[..., 0]
+        with self.reporting():
+            self.space = Space.polygons(self.layer, corners=options.corners, bridges=bridges)
+
+    def _values(self, name: str, role: str) -> Array:
+        if name == "-" or (os.path.isfile(name) and name not in self.layer.table.column_names):
+            return super()._values(name, role)
+        return _layers.column(self.document, self.layer, name, NOUNS.get(role, ""))
+
+    def _cells_at(self, seeds: _points.Seeds) -> Array:
+        x, y = seeds.points()
+        if seeds.kind == "lon" and self.layer.system:
+            x, y = projected(x, y, LONLAT, self.layer.system)
+        cells = _overlay.features_at(self.layer, x, y)
+        seeds.refuse(cells < 0, f"lies in no feature of {self.document.name}")
+        return cells
+
+    def save(self, labels: Array) -> None:
+        format = format_of(self.options.output)
+        if format in PICTURES:
+            return self._draw(target(self.options.output), labels)
+        if format not in (*LAYERS, "csv", "tsv"):
+            return super().save(labels - self._counts_from_0(self.options.output))
+        with telling_warnings():
+            layer = self._dissolved(labels) if self.options.dissolve else self._labelled(labels)
+            out = target(self.options.output)
+            if format in LAYERS:
+                write_by_name(out, format, partial(_layers.write, format=format, layer=layer))
+            else:
+                save_table(out, layer.table.to_pydict())
+
+    def _labelled(self, labels: Array) -> _layers.Layer:
+        layer, columns = self.layer, {"label": labels}
+        if self.labels is not None and (self.options.labels or "label") == "label":
+            kept = [name for name in layer.table.column_names if name != "label"]
+            layer = layer._replace(table=layer.table.select(kept))
+        if self.names is not None:
+            is_taken = "name" in map(str.lower, layer.table.column_names)
+            columns["seed_name" if is_taken else "name"] = np.array([None, *self.names])[labels]
+        return layer.with_columns(columns)
+
+    def _dissolved(self, labels: Array) -> _layers.Layer:
+        weights = self.several or self.weights
+        columns = _features.columns_of(self.measure(labels, weights), self.names)
+        shapes = _overlay.dissolved(self.layer.geometry, labels)
+        return _layers.of_columns(shapes, columns, self.layer.system)

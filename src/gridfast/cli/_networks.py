@@ -1,0 +1,121 @@
+"""The inputs of a command whose space is a graph or a layer, and not a raster."""
+
+from abc import abstractmethod
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gridfast._core.errors import GridError, counted
+from gridfast._core.types import Array
+from gridfast._space.labels import as_labels
+from gridfast._space.space import Space
+from gridfast.cli import _points
+from gridfast.cli._inputs import Files, Inputs
+from gridfast.cli._streams import read_with, target
+from gridfast.io._document import Document
+from gridfast.io._formats import MAPS, PICTURES, format_of
+from gridfast.io._output import save
+from gridfast.io.text import points
+
+NOUNS = {"weights": "a weight", "cost": "a cost", "mask": "a mask's 0 or 1"}
+
+
+class Networks(Inputs):
+    """What a flag names is a layer's column, or a file with a number for each cell."""
+
+    document: Document
+    space: Space
+
+    def __init__(
+        self,
+        options: Namespace,
+        files: Files,
+        name: str,
+        labels: str | None,
+        weights: Sequence[str],
+    ) -> None:
+        super().__init__(options, files)
+        self._refuse("wrap nodata spacing simplify shape header index", "is for a raster")
+        self._open(name)
+        self.shape = self.space.shape
+        if weights:
+            self._weigh({each: self._values(each, "weights") for each in weights})
+        for role in "cost", "mask", "units", "within":
+            if (given := getattr(options, role, None)) is not None:
+                setattr(self, role, self._values(given, role))
+        if options.inside:
+            if self.mask is None:
+                options.refuse("--inside needs --mask")
+            self.mask = (self.mask >= options.inside[0]) & (self.mask <= options.inside[1])
+        self.inside = None if self.mask is None else self.mask != 0
+        if options.command == "grow" and self.inside is not None:  # which takes no mask
+            self.within = np.where(self.inside, 1 if self.within is None else self.within, 0)
+        if labels is not None:
+            with self.reporting():
+                self.labels = as_labels(self._values(labels, "labels"), shape=self.shape)
+
+    @abstractmethod
+    def _open(self, name: str) -> None:
+        """Set `document` and `space`."""
+
+    def touching(self, *, on_ground: bool = False) -> dict[str, Any]:
+        return {"space": self.space}
+
+    def seeds(self, name: str) -> tuple[Array, Array | None]:
+        seeds = _points.Seeds(name, 1, on_map=True)
+        self._tables["seeds"] = self._tables["sizes"] = seeds.table
+        self.names = seeds.names
+        return seeds.cells[:, 0] if seeds.kind == "cell" else self._cells_at(seeds), seeds.sizes
+
+    def save(self, labels: Array) -> None:
+        column = labels if format_of(self.options.output) == "npy" else labels[:, None]
+        save(target(self.options.output), column, header=("label",))
+
+    def _weigh(self, named: dict[str, Array]) -> None:
+        if len(named) > 1 and self.options.command != "partition":
+            message = f"it has {len(named)} weights, and only partition balances several"
+            raise self.document.error(None, f"{message}; give one with --weights")
+        self.weights, self.several = next(iter(named.values())), named if len(named) > 1 else {}
+
+    def _cells_at(self, seeds: _points.Seeds) -> Array:
+        raise seeds.table.document.error(None, "a graph has no places; name the column cell")
+
+    def _values(self, name: str, role: str) -> Array:
+        found = read_with(self.files.open(name)[0], points.column)
+        if len(values := np.asarray(found.flat)) != self.shape[0]:
+            wanted = f"one for each of the {counted(self.shape[0], 'cell')} of {self.document.name}"
+            raise found.document.error(
+                None, f"it has {counted(len(values), 'number')}, not {wanted}"
+            )
+        if role in NOUNS and (bad := ~((values >= 0) & (values < np.inf))).any():
+            at = int(bad.argmax())
+            raise found.error(at, f"{values[at]} cannot be {NOUNS[role]}")
+        return values + 1 if role == "labels" and self._counts_from_0(name) else values
+
+    def _counts_from_0(self, name: str) -> bool:
+        return name.lower().endswith(".part")
+
+    def _placed(self, error: GridError) -> GridError:
+        return self.document.error(None, str(error))
+
+
+class Graphs(Networks):
+    def _open(self, name: str) -> None:
+        from gridfast.io.text.graphs import graph
+
+        self._refuse("bridges corners dissolve variable", "is for a raster or a layer")
+        if format_of(self.options.output) in (*MAPS, *PICTURES):
+            raise GridError("a graph has no places to map; use .part, text, .csv or .npy")
+        self.document = self.files.open(name)[0]
+        self.space, own = read_with(self.document, graph)
+        if own is not None and not self.options.weights:
+            self._weigh(own if isinstance(own, dict) else {"weight": own})
+
+    def _counts_from_0(self, name: str) -> bool:
+        """As METIS's files do."""
+        return not name.lower().endswith((".csv", ".tsv", ".npy"))
+
+    def save(self, labels: Array) -> None:
+        super().save(labels - self._counts_from_0(self.options.output))
