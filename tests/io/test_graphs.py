@@ -70,9 +70,11 @@ def test_untidy_text(data):
         ("3 2\n2\n\n1 3\n2\n", "line 5, .* this is one more"),
         ("3 2\n2\n%\n1 3\n\n", "line 4, .* vertex 2 lists 3, but 3 does not list 2"),
         ("3 2\n2 3\n1 3\n\n", "line 2, .* vertex 1 lists 3, but"),
-        ("3 2\n2 2\n1 1\n\n", "line 2, .* vertex 1 lists 2 twice"),
+        ("3 2\n2 2\n1 1\n\n", "line 3, .* vertex 2 lists 1 twice"),
+        ("3 2\n2 2\n1\n\n", "line 2, .* vertex 1 lists 2 twice"),
+        ("3 1\n2\n1\n1\n", "line 4, .* vertex 3 lists 1, but 1 does not list 3"),
         ("3 2\n2\n1 2\n2\n", "line 3, .* vertex 2 lists 2, but a neighbour is another vertex"),
-        ("3 2\n1\n0 2\n1\n".replace("1\n0", "2\n0"), "line 3, .* lists 0, .* from 1 to 3"),
+        ("3 2\n2\n0 2\n1\n", "line 3, .* lists 0, .* from 1 to 3"),
         ("3 2\n2\n1 4294967299\n2\n", "line 3, .* lists 4294967299"),
         ("3 2\n2\n1 three\n2\n", "line 3, column 3: 'three' is not a whole number"),
         ("3 2\n2\n1 3.5\n2\n", "line 3, column 3: '3.5'"),
@@ -80,7 +82,7 @@ def test_untidy_text(data):
         (f"2 1 10\n{2**64 + 1} 2\n1 1\n", "line 2, column 1: '18446744073709551617'"),
         ("3 1 10\n1 2\n1 1\n\n", "line 4, .* vertex 3 must start with 1 number"),
         ("2 1 1\n2 5\n1\n", "line 3, .* no weight for its edge"),
-        ("2 1 1\n2 5\n1 6\n", "line 3, .* vertex 2 gives its edge to 1 the weight 6, but 1 .* 5"),
+        ("2 1 1\n2 5\n1 6\n", "line 2, .* vertex 1 lists 2 with the weight 5, but 2 .* 6"),
     ],
 )
 def test_a_fault_names_its_line(text, message):

@@ -38,6 +38,13 @@ class Space:
             self._graph(needs_points=False)  # now, so that no call pays for it
 
     @classmethod
+    def _unarranged(cls, network: Network) -> "Space":
+        """Its first job arranges it. Measuring labels, or asking for its edges, never does."""
+        space = object.__new__(cls)
+        space.__dict__["_given"] = network
+        return space
+
+    @classmethod
     def grid(
         cls,
         mask_or_shape: Shape | ArrayLike,

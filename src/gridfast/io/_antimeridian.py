@@ -1,7 +1,8 @@
 """Cuts polygons where they cross longitude 180, and closes those that hold a pole.
 
 Each ring is laid out flat, over as many copies of the map as it takes, and Shapely cuts it at their
-edges. The `antimeridian` package and GDAL both go wrong where a ring runs along an edge.
+edges. The `antimeridian` package fails where a border meets a pole or runs along the seam, and
+round a pole GDAL gives rings that cross themselves.
 """
 
 import numpy as np

@@ -7,12 +7,12 @@ import numpy as np
 
 from gridfast._core.errors import MAX_CELLS, GridError, counted
 from gridfast._core.types import Array, Mask
-from gridfast._space import pairs
 from gridfast._space.network import Network
+from gridfast._space.pairs import unless_ones
 from gridfast._space.space import Space
 from gridfast.io._document import Document
 from gridfast.io.text.decode import as_str
-from gridfast.io.text.scan_kernel import count_lines, scan_lines
+from gridfast.io.text.scan_kernel import count_lines, pair_edges, scan_lines
 
 _HEADER = rb"(?>(?:\s+|%[^\r\n]*)*)([^\r\n%]*)[^\r\n]*(?:\r\n?|\n)?"
 _FIELDS = rb"\s*(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,18}))?)?\s*"
@@ -53,13 +53,9 @@ def graph(document: Document) -> tuple[Space, Array | dict[str, Array] | None]:
     lines.refuse(listed % header.stride > 0, "has a neighbour with no weight for its edge")
     leading = firsts[:-1] + np.arange(lead)[:, None]
     several = {f"weight {at}": each for at, each in enumerate(values[leading[header.sizes :]], 1)}
-    entries = (np.delete(values, leading.ravel()) if lead else values).reshape(-1, header.stride)
-    edges, lengths = _edges(lines, entries, listed // header.stride)
-    if len(edges) != header.edges:
-        promise = f"the header promises {counted(header.edges, 'edge')}"
-        raise document.error(header.start, f"{promise}, and the vertices list {len(edges):,}")
+    network = Network(header.vertices, *_edges(lines, header, lead))
     weights = several if len(several) > 1 else next(iter(several.values()), None)
-    return Space(Network(header.vertices, edges, lengths)), weights
+    return Space._unarranged(network), weights
 
 
 def _header(document: Document) -> _Header:
@@ -111,41 +107,32 @@ def _lines(document: Document, header: _Header) -> _Lines:
     return _Lines(document, values[: firsts[count]], firsts[: count + 1], offsets)
 
 
-def _edges(lines: _Lines, entries: Array, degrees: Array) -> tuple[Array, Array | None]:
+def _edges(lines: _Lines, header: _Header, lead: int) -> tuple[Array, Array | None]:
     """Each is listed at both its ends, and alike."""
-    starts, ends = np.repeat(np.arange(len(degrees), dtype=np.int32), degrees), entries[:, 0] - 1
-    if (is_bad := (ends.view(np.uint64) >= len(degrees)) | (ends == starts)).any():
-        at = is_bad.argmax()
-        rule = f"a neighbour is another vertex, from 1 to {len(degrees):,}"
-        raise lines.error(int(starts[at]), f"lists {ends[at] + 1}, but {rule}")
-    # Once they are sorted, an edge's two listings stand side by side, the lower vertex's first.
-    keys = pairs.keys_of(starts, ends).view(np.uint64)
-    keys <<= 1
-    keys |= starts > ends
-    lengths = entries[keys.argsort(), 1] if entries.shape[1] > 1 else None
-    keys.sort()
-    lower, upper = keys[::2], keys[1::2]
-    if len(keys) % 2 or (lower ^ upper != 1).any():
-        raise _unpaired(lines, keys)
-    if lengths is not None and (differ := lengths[::2] != lengths[1::2]).any():
-        at = 2 * differ.argmax()
-        vertex, other = _ends_of(keys[at + 1])
-        complaint = f"gives its edge to {other + 1} the weight {lengths[at + 1]}"
-        raise lines.error(vertex, f"{complaint}, but {other + 1} gives it {lengths[at]}")
-    edges = np.empty((len(lower), 2), np.int32)
-    edges[:, 0], edges[:, 1] = lower >> 33, lower >> 1 & MAX_CELLS
-    return edges, None if lengths is None else pairs.unless_ones(lengths[::2].astype(float))
+    values, firsts, stride = lines.values, lines.firsts, header.stride
+    edges, lengths = np.empty((len(values), 2), np.int32), np.empty(len(values), np.int64)
+    zeros = np.zeros((2, len(firsts)), np.int64)
+    if fault := pair_edges(values, firsts, lead, stride, zeros, edges, lengths):
+        raise _unpaired(lines, lead, stride, *fault)
+    if (count := (len(values) - lead * header.vertices) // (2 * stride)) != header.edges:
+        promise = f"the header promises {counted(header.edges, 'edge')}"
+        raise lines.document.error(header.start, f"{promise}, and the vertices list {count:,}")
+    return edges[:count], None if stride == 1 else unless_ones(lengths[:count].astype(float))
 
 
-def _unpaired(lines: _Lines, keys: Array) -> GridError:
-    if (is_repeat := keys[1:] == keys[:-1]).any():
-        vertex, other = _ends_of(keys[is_repeat.argmax()])
-        return lines.error(vertex, f"lists {other + 1} twice")
-    vertex, other = _ends_of(keys[np.isin(keys ^ 1, keys).argmin()])
-    return lines.error(vertex, f"lists {other + 1}, but {other + 1} does not list {vertex + 1}")
+def _unpaired(lines: _Lines, lead: int, stride: int, vertex: int, other: int) -> GridError:
+    def listings(start: int, end: int) -> Array:
+        rows = lines.values[lines.firsts[start] + lead : lines.firsts[start + 1]].reshape(
+            -1, stride
+        )
+        return np.asarray(rows[rows[:, 0] == end + 1])
 
-
-def _ends_of(key: int) -> tuple[int, int]:
-    """The vertex that lists it, and the other."""
-    lower, upper = int(key) >> 33, int(key) >> 1 & MAX_CELLS
-    return (upper, lower) if int(key) & 1 else (lower, upper)
+    if other == vertex or not 0 <= other < len(lines.firsts) - 1:
+        complaint = f", but a neighbour is another vertex, from 1 to {len(lines.firsts) - 1:,}"
+    elif len(own := listings(vertex, other)) > 1:
+        complaint = " twice"
+    elif not len(theirs := listings(other, vertex)):
+        complaint = f", but {other + 1} does not list {vertex + 1}"
+    else:
+        complaint = f" with the weight {own[0, 1]}, but {other + 1} gives that edge {theirs[0, 1]}"
+    return lines.error(vertex, f"lists {other + 1}{complaint}")

@@ -1,11 +1,12 @@
 """Rows of numbers or letters in text, and two passes over a table of links once it is read."""
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t
 
 from gridfast._core cimport cpu
 from gridfast._core.common cimport poll_signals, require
 from gridfast.io.text.cells cimport read_row
 from gridfast.io.text.faults cimport Fault
+from gridfast.io.text.graph_lines cimport Listing, gather_edges, match_edges, read_whole
 from gridfast.io.text.letters cimport read_letters
 from gridfast.io.text.lines cimport (
     Text, ends_line, is_break, is_digit, is_empty_row, next_line, peek, skip_blanks
@@ -186,22 +187,25 @@ def scan_lines(
     return lines, at
 
 
-cdef inline bint read_whole(const Text* text, Py_ssize_t* at, int64_t* value) noexcept nogil:
-    """Move past a number of up to 18 digits and the blanks after it, if one stands there."""
-    cdef Py_ssize_t end = at[0]
-    cdef uint64_t number = 0
-    while is_digit(peek(text, end)):
-        number = 10 * number + (text.data[end] - c"0")
-        end += 1
-    if not 0 < end - at[0] <= 18:
-        return False
-    cdef Py_ssize_t after = end + 1
-    if peek(text, end) != c" " or not is_digit(peek(text, after)):
-        after = skip_blanks(text, end)
-        if after == end and not is_break(peek(text, end)):
-            return False
-    at[0], value[0] = after, number
-    return True
+def pair_edges(
+    const int64_t[::1] values not None, const int64_t[::1] firsts not None, Py_ssize_t lead,
+    Py_ssize_t stride, int64_t[:, ::1] zeros not None, int32_t[:, ::1] edges not None,
+    int64_t[::1] lengths not None,
+):
+    """Each line has `lead` values, then `stride` for each neighbour. `edges` has room for them all.
+
+    Returns None once they are sorted, or else a vertex and a neighbour that it wrongly lists.
+    """
+    cdef Listing graph = Listing(
+        firsts.shape[0] - 1, &values[0], &firsts[0], lead, stride, &zeros[0, 0], &zeros[1, 0],
+        &edges[0, 0], &lengths[0], 0, 0,
+    )
+    cdef bint is_sound
+    require(zeros.shape[0] == edges.shape[1] == 2 and zeros.shape[1] == firsts.shape[0])
+    require(edges.shape[0] == lengths.shape[0] >= values.shape[0] // stride)
+    with nogil:
+        is_sound = gather_edges(&graph) and match_edges(&graph)
+    return None if is_sound else (graph.vertex, graph.other)
 
 
 def order_links(
