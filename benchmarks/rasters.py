@@ -155,7 +155,7 @@ def layers(folder):
 
 
 def graphs():
-    """The time of `gpmetis` is what it reports for reading. Ours includes making the `Space`."""
+    """The time of `gpmetis` is what it reports for reading."""
     for name in "vertices of triangles", "vertices of tetrahedra", "hexahedra", "triangles":
         count, edges = mesh_inputs.MESHES[name]()
         with CellGraph.of_edges(count, edges).as_file() as path:
