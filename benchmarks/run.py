@@ -24,6 +24,7 @@ PAGE = ROOT / "docs" / "performance.md"
 SECTIONS = [
     "kernels",
     "throughput",
+    "batches",
     "memory",
     "partition",
     "spaces",

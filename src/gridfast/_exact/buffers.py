@@ -15,21 +15,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gridfast._core.types import Buffer
 
-# With less than this for each, starting a thread costs more than it saves.
-_BOARD_CELLS_PER_WORKER = 1 << 21
-_PIECES_PER_WORKER = 1 << 18
-
 
 def fill(diagonals: Buffer, boards: Buffer, workers: int = 1) -> None:
     items, (side,) = _split(diagonals, 1)
     rows = partial(kernels.fill, diagonals, boards, side)
+    workers = _worthwhile(workers, "fill", items * side * side)
     if items > 1:
         fault = run_chunks(rows, items * side, side * items_per_chunk(side * side), workers)
     else:
-        bands = max(1, min(workers, side * side // _BOARD_CELLS_PER_WORKER))
         # Row r costs in proportion to r.
-        tops = [isqrt(side * side * band // bands) for band in range(bands + 1)]
-        fault = run_chunks(lambda first, last: rows(tops[first], tops[last]), bands, 1, bands)
+        tops = [isqrt(side * side * band // workers) for band in range(workers + 1)]
+        fault = run_chunks(lambda first, last: rows(tops[first], tops[last]), workers, 1, workers)
     if fault:
         raise fault.in_batch(faults.fill_error(fault, side), diagonals.ndim == 2)
 
@@ -40,6 +36,7 @@ def cut(
     """`weights` are bool, int32 or int64. `shares` are those of `as_parts`."""
     items, (rows, cols) = _split(weights, 2)
     task = partial(kernels.cut, weights, labels, parts, shares)
+    workers = _worthwhile(workers, "cut", items * rows * cols)
     if fault := run_chunks(task, items, items_per_chunk(rows * cols), workers):
         raise fault.in_batch(faults.cut_error(fault, cols), weights.ndim == 3)
 
@@ -47,7 +44,8 @@ def cut(
 def assemble(links: Buffer, grids: Buffer, base: int, out_cols: int = 0, workers: int = 1) -> int:
     """Return the grids' width. `out_cols` is what it must be, where the user gave `out=`."""
     items, (pieces, _) = _split(links, 2)
-    bands = min(workers, pieces // _PIECES_PER_WORKER) if items == 1 else 1
+    workers = _worthwhile(workers, "assemble", items * pieces)
+    bands = workers if items == 1 else 1
     found_cols, band_rows = kernels.frame(links, grids, base, bands)
     cols = out_cols or found_cols
 
@@ -66,6 +64,10 @@ def assemble(links: Buffer, grids: Buffer, base: int, out_cols: int = 0, workers
         wanted = "out" if out_cols else "item 0"
         raise fault.in_batch(faults.shape_error(fault, pieces, wanted, cols), links.ndim == 3)
     raise fault.in_batch(faults.assemble_error(fault, pieces, base), links.ndim == 3)
+
+
+def _worthwhile(workers: int, job: str, cells: int) -> int:
+    return max(1, min(workers, cells // kernels.CELLS_PER_WORKER[job]))
 
 
 def _split(source: Buffer, ndim: int) -> tuple[int, tuple[int, ...]]:

@@ -3,6 +3,8 @@ from collections.abc import Callable
 from gridfast._core.types import Buffer, Grid
 from gridfast._exact.faults import Fault
 
+CELLS_PER_WORKER: dict[str, int]
+
 def quick_entry(job: str) -> Callable[..., Grid | None]: ...
 def fill(diagonals: Buffer, out: Buffer, side: int, first: int, last: int) -> Fault | None: ...
 def cut(

@@ -13,11 +13,15 @@ from gridfast._core.link_table cimport Table
 from gridfast._exact.assemble_kernel cimport (
     Outline, find_outline, place_grid, place_rows, start_bands
 )
+from gridfast._exact.batches cimport assemble_many, cut_many, fill_many
 from gridfast._exact.cut_kernel cimport Cut, cut_grid, plan_cut, weigh
 from gridfast._exact.faults cimport Fault, Reason, fail
 from gridfast._exact.fill_kernel cimport MAX_SIDE, fill_board, gf_fill_prepare
 from gridfast._exact.link_faults cimport diagnose
-from gridfast._exact.quick cimport NumPy, quick_assemble, quick_cut, quick_fill
+from gridfast._exact.quick cimport (
+    CUT_CELLS_PER_WORKER, FILL_CELLS_PER_WORKER, PIECES_PER_WORKER, NumPy, quick_assemble,
+    quick_cut, quick_fill
+)
 
 
 cdef extern from "Python.h":
@@ -38,6 +42,10 @@ cdef PyMethodDef[3] quick_methods = [
     PyMethodDef("cut", <PyCFunction>call_cut, METH_FASTCALL, NULL),
     PyMethodDef("assemble", <PyCFunction>call_assemble, METH_FASTCALL, NULL),
 ]
+
+CELLS_PER_WORKER = {
+    "fill": FILL_CELLS_PER_WORKER, "cut": CUT_CELLS_PER_WORKER, "assemble": PIECES_PER_WORKER
+}
 
 gf_fill_prepare()
 
@@ -81,14 +89,19 @@ def fill(diagonals, out, Py_ssize_t side, Py_ssize_t first, Py_ssize_t last):
     """Write rows first..last of the boards, counted through the batch."""
     cdef Py_buffer source, target
     cdef Fault fault
-    cdef Py_ssize_t item
+    cdef Py_ssize_t item = 0, start
     cdef bint valid = True
     borrow_pair(diagonals, &source, out, &target)
     try:
         require(source.itemsize == 4 and 0 < side <= MAX_SIDE and target.len == source.len * side)
         require(0 <= first < last <= source.len // 4 and source.len % (4 * side) == 0)
         with nogil:
-            for item in range(first // side, (last - 1) // side + 1):
+            start = first // side
+            start += fill_many(
+                <const int32_t*>source.buf + first, <int32_t*>target.buf + first * side,
+                (last - first) // side if first % side == 0 else 0, side,
+            )
+            for item in range(start, (last - 1) // side + 1):
                 valid = fill_board(
                     <const int32_t*>source.buf + item * side,
                     <int32_t*>target.buf + item * side * side,
@@ -133,6 +146,10 @@ def cut(weights, out, Py_ssize_t parts, list shares, Py_ssize_t first, Py_ssize_
             plan.share_sums = share_sums = <uint64_t*>allocate(parts * sizeof(uint64_t))
             sum_shares(shares, share_sums, parts)
         with nogil:
+            first += cut_many(
+                &plan, <const char*>source.buf + first * rows * cols * source.itemsize,
+                <int32_t*>target.buf + first * rows * cols, last - first,
+            )
             for item in range(first, last):
                 valid = cut_grid(
                     &plan,
@@ -192,8 +209,11 @@ def assemble(links, out, int base, Py_ssize_t cols, Py_ssize_t first, Py_ssize_t
     borrow_pair(links, &source, out, &target)
     try:
         table = first_table(&source, &target, base)
-        require(0 <= first < last <= target.len // (4 * table.pieces))
+        require(0 <= first < last <= target.len // (4 * table.pieces) and cols > 0)
         with nogil:
+            table.links += 4 * first * table.pieces
+            grid = <int32_t*>target.buf + first * table.pieces
+            first += assemble_many(table, grid, last - first, cols)
             for item in range(first, last):
                 table.links = <const int32_t*>source.buf + 4 * item * table.pieces
                 grid = <int32_t*>target.buf + item * table.pieces

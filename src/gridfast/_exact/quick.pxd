@@ -41,8 +41,11 @@ cdef enum:
     # A smaller grid keeps the GIL: it is done in microseconds, and taking the GIL back from a busy
     # thread takes milliseconds.
     MIN_UNLOCKED_CELLS = 1 << 12
-    # More workers would not split a smaller grid, and malloc has room at hand for a copy of it.
-    SMALL_CELLS = 1 << 17
+    SMALL_CELLS = 1 << 17  # for a copy of which malloc has room at hand
+    # With less than this for each, starting a thread costs more than it saves.
+    FILL_CELLS_PER_WORKER = 1 << 21
+    CUT_CELLS_PER_WORKER = 1 << 20
+    PIECES_PER_WORKER = 1 << 18
 
 
 cdef inline long plain_int(PyObject* value) noexcept:
@@ -54,9 +57,9 @@ cdef inline long plain_int(PyObject* value) noexcept:
     return number if -1 <= number <= INT32_MAX and not overflow else NOT_PLAIN
 
 
-cdef inline bint runs_alone(PyObject* workers, Py_ssize_t cells) noexcept:
+cdef inline bint runs_alone(PyObject* workers, Py_ssize_t shares) noexcept:
     cdef long count = plain_int(workers)
-    return count == 1 or ((count > 1 or count == -1) and cells <= SMALL_CELLS)
+    return count == 1 or ((count > 1 or count == -1) and shares < 2)
 
 
 cdef inline bint is_plain(const NumPy* numpy, dtype) except -1:
@@ -135,7 +138,7 @@ cdef inline object quick_fill(const NumPy* numpy, PyObject** arguments):
         return None
     try:
         side = source.shape[0]
-        if side <= MAX_SIDE and runs_alone(arguments[2], side * side):
+        if side <= MAX_SIDE and runs_alone(arguments[2], side * side // FILL_CELLS_PER_WORKER):
             values = as_int32(&source)
         if values == NULL:
             return None
@@ -166,7 +169,7 @@ cdef inline object quick_cut(const NumPy* numpy, PyObject** arguments):
         return None
     try:
         rows, cols, parts = source.shape[0], source.shape[1], plain_int(arguments[1])
-        if not (0 < parts <= rows * cols <= INT32_MAX and runs_alone(arguments[3], rows * cols)):
+        if not (0 < parts <= rows * cols <= INT32_MAX and runs_alone(arguments[3], 1)):
             return None
         labels = borrow_result(numpy, arguments[2], &target, rows, cols, &source)
         if labels is None:
@@ -197,7 +200,8 @@ cdef inline object quick_assemble(const NumPy* numpy, PyObject** arguments):
     try:
         table.pieces = source.shape[0]
         if source.shape[1] == 4 and table.pieces <= INT32_MAX:
-            table.links = as_int32(&source) if runs_alone(arguments[3], table.pieces) else NULL
+            if runs_alone(arguments[3], table.pieces // PIECES_PER_WORKER):
+                table.links = as_int32(&source)
         if table.links == NULL or not find_outline(&table, &outline):
             return None
         grid = borrow_result(numpy, arguments[2], &target, outline.rows, outline.cols, &source)
