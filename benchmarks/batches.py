@@ -56,6 +56,8 @@ def report():
         leads += (lead := [each["Numba"] / each["ours"] for each in times])
         rows.append([f"{job}, over the floor", *map(figure, over)])
         rows.append(["times Numba's speed", *map(figure, lead)])
-        targets.append(Target(f"{job} over the floor, from side 5", geometric_mean(over[1:]), at_most=most))
+        targets.append(
+            Target(f"{job} over the floor, from side 5", geometric_mean(over[1:]), at_most=most)
+        )
     print(targets_table(*targets, Target("the least lead over Numba", min(leads), 2.5)))
     return markdown_table(["side", *map(str, SIDES)], rows)

@@ -233,3 +233,19 @@ def test_sigterm_leaves_nothing(name, tmp_path):
     pytest.importorskip("rasterio")
     done = subprocess.run([sys.executable, "-c", TERMINATED, name], input=b"1 1 1", cwd=tmp_path)
     assert (done.returncode, os.listdir(tmp_path)) == (143, [])
+
+
+def test_coordinates_in_an_unknown_system_still_align(run):
+    plane = {
+        "x": ("x", LON, {}),
+        "y": ("y", LAT[::-1], {}),
+        "m": ("", 0, {"grid_mapping_name": "?"}),
+    }
+    netcdf("a.nc", plane | {"v": ("y x", np.ones((2, 4)), {"grid_mapping": "m"})})
+    geotiff("land.tif", LAND)
+    assert run("partition a.nc --mask land.tif --parts 1")[1] == "1 0 0 0\n1 1 0 0\n"
+
+
+def test_a_volume_whose_last_axis_is_depth(run):
+    netcdf("a.nc", {"v": ("lat lon z", np.ones((2, 4, 3)), {})} | axes(LAT, LON))
+    assert run("partition a.nc --style round -o out.nc")[0] == 0

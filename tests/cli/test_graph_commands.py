@@ -47,6 +47,7 @@ def test_rebalance_and_grow(run):
     Path("old.part").write_text("1\n1\n1\n1\n1\n0\n")
     for line in "a.graph --labels old.part", "old.part --space a.graph":
         assert run(f"rebalance {line} --strict")[1].split() == [*"110000"]
+    assert run("partition a.graph --within old.part")[1].split() == [*"111110"]
     for seeds in "5\n0\n", "cell\n5\n0\n", "name,vertex\nb,5\na,0\n":
         assert run("grow --space a.graph --strict", seeds)[1].split() == [*"110000"]
 

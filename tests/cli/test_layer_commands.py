@@ -130,7 +130,9 @@ def test_seeds_on_a_layer_and_their_names(run):
     east, west = frame.centroid.to_crs(4326)[[2, 1]]
     seeds = f'lon,Name,lat\n{east.x},"East, ""E""",{east.y}\n{west.x},Wést,{west.y}\n'
     assert run("grow --space in.gpkg --weights POP --strict -o out.gpkg", seeds)[0] == 0
-    assert along_the_row("out.gpkg", "name") == ["Wést"] * 2 + ['East, "E"'] * 4
+    assert along_the_row("out.gpkg", "seed_name") == ["Wést"] * 2 + ['East, "E"'] * 4
+    assert run("rebalance out.gpkg --strict -o out.gpkg")[0] == 0
+    assert along_the_row("out.gpkg", "seed_name") == ["Wést"] * 3 + ['East, "E"'] * 3
     assert "seed 1, at x 0, y 0, lies in no feature" in run("grow --space in.gpkg", "x,y\n0,0")[2]
 
 
@@ -157,7 +159,34 @@ def test_a_geopackage_of_several_layers(run):
     saved(counties()[:1], "in.gpkg", layer="one")
     assert "2 layers; choose among all, one" in run("partition in.gpkg")[2]
     assert run("partition in.gpkg:one --parts 1")[1] == "1\n"
-    assert "other layers would be lost" in run("partition in.gpkg:all -o in.gpkg")[2]
+    geotiff("a.tif", np.ones((2, 6), "u1"), METRES, UTM)
+    assert (
+        run("partition a.tif --within in.gpkg --variable one --parts 1")[1] == "0 0 0 1 0 0\n" * 2
+    )
+    for line in "in.gpkg:all", "a.tif --within in.gpkg:all":
+        assert "other layers would be lost" in run(f"partition {line} -o in.gpkg")[2]
+
+
+def test_geojson_keeps_its_ids(run):
+    collection = json.loads(counties().to_json())
+    for number, feature in enumerate(collection["features"]):
+        feature["id"] = 900 - number
+    for name in "a.geojson", "a.csv":
+        assert run(f"partition -o {name}", json.dumps(collection))[0] == 0
+    features = json.loads(Path("a.geojson").read_text())["features"]
+    assert (
+        [each["id"] for each in features]
+        == [*pandas.read_csv("a.csv").id]
+        == [*range(900, 894, -1)]
+    )
+
+
+def test_labels_may_be_null_but_not_text(run):
+    saved(counties(label=pandas.array([None, 1, 1, 1, 1, 1], "Int64"), text=[*"abcdef"]), "a.shp")
+    assert run("rebalance a.shp")[1].split() == [*"011111"]
+    assert "column text is text" in run("rebalance a.shp --labels text")[2]
+    os.remove("a.dbf")
+    assert "its .dbf must lie beside it" in run("partition a.shp")[2]
 
 
 def test_a_shapefile_is_replaced_whole(run):

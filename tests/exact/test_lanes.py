@@ -24,9 +24,12 @@ def test_fill(side, count):
     assert found == [reference.fill_triangle(each) for each in batch.tolist()]
 
 
-@pytest.mark.parametrize("shape", [(1, 2), (2, 1), (1, 9), (9, 1), (3, 3), (4, 4), (5, 7), (64, 64), (3, 64)])
 @pytest.mark.parametrize(
-    ("dtype", "heaviest"), [("?", 1), ("i4", 3), ("i8", 2**18 - 1), ("i4", 2**18), ("i4", 2**31 - 1)]
+    "shape", [(1, 2), (2, 1), (1, 9), (9, 1), (3, 3), (4, 4), (5, 7), (64, 64), (3, 64)]
+)
+@pytest.mark.parametrize(
+    ("dtype", "heaviest"),
+    [("?", 1), ("i4", 3), ("i8", 2**18 - 1), ("i4", 2**18), ("i4", 2**31 - 1)],
 )
 def test_cut(shape, dtype, heaviest):
     rng, count = np.random.default_rng(heaviest), 10 if shape[0] > 9 else 43
@@ -38,7 +41,9 @@ def test_cut(shape, dtype, heaviest):
             assert found == [reference.snake_cut(each, parts) for each in batch.tolist()]
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 6), (6, 1), (4, 5), (68, 15), (69, 15), (3, 16), (9, 21)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 6), (6, 1), (4, 5), (68, 15), (69, 15), (3, 16), (9, 21)]
+)
 def test_assemble(shape):
     batch = np.stack([generate.links(shape, rng=seed) for seed in range(5)])
     found = guarded(assemble, batch, (5, *shape))

@@ -232,3 +232,43 @@ def test_arrays_in_memory_are_laid_on_each_other():
     here, there = (mask.rename(lat="y", lon="x").rio.write_crs(crs) for crs in (32633, 32634))
     with pytest.raises(GridError, match="different coordinate systems"):
         partition(here, 1, mask=there)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "place"),
+    [
+        ({"standard_parallel": 50.0, "grid_mapping_name": "lambert_conformal_conic"}, (20, 40)),
+        ({"grid_mapping_name": "sinusoidal"}, (20, 0)),
+        ({"epsg_code": "EPSG:3857"}, (0, 0)),
+    ],
+)
+def test_the_origin_of_a_projection(mapping, place):
+    origin = {"longitude_of_central_meridian": 20.0, "latitude_of_projection_origin": 40.0}
+    crs, _ = place_of(mapped(mapping | origin, "m"))
+    assert pyproj.Proj(crs)(0, 0, inverse=True) == pytest.approx(place)
+
+
+def test_longitudes_overrule_a_mapping():
+    lat, lon = np.meshgrid([50.0, 51], [7.0, 8, 9], indexing="ij")
+    dataset = xarray.load_dataset(mapped(pyproj.CRS(UTM).to_cf(), "km"))
+    dataset.assign_coords(lon=(("y", "x"), lon), lat=(("y", "x"), lat)).to_netcdf("b.nc")
+    with pytest.raises(GridError, match="disagrees with its longitudes"):
+        place_of("b.nc")
+    write_grid("out.gpkg", ONES, like="b.nc")
+    assert pytest.importorskip("geopandas").read_file("out.gpkg").total_bounds[0] == pytest.approx(
+        6.5, 0.01
+    )
+
+
+def test_a_mark_of_another_type_beside_a_scale():
+    attrs = {"missing_value": 1e20, "scale_factor": 2.0}
+    assert read_raster(netcdf("a.nc", {"v": ("y x", np.float32([[1, 1e20]]), attrs)})).count() == 1
+
+
+def test_an_array_is_laid_on_the_file_that_it_is_like():
+    grid = xarray.DataArray([[1, 1, 1], [1, 2, 2]], {"lat": [0.0, 1], "lon": [0.0, 1, 2]}, name="v")
+    grid.to_netcdf("a.nc")
+    write_grid("out.nc", grid[::-1].T, like="a.nc")
+    assert read_raster("out.nc").tolist() == grid.values.tolist()
+    write_grid("out.gpkg", grid[::-1], like="a.nc", weights=grid[:, ::-1])
+    assert [*pytest.importorskip("geopandas").read_file("out.gpkg").weight] == [4, 4]

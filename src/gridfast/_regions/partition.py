@@ -141,7 +141,8 @@ def partition(
     as_choice(islands, "islands", get_args(IslandChoice))
     aims = Aims.of([*named], parts, tolerance, strict, limits)
     is_connected = as_flag(connected, "connected")
-    first = (mask, "mask") if weights is None else (next(iter(named.values())), "weights")
+    first = next(iter(named.values())), "weights"
+    first = first if hasattr(first[0], "dims") else (mask, "mask")
     where = Where.of(space, wrap, bridges, units, within, *first)
     arrays, inside = admit_named(named, mask, where.cells)
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))

@@ -137,6 +137,12 @@ def system_of(crs: str) -> Any:
     return pyproj.CRS(crs)
 
 
+def geodetic_of(crs: str) -> str:
+    """Longitude and latitude on the same datum, or the system itself if it has none."""
+    base = system_of(crs).geodetic_crs
+    return str((base.source_crs or base).to_wkt()) if base else crs
+
+
 def are_one_system(crs: str, other: str) -> bool:
     return crs == other or bool(system_of(crs).equals(system_of(other), ignore_axis_order=True))
 

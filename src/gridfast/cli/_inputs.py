@@ -19,6 +19,7 @@ from gridfast._space.named import Weights
 from gridfast.cli._streams import read, tell, warn
 from gridfast.io._document import Document, Values
 from gridfast.io._formats import LAYERS, format_of, is_graph_name
+from gridfast.io._library import library_for
 from gridfast.io._replace import replace_file
 
 _ROUNDING = 1e-9
@@ -27,8 +28,8 @@ _ROUNDING = 1e-9
 class Files:
     """Each is read once, since standard input can be read no more, but shows what the space is."""
 
-    def __init__(self) -> None:
-        self._documents: dict[str, Document] = {}
+    def __init__(self, output: str) -> None:
+        self._output, self._documents = output, dict[str, Document]()
 
     def open(self, name: str) -> tuple[Document, list[str]]:
         """The file of FILE, FILE:NAME or FILE:NAME:NAME, and those names."""
@@ -36,8 +37,18 @@ class Files:
         paths = [":".join(parts[:count]) for count in range(len(parts), 0, -1)]
         path = name if os.path.exists(name) else next(filter(os.path.isfile, paths), name)
         if path not in self._documents:
-            self._documents[path] = read(path, lambda document: document)
+            self._documents[path] = read(path, self._unless_replaced)
         return self._documents[path], parts[path.count(":") + 1 :]
+
+    def _unless_replaced(self, document: Document) -> Document:
+        is_there = document.format == "gpkg" and document.path and os.path.exists(self._output)
+        if is_there and os.path.samefile(document.path, self._output):
+            with library_for(document) as layers:
+                if layers.count_tables(document.path) > 1:
+                    raise document.error(
+                        None, "its other layers would be lost; give -o another name"
+                    )
+        return document
 
     def is_network(self, name: str, *, is_graph: bool = False) -> bool:
         return is_graph or is_graph_name(name) or self.open(name)[0].format in LAYERS

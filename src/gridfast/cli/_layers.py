@@ -30,11 +30,8 @@ class Layers(Networks):
         wanted = ":".join(chosen) or options.variable
         with telling_warnings():
             self.layer = read_with(self.document, _layers.load, wanted)
-        if wanted and wanted not in self.layer.names[:1]:
+        if wanted and wanted != self.layer.name:
             raise self.document.error(None, f"it has no layer named {wanted!r} to choose")
-        is_replaced = os.path.exists(options.output) and self.document.path
-        if self.layer.names[1:] and is_replaced and os.path.samefile(options.output, is_replaced):
-            raise self.document.error(None, "its other layers would be lost; give -o another name")
         if (bridges := options.bridges) not in (None, "auto"):
             self._tables["bridges"], ends = _points.bridges(bridges, 1)
             bridges = ends[..., 0]
@@ -44,7 +41,10 @@ class Layers(Networks):
     def _values(self, name: str, role: str) -> Array:
         if name == "-" or (os.path.isfile(name) and name not in self.layer.table.column_names):
             return super()._values(name, role)
-        return _layers.column(self.document, self.layer, name, NOUNS.get(role, ""))
+        values = _layers.column(self.document, self.layer, name, NOUNS.get(role, ""))
+        if role == "labels" and any(isinstance(each, str) for each in values):
+            raise self.document.error(None, f"column {name} is text, but labels are numbers from 1")
+        return np.where(np.equal(values, np.array(None)), 0, values) if role == "labels" else values
 
     def _cells_at(self, seeds: _points.Seeds) -> Array:
         x, y = seeds.points()
@@ -59,7 +59,7 @@ class Layers(Networks):
         if format in PICTURES:
             return self._draw(target(self.options.output), labels)
         if format not in (*LAYERS, "csv", "tsv"):
-            return super().save(labels - self._counts_from_0(self.options.output))
+            return super().save(labels)
         with telling_warnings():
             layer = self._dissolved(labels) if self.options.dissolve else self._labelled(labels)
             out = target(self.options.output)
@@ -69,14 +69,15 @@ class Layers(Networks):
                 save_table(out, layer.table.to_pydict())
 
     def _labelled(self, labels: Array) -> _layers.Layer:
-        layer, columns = self.layer, {"label": labels}
+        """`rebalance` replaces the labels that it read, and their names."""
+        table, names = self.layer.table, self.names and dict(enumerate(self.names, 1))
         if self.labels is not None and (self.options.labels or "label") == "label":
-            kept = [name for name in layer.table.column_names if name != "label"]
-            layer = layer._replace(table=layer.table.select(kept))
-        if self.names is not None:
-            is_taken = "name" in map(str.lower, layer.table.column_names)
-            columns["seed_name" if is_taken else "name"] = np.array([None, *self.names])[labels]
-        return layer.with_columns(columns)
+            if not names and "seed_name" in table.column_names:
+                names = dict(zip(self.labels.tolist(), table["seed_name"].to_pylist(), strict=True))
+            stale = (name for name in table.column_names if name.lower() in ("label", "seed_name"))
+            table = table.drop_columns(list(stale))
+        named = {"seed_name": [*map(names.get, labels.tolist())]} if names else {}
+        return self.layer._replace(table=table).with_columns({"label": labels} | named)
 
     def _dissolved(self, labels: Array) -> _layers.Layer:
         weights = self.several or self.weights

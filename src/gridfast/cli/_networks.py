@@ -1,5 +1,6 @@
 """The inputs of a command whose space is a graph or a layer, and not a raster."""
 
+import re
 from abc import abstractmethod
 from argparse import Namespace
 from collections.abc import Sequence
@@ -53,8 +54,9 @@ class Networks(Inputs):
         if options.command == "grow" and self.inside is not None:  # which takes no mask
             self.within = np.where(self.inside, 1 if self.within is None else self.within, 0)
         if labels is not None:
+            values = self._values(labels, "labels")
             with self.reporting():
-                self.labels = as_labels(self._values(labels, "labels"), shape=self.shape)
+                self.labels = as_labels(values, shape=self.shape)
 
     @abstractmethod
     def _open(self, name: str) -> None:
@@ -70,6 +72,7 @@ class Networks(Inputs):
         return seeds.cells[:, 0] if seeds.kind == "cell" else self._cells_at(seeds), seeds.sizes
 
     def save(self, labels: Array) -> None:
+        labels = labels - 1 if self._counts_from_0(self.options.output) else labels
         column = labels if format_of(self.options.output) == "npy" else labels[:, None]
         save(target(self.options.output), column, header=("label",))
 
@@ -92,10 +95,11 @@ class Networks(Inputs):
         if role in NOUNS and (bad := ~((values >= 0) & (values < np.inf))).any():
             at = int(bad.argmax())
             raise found.error(at, f"{values[at]} cannot be {NOUNS[role]}")
-        return values + 1 if role == "labels" and self._counts_from_0(name) else values
+        are_parts = self._counts_from_0(name) if role == "labels" else _is_of_parts(name)
+        return values + 1 if are_parts and role not in NOUNS else values
 
     def _counts_from_0(self, name: str) -> bool:
-        return name.lower().endswith(".part")
+        return _is_of_parts(name)
 
     def _placed(self, error: GridError) -> GridError:
         return self.document.error(None, str(error))
@@ -117,5 +121,6 @@ class Graphs(Networks):
         """As METIS's files do."""
         return not name.lower().endswith((".csv", ".tsv", ".npy"))
 
-    def save(self, labels: Array) -> None:
-        super().save(labels - self._counts_from_0(self.options.output))
+
+def _is_of_parts(name: str) -> bool:
+    return bool(re.search(r"(?i)\.part(\.\d+)?$", name))

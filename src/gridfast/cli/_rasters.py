@@ -53,9 +53,9 @@ class Rasters(Inputs):
         }
         for role, name in names.items():
             self._add(role, *self._read(name, takes_nodata=role != "mask" or len(names) == 1))
-        if options.variable and all(
-            r.variable != options.variable for _, r in self._files.values()
-        ):
+        is_used = any(raster.variable == options.variable for _, raster in self._files.values())
+        self._layer_name = None if is_used else options.variable
+        if self._layer_name and not layers:
             raise GridError(f"no file has a variable or band named {options.variable!r}")
         self._settle(bool(weights))
         for role, name in layers.items():
@@ -172,11 +172,14 @@ class Rasters(Inputs):
         if first and raster.cells.shape != first[1].cells.shape:
             shapes = by(raster.cells.shape), by(first[1].cells.shape)
             raise GridError(f"{document.name} is {shapes[0]}, but {first[0].name} is {shapes[1]}")
-        if where and not (self.where and (self.where.is_placed or not where.is_placed)):
-            self.where, self._placed_by = where, document.name
-        elif where and self.where and not self.where.on_globe().crs:
-            self.where = self.where._replace(places=self.where.places._replace(crs=where.crs))
         self._files[role] = document, raster
+        if where is None:
+            return
+        if self.where is None or (where.is_placed and not self.where.is_placed):
+            self.where, self._placed_by = where, document.name
+        elif where.crs and not self.where.on_globe().crs:  # they fit, so they share a system
+            places = self.where.places._replace(crs=where.crs)
+            self.where = self.where._replace(places=places, doubt="")
 
     def _laid_over(self, name: str) -> Array:
         """The ids in a column of a layer, or else one for each feature, at the cells' centres."""
@@ -187,7 +190,7 @@ class Rasters(Inputs):
         from gridfast.io._overlay import ids_over
 
         with telling_warnings():
-            ids = read_with(document, ids_over, chosen, self.where)
+            ids = read_with(document, ids_over, chosen, self._layer_name, self.where)
         return np.broadcast_to(ids, self.shape)
 
     def _settle(self, has_weights: bool) -> None:

@@ -12,7 +12,7 @@ def read_inputs(options: Namespace, weights: Sequence[str]) -> Inputs:
     flags = "mask", "cost", "units", "within", "space", "labels", "bridges", "seeds"
     if [options.file, *weights, *(getattr(options, f, None) for f in flags)].count("-") > 1:
         options.refuse("only one of the files can be standard input")
-    files, file = Files(), None if options.command == "grow" else options.file
+    files, file = Files(options.output), None if options.command == "grow" else options.file
     if (space := options.space) is None:
         if file is not None and files.is_network(file, is_graph=options.graph):
             space, file = file, None

@@ -49,7 +49,9 @@ def run(options: Namespace) -> None:
     as_table = format_of(options.output) in SEPARATORS and not options.grid
     if options.file == options.mask == "-":
         options.refuse("only one of the files can be standard input")
-    rasters = (_TableRasters if as_table else Rasters)(options, Files(), None, [options.file])
+    rasters = (_TableRasters if as_table else Rasters)(
+        options, Files(options.output), None, [options.file]
+    )
     with rasters.reporting():
         boxes = gridfast.box_cut(
             rasters.weights,

@@ -3,6 +3,7 @@
 The values go through the text scanner, since GDAL reads a stray word as 0 and ignores any excess.
 """
 
+import os
 import re
 
 import numpy as np
@@ -13,6 +14,7 @@ from gridfast._core.types import Array, Index
 from gridfast._space.places import TOLERANCE
 from gridfast.io import _geotiff
 from gridfast.io._document import Document
+from gridfast.io._formats import side_file
 from gridfast.io._georeference import Georeference
 from gridfast.io._library import private_copy
 from gridfast.io._raster import Raster, check_size
@@ -52,6 +54,8 @@ def write(path: str, grid: Array, where: Georeference) -> None:
     if abs(transform[0, 0] + transform[1, 1]) * len(grid) < TOLERANCE * transform[0, 0]:
         transform[1, 1] = -transform[0, 0]
     _geotiff.create(path, "AAIGrid", grid, transform, where.crs)
+    if where.crs and not os.path.exists(side_file(path, ".prj")):
+        raise GridError("a .prj file cannot hold the input's coordinate system; use .tif")
 
 
 def _header(document: Document) -> tuple[Georeference, float, bytes]:

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from gridfast._core.errors import GridError
@@ -64,11 +65,13 @@ def _move(made: str, final: str, path: str, sides: tuple[str, ...]) -> None:
     for _, old in moves:
         if os.path.isdir(old):
             raise OSError(errno.EISDIR, f"its side file {old} is a folder")
+    for side in sides if replaces else ():
+        for old in side_file(path, side), side_file(path, side.upper()):
+            with suppress(FileNotFoundError):
+                os.remove(old)
     for new, old in moves:
         if os.path.exists(new):
             shutil.move(new, old)
-        elif replaces and os.path.exists(old):
-            os.remove(old)
     os.replace(made, final)
 
 

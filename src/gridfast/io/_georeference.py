@@ -7,7 +7,15 @@ import numpy as np
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Index
 from gridfast._space.globe import directions
-from gridfast._space.places import LONLAT, TOLERANCE, Places, is_lonlat, projected, system_of
+from gridfast._space.places import (
+    LONLAT,
+    TOLERANCE,
+    Places,
+    geodetic_of,
+    is_lonlat,
+    projected,
+    system_of,
+)
 
 TAKEN_AS_DEGREES = "the input names no coordinate system, and is taken to be in degrees"
 
@@ -16,7 +24,7 @@ class Georeference(NamedTuple):
     places: Places
     transform: Array | None = None  # 2 x 3, from the (column, row, 1) of a corner to (x, y)
     netcdf: Any = None  # the coordinates as a NetCDF file had them, to be written back unchanged
-    doubt: str = ""  # why the file's coordinates were set aside
+    doubt: str = ""  # why the file does not say where its coordinates are
 
     @classmethod
     def nowhere(cls, shape: Index) -> "Georeference":
@@ -50,7 +58,9 @@ class Georeference(NamedTuple):
 
     @property
     def is_placed(self) -> bool:
-        return self.on_globe().places.centres.keys() >= {"x", "y"}
+        """Whether it has x and y, and along its rows and columns."""
+        found = [self.on_globe().places.centres.get(kind) for kind in "xy"]
+        return all(each is not None and set(each.shape[:-2]) <= {1} for each in found)
 
     def on_globe(self) -> "Georeference":
         """Itself, unless only longitudes and latitudes beside its x and y say where it is."""
@@ -64,15 +74,18 @@ class Georeference(NamedTuple):
         """For what is given in longitude and latitude. With no system, x and y may be those."""
         if (where := self.on_globe()).crs:
             return where
+        if self.doubt:
+            raise GridError(f"{purpose}, and the raster {self.doubt}")
         x, y = where.places.centres["x"], where.places.centres["y"]
         if not (x.min() >= -181 and x.max() <= 361 and abs(y).max() <= 91):
             raise GridError(f"{purpose}, and the raster names no coordinate system; give it one")
         return where._replace(places=where.places._replace(crs=LONLAT))
 
     def regular(self, purpose: str) -> Array:
+        if self.doubt:
+            raise GridError(f"{purpose} needs a place, and the input {self.doubt}; use .nc or .npy")
         if self.transform is None:
-            cause = self.doubt or "has none"
-            message = f"{purpose} needs evenly spaced coordinates, and the input {cause}; use .nc"
+            message = f"{purpose} needs evenly spaced coordinates, and the input has none; use .nc"
             raise GridError(message)
         return self.transform
 
@@ -122,10 +135,9 @@ class Georeference(NamedTuple):
         where, (rows, cols) = self.on_globe(), self.places.shape[-2:]
         square = np.array([cols - 1, rows - 1]) // 2 + [[0, 0], [1, 0], [1, 1], [0, 1]]
         x, y = where.corners_at(square).T
-        if where.crs and system_of(where.crs).geodetic_crs:
-            base = system_of(where.crs).geodetic_crs
-            x, y = projected(x, y, where.crs, (base.source_crs or base).to_wkt())
-            sides = np.array(base.get_geod().line_lengths([*x, x[0]], [*y, y[0]]))
+        if where.crs and (globe := system_of(where.crs).get_geod()):
+            x, y = projected(x, y, where.crs, geodetic_of(where.crs))
+            sides = np.array(globe.line_lengths([*x, x[0]], [*y, y[0]]))
         else:
             sides = np.hypot(x - np.roll(x, -1), y - np.roll(y, -1))
         width, height = sides.reshape(2, 2).mean(axis=0)

@@ -105,7 +105,8 @@ def opened(path: str, driver: str, mode: str = "r", **settings: Any) -> Iterator
 def georeference(file: Any) -> Georeference:
     transform = np.array(file.transform[:6], float).reshape(2, 3)
     if file.transform.is_identity and not file.crs:
-        return Georeference.nowhere(_shape_of(file))
+        doubt = "is placed only by control points" * bool(file.gcps[0] or file.rpcs)
+        return Georeference.nowhere(_shape_of(file))._replace(doubt=doubt)
     if not np.isfinite(transform).all() or file.transform.is_degenerate:
         raise ValueError("its cells have no size")
     crs = file.crs.to_wkt() if file.crs else None

@@ -2,7 +2,9 @@
 
 import io
 import re
+import sqlite3
 import warnings
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,8 +29,8 @@ class Layer(NamedTuple):
     geometry: Array  # of Shapely's shapes
     table: Any  # the other columns
     system: str | None = None
-    ids: Any = None  # a GeoPackage's own numbers for its features, as a table of one column
-    names: tuple[str, ...] = ()  # of all the layers in its file, its own first
+    has_ids: bool = False  # whether the first column is the file's own numbers for its features
+    name: str = ""  # in a GeoPackage
 
     @property
     def crs(self) -> Any:
@@ -72,21 +74,21 @@ def _read(document: Document, wanted: str | None) -> Layer:
     is_json = document.format == "geojson"
     if is_json and re.search(_LINKED_SYSTEM, document.data):
         raise document.error(None, "its crs is a link, which is never followed; give an EPSG code")
-    sides = _READ_SIDES if document.format == "shp" else ()
+    sides, chosen = _READ_SIDES if document.format == "shp" else (), ""
     with private_copy(document, sides, document.data if is_json else None) as path:
-        names = []
+        if lost := [side for side in sides[:2] if not Path(path).with_suffix(side).exists()]:
+            raise document.error(None, f"its {' and '.join(lost)} must lie beside it")
         if document.format == "gpkg":
-            layers = pyogrio.list_layers(path)
+            kinds = dict(pyogrio.list_layers(path))
             names = [
-                name for name, kind in layers if re.search("Polygon|Surface|Unknown", str(kind))
+                name for name in kinds if re.search("Polygon|Surface|Unknown", str(kinds[name]))
             ]
             chosen = choose(document, names, wanted, "layer")
-            names = [chosen, *(name for name, _ in layers if name != chosen)]
         # The prefix keeps GDAL from choosing a driver by the text, some of which open other files.
         meta, table = pyogrio.read_arrow(
             "GeoJSON:" * is_json + path,
-            layer=names[0] if names else 0,
-            return_fids=bool(names),
+            layer=chosen or 0,
+            return_fids=True,
             datetime_as_string=True,  # which keeps each one's time zone
         )
     if not table.num_rows or not meta["geometry_type"]:
@@ -98,8 +100,19 @@ def _read(document: Document, wanted: str | None) -> Layer:
             remedy = "name its encoding in a .cpg file" if sides else "save it so"
             raise document.error(None, f"column {name} is not UTF-8; {remedy}") from None
     shapes = shapely.from_wkb(table.columns[-1].to_numpy(), on_invalid="fix")
-    own = table.select(range(bool(names), table.num_columns - 1))
-    return Layer(shapes, own, meta["crs"], table.select([0]) if names else None, tuple(names))
+    # Numbers that only count the features say nothing, and GeoJSON's may repeat a column.
+    ids, names = table[0].to_numpy(), table.column_names[1:-1]
+    counts = np.array_equal(ids, np.arange(len(ids)) + bool(chosen))
+    has_ids = not counts and (bool(chosen) or (is_json and "id" not in names))
+    own = table.select(range(not has_ids, table.num_columns - 1))
+    own = own.rename_columns([unused("id", names), *names]) if has_ids and is_json else own
+    return Layer(shapes, own, meta["crs"], has_ids, chosen)
+
+
+def count_tables(path: str) -> int:
+    """Of a GeoPackage, with its rasters, which pyogrio does not list."""
+    with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as file:
+        return int(file.execute("SELECT count(*) FROM gpkg_contents").fetchone()[0])
 
 
 def column(document: Document, layer: Layer, name: str, noun: str = "") -> Array:
@@ -139,13 +152,13 @@ def write(path: str, format: str, layer: Layer) -> None:
     table, shapes = layer.table, layer.geometry
     geometry, options = unused("geom", table.column_names), {}
     if format == "gpkg":  # or GDAL would take a column named fid for its own numbers
-        own = unused(layer.ids.column_names[0] if layer.ids else "fid", table.column_names)
-        table = table.add_column(0, own, layer.ids[0]) if layer.ids else table
+        own = table.column_names[0] if layer.has_ids else unused("fid", table.column_names)
         options = {"FID": own, "GEOMETRY_NAME": geometry}
     elif format == "fgb":  # whose index would reorder the features
         options = {"SPATIAL_INDEX": "NO"}
     elif format == "geojson":
         options = _geojson_options(layer.system)
+        options |= {"ID_FIELD": table.column_names[0]} if layer.has_ids else {}
     kinds = {shapely.GeometryType(kind).name for kind in set(shapely.get_type_id(shapes).tolist())}
     kind = {"POLYGON": "Polygon", "MULTIPOLYGON": "MultiPolygon"}.get("".join(kinds))
     encoded = pyarrow.array(shapely.to_wkb(shapes), pyarrow.large_binary())
@@ -156,7 +169,7 @@ def write(path: str, format: str, layer: Layer) -> None:
         pyogrio.write_arrow(
             table.append_column(geometry, encoded),
             memory or path,
-            layer=Path(path).stem,
+            layer=layer.name or Path(path).stem,
             driver=_DRIVERS[format],
             geometry_name=geometry,
             geometry_type=kind + " Z" * bool(shapely.has_z(shapes).any()) if kind else "Unknown",

@@ -172,9 +172,10 @@ def _values(variable: Any) -> tuple[Array, Mask]:
     values = variable[...]
     cells, missing = np.ma.getdata(values), np.ma.getmaskarray(values)
     # netCDF4 ignores a mark that the cells' type cannot hold exactly, such as 1e20 for float32.
-    for mark in np.ravel(() if attrs.keys() & _PACKING else attrs.get("missing_value", ())):
-        if mark.dtype.kind == "f" and mark.dtype != cells.dtype:
-            missing |= equal_to(cells, mark.item())
+    for mark in np.ravel(attrs.get("missing_value", ())):
+        if mark.dtype.kind == variable.dtype.kind == "f" and mark.dtype != variable.dtype:
+            unpacked = mark * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
+            missing |= equal_to(cells, float(unpacked))
     if cells.dtype.kind == "f" and np.isnan(cells.max()):
         missing |= np.isnan(cells)
     return cells, missing

@@ -19,9 +19,9 @@ from gridfast.io._georeference import Georeference
 
 def plane_for(format: str, where: Georeference) -> tuple[Georeference, bool]:
     """What places the cells, if anything does, and whether the layer is to be in degrees."""
-    if not where.is_placed:
+    if not where.is_placed or where.on_globe().doubt:
         cause = where.doubt or "has no coordinates"
-        raise GridError(f"polygons need a place, and the input {cause}; use .tif or .nc")
+        raise GridError(f"polygons need a place, and the input {cause}; use .nc or .npy")
     where = where.on_globe()
     if format == "geojson":
         where = where.in_degrees("GeoJSON is in longitude and latitude")

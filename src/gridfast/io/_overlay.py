@@ -30,10 +30,14 @@ def features_at(layer: Layer, x: Array, y: Array) -> Grid:
     return found
 
 
-def ids_over(document: Document, chosen: list[str], where: Georeference) -> Array:
+def ids_over(
+    document: Document, chosen: list[str], variable: str | None, where: Georeference
+) -> Array:
     """`chosen` may name a GeoPackage's layer, and a column. Without one, each feature is an id."""
-    layer = load(document, chosen[0] if chosen else None)
-    name = ":".join(chosen[1:] if chosen[:1] == list(layer.names[:1]) else chosen)
+    layer = load(document, variable or (chosen[0] if chosen else None))
+    name = ":".join(chosen)
+    if chosen[:1] == [layer.name] and name not in layer.table.column_names:
+        name = ":".join(chosen[1:])
     ids: Array = np.arange(1, len(layer.geometry) + 1)
     is_flat = ~shapely.is_missing(layer.geometry) & (shapely.get_dimensions(layer.geometry) < 2)
     if is_flat.any():

@@ -4,9 +4,10 @@ By default a path's suffix picks the format, and any other target gets text.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core.arrays import (
@@ -117,22 +118,44 @@ def write_grid(
     if simplify is not None:
         details["simplify"] = as_amount(simplify, "simplify")
     array = with_zeros(*admit_masked(grid, form)) if format in MAPS else admit(grid, form)
+    where, turn = (None, np.asarray) if like is None else _like(Document(like), grid, array.shape)
+    array = turn(array)
+    if weights is not None:
+        details["weights"] = _laid_on(weights, grid, turn)
     cells = integers(array, form, INT32 if array.dtype == INT32 else INT64, bools=True)
     if cells.ndim == 3 and len(cells) > 1 and format in SEPARATORS:
         raise GridError(f"a volume of {by(cells.shape)} needs .npy or .nc")
-    where = None if like is None else _like(Document(like), cells.shape)
     save(target, cells, format, blank=(0, -1), where=where, **details)
 
 
-def _like(document: Document, shape: Index) -> Any:
+def _laid_on(weights: Any, grid: Any, turn: Callable[[Any], Any]) -> Any:
+    from gridfast._space.places import aligned
+
+    if isinstance(weights, Mapping):
+        return {name: _laid_on(each, grid, turn) for name, each in weights.items()}
+    cells, missing = admit_masked(
+        aligned(weights, "weights", grid, "grid"), Form("weights", volumes=True)
+    )
+    return turn(cells if missing is None else np.where(missing, 0, cells))
+
+
+def _like(document: Document, grid: Any, shape: Index) -> tuple[Any, Callable[[Any], Any]]:
+    """Its place, and what lays the grid on it."""
+    from gridfast._space.places import places_of, turn_onto
     from gridfast.io._raster import georeference_of, load
 
     where = georeference_of(document, shape)
     own = where.places.shape if where else load(document).cells.shape
-    if own[-2:] != shape[-2:]:
+    turn: Callable[[Any], Any] = np.asarray
+    if where and hasattr(grid, "coords"):
+        try:
+            turn = turn_onto(places_of(grid), where.places)
+        except GridError as error:
+            raise GridError(f"{document.name} and grid have {error}", argument="like") from None
+    if own[-2:] != turn(np.broadcast_to(0, shape)).shape[-2:]:
         message = f"the grid is {by(shape)}, but {document.name} is {by(own)}"
         raise GridError(message, argument="like")
-    return where
+    return where, turn
 
 
 def _int32(value: ArrayLike, form: Form) -> Array:

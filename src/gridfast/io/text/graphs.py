@@ -76,12 +76,11 @@ def _header(document: Document) -> _Header:
         raise document.error(line.start(1), message)
     weights, stride = has_weights * max(count, 1), 1 + has_lengths
     numbers, room = vertices * (sizes + weights) + 2 * edges * stride, len(document.data)
-    if max(vertices, 2 * numbers) > room or max(vertices, edges) > MAX_CELLS:
-        promise = f"the header promises {vertices:,} vertices and {counted(edges, 'edge')}"
-        limit = f"a space holds {MAX_CELLS:,}" if numbers < room / 2 > vertices else ""
-        raise document.error(
-            line.start(1), f"{promise}, but {limit or f'the file has only {room:,} bytes'}"
-        )
+    promise = f"the header promises {vertices:,} vertices and {counted(edges, 'edge')}"
+    if max(vertices, 2 * numbers) > room:
+        raise document.error(line.start(1), f"{promise}, but the file has only {room:,} bytes")
+    if max(vertices, edges) > MAX_CELLS:
+        raise document.error(line.start(1), f"{promise}, but a space holds {MAX_CELLS:,} of each")
     return _Header(line.start(1), line.end(), vertices, edges, sizes, weights, stride)
 
 
