@@ -28,6 +28,9 @@ BUILD_DIR = {
 # Free-threaded Python has no stable ABI.
 LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
+# A wheel is compressed already, and an unpacker in each module would add 2% to it.
+MACROS = [("CYTHON_COMPRESS_STRINGS", "0")] + [("Py_LIMITED_API", "0x030B0000")] * LIMITED_API
+
 
 def compiler_flags() -> tuple[list[str], list[str]]:
     """Flags for compiling and for linking."""
@@ -46,8 +49,9 @@ def compiler_flags() -> tuple[list[str], list[str]]:
         return [exact_floats, "-O0", "--coverage"], ["--coverage"]
     if sys.platform == "darwin":
         return [exact_floats, "-O3", "-g0"], ["-Wl,-x"]
-    # Only debuggers and profilers read the unwind tables, which would be 3% of the wheel.
-    return [exact_floats, "-O3", "-g0", "-fno-asynchronous-unwind-tables"], ["-s"]
+    # Only debuggers and profilers read the unwind tables, and nothing needs the stubs for lazy
+    # binding. They would be 3% and 2% of the wheel.
+    return [exact_floats, "-O3", "-g0", "-fno-asynchronous-unwind-tables", "-fno-plt"], ["-s"]
 
 
 def extension(source: Path) -> Extension:
@@ -58,7 +62,7 @@ def extension(source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=[PACKAGE.as_posix()],
         depends=[header.as_posix() for header in headers],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")] if LIMITED_API else [],
+        define_macros=MACROS,
         py_limited_api=LIMITED_API,
         extra_compile_args=compile_flags,
         extra_link_args=link_flags,
