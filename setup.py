@@ -51,7 +51,8 @@ def compiler_flags() -> tuple[list[str], list[str]]:
         return [exact_floats, "-O3", "-g0"], ["-Wl,-x"]
     # Only debuggers and profilers read the unwind tables, and nothing needs the stubs for lazy
     # binding. They would be 3% and 2% of the wheel.
-    return [exact_floats, "-O3", "-g0", "-fno-asynchronous-unwind-tables", "-fno-plt"], ["-s"]
+    small = ["-fno-asynchronous-unwind-tables", "-fno-plt"]
+    return [exact_floats, "-O3", "-g0", "-Wno-unused-function", *small], ["-s"]
 
 
 def extension(source: Path) -> Extension:
