@@ -1,6 +1,7 @@
 """The header rules of a table, whether it is a file or a data frame."""
 
 import re
+from functools import cache
 
 from gridfast._core.errors import GridError
 
@@ -96,6 +97,7 @@ def axes_of(ndim: int) -> tuple[str, ...]:
     return ("layer", "row", "col")[-ndim:] if ndim > 1 else ("cell",)
 
 
+@cache
 def seed_columns(ndim: int = 2, *, on_map: bool = False, text: str | None = None) -> Columns:
     """x is the column and y the row, unless the space has map coordinates."""
     cell = axes_of(ndim)

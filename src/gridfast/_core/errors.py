@@ -1,5 +1,7 @@
 """The library's exception and warning, and the size limit that every job shares."""
 
+from typing import Any
+
 MAX_CELLS = 2**31 - 1
 
 
@@ -14,7 +16,7 @@ class GridError(ValueError):
         The position of the bad entry in it, so that ``array[error.index]`` is the bad value.
     item : int or None
         The batch item at fault, where the input was a batch.
-    pieces : tuple of int
+    pieces : tuple of int or str
         For an error in a link table, the ids of the pieces involved.
     links : tuple of (int, str, int)
         For an error in a link table, the links at odds, as (piece, direction, neighbour).
@@ -32,8 +34,8 @@ class GridError(ValueError):
         argument: str | None = None,
         index: tuple[int, ...] | None = None,
         item: int | None = None,
-        pieces: tuple[int, ...] = (),
-        links: tuple[tuple[int, str, int], ...] = (),
+        pieces: tuple[Any, ...] = (),
+        links: tuple[tuple[Any, str, Any], ...] = (),
     ) -> None:
         super().__init__(message)
         self.argument = argument

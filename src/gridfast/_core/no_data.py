@@ -37,3 +37,9 @@ def marked_by(attrs: Mapping[str, Any], cells: Array) -> Mask | None:
     found = [equal_to(cells, mark) for mark in marks if cells.dtype.kind in "iuf"]
     marked: Mask = np.logical_or.reduce(found)
     return marked if marked.any() else None
+
+
+def is_present(entry: object) -> bool:
+    """NaN is not equal to itself, and pandas' NA is neither equal nor unequal."""
+    is_equal = entry == entry
+    return isinstance(is_equal, bool | np.bool_) and bool(is_equal) and entry not in ("", b"", None)

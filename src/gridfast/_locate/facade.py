@@ -13,6 +13,7 @@ from gridfast._core.types import Array, Grid
 from gridfast._core.workers import chunks
 from gridfast._locate import kernel
 from gridfast._locate.faults import Explainer
+from gridfast._locate.names import are_names, repeated_id, rows_named
 from gridfast._locate.placement import Placement
 
 _LINKS = links_form()
@@ -35,7 +36,8 @@ def locate(
     links : array_like, shape (N, 4)
         Each piece's north, south, west and east neighbours, with -1 for none or unknown.
     ids : array_like, shape (N,), optional
-        Each row's own id: distinct integers in 0..2^63 - 1.
+        Each row's own id: distinct integers in 0..2^63 - 1, or text such as file names. Links are
+        then text too, with "", None or NaN for none.
     base : {1, 0}
         Without `ids`, the id of the first row.
     conflicts : {"error", "drop"}
@@ -79,16 +81,20 @@ def locate(
             raise GridError(
                 f"ids has {counted(len(own), 'id')}, but links has {len(source):,} rows"
             )
-        dtype = INT32 if source.dtype == INT32 == own.dtype else INT64
-        names, given = np.array(integers(own, _IDS, dtype)), integers(source, _LINKS, dtype)
-        translated = _place_by_id(given, names, out)
+        if are_names(own):
+            names, given = own.copy(), rows_named(source, own)
+            translated = _place_by_index(given, 0, out)
+        else:
+            dtype = INT32 if source.dtype == INT32 == own.dtype else INT64
+            names, given = np.array(integers(own, _IDS, dtype)), integers(source, _LINKS, dtype)
+            translated = _place_by_id(given, names, out)
     if translated is not None:
         if drop:
             dropped = kernel.place_by_vote(translated, out)
             return Placement(out[0], out[1], out[2], names, dropped=dropped)
         # Placed again, since another thread may have changed the user's table in the meantime.
         if fault := kernel.add_opposites(translated) or kernel.place(translated, 0, out):
-            raise Explainer(given, names, translated).error(fault)
+            raise Explainer(given, source, names, translated).error(fault)
     return Placement(out[0], out[1], out[2], names)
 
 
@@ -134,11 +140,4 @@ def _place_by_id(links: Array, ids: Array, out: Grid) -> Grid | None:
 
 def _check_not_repeated(ids: Array, repeated: int) -> None:
     if repeated >= 0:
-        piece = int(ids[repeated])
-        (earlier,) = first_index(ids == piece)
-        raise GridError(
-            f"ids: entries {earlier} and {repeated} are both {piece}, but ids must be distinct",
-            argument="ids",
-            index=(repeated,),
-            pieces=(piece,),
-        )
+        raise repeated_id(int(ids[repeated]), first_index(ids == ids[repeated])[0], repeated)

@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -34,13 +35,16 @@ class Fault(SimpleNamespace):
 
 
 class Explainer:
-    """`given` is the user's table, and `translated` links indices, with opposites added.
+    """`source` is the user's table, `given` that as numbers, and `translated` as indices.
 
+    The last has opposites added.
     `ids` is each piece's id, or the base. An entry is 4 x row + side, and a path an array of them.
     A path may hold every piece, so it is handled in sections, between which Ctrl-C gets through.
     """
 
-    def __init__(self, given: Array, ids: Array | int, translated: Grid) -> None:
+    def __init__(self, given: Array, source: Array, ids: Array | int, translated: Grid) -> None:
+        is_text = not isinstance(ids, int) and ids.dtype.kind not in "iu"
+        self.spelling = (source if is_text else given).ravel()
         self.given, self.ids, self.translated = given.ravel(), ids, translated
         self.beyond = translated.ravel()
 
@@ -61,7 +65,7 @@ class Explainer:
 
     def _unknown_piece(self, entry: int) -> GridError:
         row, side = divmod(entry, 4)
-        link = piece, _, neighbour = self._id(row), DIRECTIONS[side], int(self.given[entry])
+        link = piece, _, neighbour = self._id(row), DIRECTIONS[side], self.spelling.item(entry)
         if isinstance(self.ids, int):
             base, count = self.ids, len(self.translated)
             fits = self.given.min() >= -1 and self.given.max() <= count - base
@@ -69,7 +73,9 @@ class Explainer:
             error = range_error(link, count, base, fits_other_base=bool(fits))
             error.args = error.args if fits else (f"{error}; {_try_drop()}",)
             return error
-        remedy = "; write -1 for no neighbour" if neighbour <= 0 else ""
+        remedy = (
+            "; write -1 for no neighbour" if isinstance(neighbour, int) and neighbour <= 0 else ""
+        )
         return GridError(
             f"{spell_link(link)}, but no piece has that id{remedy}; {_try_drop()}",
             argument="links",
@@ -149,7 +155,7 @@ class Explainer:
     def _links(self, path: Array) -> list[Link]:
         written = self._written(path)
         directions = np.array(DIRECTIONS, object)[written % 4]
-        columns = ids_at(self.ids, written // 4), directions, self.given[written]
+        columns = ids_at(self.ids, written // 4), directions, self.spelling[written]
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def _written(self, path: Array) -> Array:
@@ -164,8 +170,8 @@ class Explainer:
         entries = np.empty(len(self.translated), np.int64)
         return entries[: kernel.walk_back(self.translated, way_back, piece, entries)]
 
-    def _id(self, row: int) -> int:
-        return int(ids_at(self.ids, np.array(row)))
+    def _id(self, row: int) -> Any:
+        return ids_at(self.ids, np.array([row])).item()
 
 
 def _try_drop() -> str:

@@ -47,9 +47,9 @@ class Placement:
         self.__dict__.update({"dropped": _no_links()} | state)
 
     def grid(self, group: int = 1) -> Array:
-        """One group's ids at their places, with -1 in the holes.
+        """One group's ids at their places, with -1 in the holes, or "" among names.
 
-        The result is int32, or int64 if one of the table's ids needs it. It covers the group's
+        Numbers are int32, or int64 if one of the table's ids needs it. It covers the group's
         whole bounding box, and one of more than 2^31 - 1 cells raises `GridError`.
         """
         group = as_int(group, "group")
@@ -62,7 +62,7 @@ class Placement:
         check_cell_count(rows * cols, f"group {group}, as a grid of {by((rows, cols))},")
         grid = np.empty((rows, cols), self._id_type)
         for chunk in chunks(grid.size):
-            grid.ravel()[chunk] = -1
+            grid.ravel()[chunk] = -1 if grid.dtype.kind == "i" else ""
         for some in members:
             grid[self.row[some], self.col[some]] = ids_at(self._ids, some)
         return grid
@@ -76,7 +76,9 @@ class Placement:
         return order, starts[1:]
 
     @cached_property
-    def _id_type(self) -> np.dtype[np.int32] | np.dtype[np.int64]:
+    def _id_type(self) -> np.dtype[Any]:
+        if not isinstance(self._ids, int) and self._ids.dtype.kind not in "iu":
+            return self._ids.dtype
         return INT32 if np.max(self._ids) <= MAX_CELLS else INT64
 
 

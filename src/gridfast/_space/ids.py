@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfast._core import arrays
+from gridfast._core.no_data import is_present
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._space.rasters import cell_form, check_fits
-
-_NONE = None, "", b"", 0, -1
 
 
 def admit_ids(value: ArrayLike, name: str, inside: Mask) -> tuple[Grid, Array]:
@@ -45,9 +44,7 @@ def _has_text(value: ArrayLike) -> bool:
 
 
 def _is_id(entry: object) -> bool:
-    """NaN is not equal to itself, and pandas' NA is neither equal nor unequal."""
-    is_equal = entry == entry
-    return isinstance(is_equal, bool | np.bool_) and bool(is_equal) and entry not in _NONE
+    return is_present(entry) and entry not in (0, -1)
 
 
 def _numbered(array: Array, has_id: Mask) -> tuple[Grid, Array]:

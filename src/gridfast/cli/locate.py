@@ -1,5 +1,6 @@
 """`gridfast locate`."""
 
+import dataclasses
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -12,15 +13,14 @@ from gridfast._core.types import Array
 from gridfast.cli._options import add_base, add_files, positive
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
-from gridfast.io._output import save
+from gridfast.io._output import save, save_rows
 from gridfast.io._read import links_and_ids
-from gridfast.io._replace import replace_file
 from gridfast.io.text.links import pieces
 
 SUMMARY = "place pieces from incomplete links"
 EXAMPLE = """\
-The input is what assemble reads. With a header, ids may be any numbers and
-sides may be left out.
+The input is what assemble reads. With a header, ids may be any numbers, or text
+such as file names, and sides may be left out.
 
   input             output               with --grid
   id,south,east     id,group,row,col     10 20
@@ -49,28 +49,35 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.dropped is not None:
         _check_dropped(options)
-    table, names = read(options.file, pieces, options.base)
-    links, ids = links_and_ids(np.asarray(table.array), names)
+    cells, table, names = read(options.file, pieces, options.base)
+    links, ids = links_and_ids(np.asarray(cells), names)
+    are_names = links.dtype == object
     own_ids = np.arange(len(links)) + options.base if ids is None else ids
+    format = format_of(options.output)
+    if are_names and format not in (*SEPARATORS, *PICTURES):
+        raise table.document.error(None, f"its ids are text, which .{format} cannot hold; use .csv")
     try:
         found = gridfast.locate(links, ids=ids, base=options.base, conflicts=options.conflicts)
     except GridError as error:
         raise table.placed(_entry_at_fault(error, names), error) from None
     if options.conflicts == "drop":
-        _tell_dropped(len(found.dropped), int(np.count_nonzero(links != -1)))
+        _tell_dropped(len(found.dropped), int(np.count_nonzero(links != ("" if are_names else -1))))
     if options.dropped is not None:
         rows, sides = found.dropped.T
-        _save_dropped(options.dropped, own_ids[rows], sides, links[rows, sides])
-    format = format_of(options.output)
+        columns = own_ids[rows], np.array(DIRECTIONS)[sides], links[rows, sides]
+        _save(options.dropped, ("id", "side", "neighbour"), columns)
     if not (options.grid or options.group or format in (*PICTURES, *MAPS)):
-        rows = np.column_stack([own_ids, found.group, found.row, found.col])
-        format = "csv" if format == "text" else format
-        save(target(options.output), rows, format, header=_PLACEMENT_COLUMNS)
+        _save(options.output, _PLACEMENT_COLUMNS, (own_ids, found.group, found.row, found.col))
         return
+    if are_names and format not in SEPARATORS:  # which shows the pieces' rows, from 1
+        found = dataclasses.replace(found, _ids=1)
     grid = found.grid(options.group or 1)
     if not options.group and (others := int(found.group.max()) - 1):
         warn(f"this is group 1, which leaves out {counted(others, 'other')}; choose with --group")
-    save(target(options.output), grid, blank=(-1,))
+    if grid.dtype == object:
+        save_rows(target(options.output), grid.tolist())
+    else:
+        save(target(options.output), grid, blank=(-1,))
 
 
 def _entry_at_fault(error: GridError, names: list[str]) -> int | None:
@@ -96,13 +103,9 @@ def _tell_dropped(dropped: int, links: int) -> None:
         warn("most links were dropped; check --base, the ids and the order of the columns")
 
 
-def _save_dropped(name: str, pieces: Array, sides: Array, neighbours: Array) -> None:
-    separator = "\t" if format_of(name) == "tsv" else ","
-    directions = map(DIRECTIONS.__getitem__, sides.tolist())
-    links = zip(pieces.tolist(), directions, neighbours.tolist(), strict=True)
-    lines = [("id", "side", "neighbour"), *links]
-    text = "".join(f"{separator.join(map(str, line))}\n" for line in lines).encode()
-    if name == "-":
-        target(name).write(text)
+def _save(name: str, titles: tuple[str, ...], columns: tuple[Array, ...]) -> None:
+    if all(each.dtype.kind == "i" for each in columns):  # which a kernel prints
+        format = "csv" if format_of(name) == "text" else None
+        save(target(name), np.column_stack(columns), format, header=titles)
     else:
-        replace_file(name, lambda file: file.write(text))
+        save_rows(target(name), [titles, *zip(*(each.tolist() for each in columns), strict=True)])

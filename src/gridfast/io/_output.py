@@ -13,7 +13,7 @@ from gridfast.io.text.format import chunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from gridfast._core.types import Buffer
@@ -76,9 +76,13 @@ def save(
 
 def save_table(target: Any, columns: dict[str, list[Any]]) -> None:
     """Write named columns as CSV, or as TSV if the target's name says so."""
+    save_rows(target, [columns, *zip(*columns.values(), strict=True)])
+
+
+def save_rows(target: Any, rows: Iterable[Iterable[Any]]) -> None:
     separator = "\t" if format_of(target) == "tsv" else ","
-    rows = zip(*(map(_cell, [name, *values]) for name, values in columns.items()), strict=True)
-    text = memoryview("".join(f"{separator.join(row)}\n" for row in rows).encode())
+    lines = (f"{separator.join(map(_cell, row))}\n" for row in rows)
+    text = memoryview("".join(lines).encode(errors="surrogateescape"))
     if isinstance(target, str):
         replace_file(target, lambda file: file.write(text))
     else:

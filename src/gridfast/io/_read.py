@@ -95,9 +95,12 @@ def read_pieces(source: Source, *, base: int = 1) -> tuple[Array, Array | None]:
     """The input of `locate`: as `read_links`, with ids of any size and any of the four sides.
 
     Returns the int64 links, N x 4 in the file's order, and the ids, or None without an id column.
+    Where the ids are text, both hold `str` objects, with "" for no neighbour.
     """
-    table, names = links.pieces(Document(source), as_base(base))
-    return links_and_ids(_array(table, INT64), names)
+    table, _, names = links.pieces(document := Document(source), as_base(base))
+    _warn(document)
+    table = np.asarray(table)
+    return links_and_ids(table if table.dtype == object else _as_type(table, INT64), names)
 
 
 def read_board(source: Source) -> Grid:
@@ -124,7 +127,7 @@ def read_grid(source: Source) -> Grid:
 def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
     if names == list(DIRECTIONS):
         return table, None
-    sides = np.full((len(table), 4), -1, table.dtype)
+    sides = np.full((len(table), 4), "" if table.dtype == object else -1, table.dtype)
     for side, name in enumerate(DIRECTIONS):
         if name in names:
             sides[:, side] = table[:, names.index(name)]

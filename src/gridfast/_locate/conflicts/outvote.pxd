@@ -5,7 +5,7 @@ speed. Only what they leave apart goes to the vote, which is far slower.
 
 Where no join closes a loop, the vote has to guess. A right guess leads on to loops, but a wrong one
 may take the cell that a large group needs. So if groups were stranded, all links on no loop are
-taken back, and the vote is held again.
+taken back, and the vote is held again, for as long as that strands fewer.
 """
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
@@ -98,9 +98,9 @@ cdef inline Py_ssize_t outvote(
         gather_evidence(&evidence, translated, places.pieces, scratch)
     place_supported(evidence, translated, places, seed)
     cdef Py_ssize_t broken = vote(evidence, translated, links, places, seed, &stranded)
-    cdef Py_ssize_t before = broken + 1, rounds = 1
-    while rounds < MOST_ROUNDS and broken < before and stranded > places.pieces // FEW_STRANDED:
-        before, rounds = broken, rounds + 1
+    cdef int64_t before = stranded + 1, rounds = 1
+    while rounds < MOST_ROUNDS and places.pieces // FEW_STRANDED < stranded < before:
+        before, rounds = stranded, rounds + 1
         place_loops(evidence, links, broken, translated, places, seed)
         broken = vote(evidence, translated, links, places, seed, &stranded)
     return broken

@@ -1,5 +1,7 @@
 """Tables of links: a full rectangle's for `assemble`, and any for `locate`."""
 
+from typing import Any
+
 from gridfast._core.columns import LINK_COLUMNS, ROW_COUNTER
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.links import DIRECTIONS
@@ -15,7 +17,7 @@ def links(document: Document, base: int) -> Values:
     """N x 4 int32, with row i for piece i + base."""
     if stored := document.stored("links"):
         return stored
-    layout, table = _table(document, "i", base, complete=True)
+    table = _table(layout := Table(document, LINK_COLUMNS, sized=True), "i", base, complete=True)
     if layout.names != list(DIRECTIONS):
         table = _in_order(layout, table, base)
     rows, cols = count_edges(table.array) if layout.size else (0, 0)
@@ -29,14 +31,18 @@ def links(document: Document, base: int) -> Values:
     return table
 
 
-def pieces(document: Document, base: int) -> tuple[Values, list[str]]:
-    """The table in the file's order, as int32 or int64, and the names of its columns."""
+def pieces(document: Document, base: int) -> tuple[Any, Values, list[str]]:
+    """The table in the file's order, of integers or text; its places; and its columns' names."""
+    from gridfast.io.text.named_links import has_names, named_table  # which imports NumPy
+
     if stored := document.stored("links", "q"):
-        return stored, list(DIRECTIONS)
-    layout, table = _table(document, "iq", base, complete=False)
+        return stored.array, stored, list(DIRECTIONS)
+    if has_names(layout := Table(document, LINK_COLUMNS, sized=True)):
+        return *named_table(layout), layout.names
+    table = _table(layout, "iq", base, complete=False)
     if layout.names[0] == ROW_COUNTER and table.flat[0] != base:
         _warn_unless_base_shows(table, base)
-    return table, layout.names
+    return table.array, table, layout.names
 
 
 def _warn_unless_base_shows(table: Values, base: int) -> None:
@@ -51,10 +57,8 @@ def _warn_unless_base_shows(table: Values, base: int) -> None:
         )
 
 
-def _table(
-    document: Document, typecodes: str, base: int, *, complete: bool
-) -> tuple[Table, Values]:
-    layout = Table(document, LINK_COLUMNS, sized=True)
+def _table(layout: Table, typecodes: str, base: int, *, complete: bool) -> Values:
+    document = layout.document
     missing = [side for side in DIRECTIONS if side not in layout.names]
     if layout.header and missing and complete:
         raise document.error(
@@ -72,7 +76,7 @@ def _table(
         )
     if layout.size_line:
         _check_count(table, layout.size, layout.size_line.start)
-    return layout, table
+    return table
 
 
 def _without_padded_size(layout: Table, table: Values, empty_cells: int, base: int) -> Values:

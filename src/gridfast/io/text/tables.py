@@ -42,6 +42,7 @@ class Table:
         self.delimiter = self.first_row.delimiter if self.first_row else " "
         titles = [title.lower() for title in header.titles] if header else []
         self._text_column = titles.index(columns.text) if columns.text in titles else None
+        self.positions: dict[str, int] = {}  # of the columns that a header names
         self._roles = self._read_header(header) if header else ""
 
     def read(self, typecodes: str, required: tuple[str, ...]) -> tuple[Values, dict[str, int]]:
@@ -136,7 +137,8 @@ class Table:
             names[0], roles[0] = None, "e"
         elif roles[0] == "e":
             roles[0] = "t"
-        self.names = [name for name in names if name]
+        self.positions = {name: at for at, name in enumerate(names) if name}
+        self.names = list(self.positions)
         return "".join(roles)
 
 
