@@ -23,9 +23,15 @@ from gridfast._inspect.plot import new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Report", "Timing", "compare"]
+__all__ = ["BatchTiming", "Report", "Timing", "compare"]
 
 _KERNELS = {"fill": "fill_triangle", "cut": "snake_cut", "assemble": "assemble"}
+_MAKERS: dict[str, Callable[..., Grid]] = {
+    "fill": generate.diagonal,
+    "cut": generate.weights,
+    "assemble": generate.links,
+}
+_BATCH, _BATCH_SIDE = 2000, 10
 # A quicker call is timed in a loop of about this length, since one alone is mostly clock noise.
 _SHORTEST_SAMPLE = 0.02
 
@@ -50,6 +56,21 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class BatchTiming:
+    """Instances a second, of `side` x `side` cells: in a Python loop, and compiled in one call."""
+
+    job: str
+    side: int
+    instances: int
+    python_per_second: float
+    compiled_per_second: float
+
+    @property
+    def speedup(self) -> float:
+        return self.compiled_per_second / self.python_per_second
+
+
+@dataclass(frozen=True)
 class Report:
     """Timings, and what they were measured on. Printing it gives a table."""
 
@@ -58,6 +79,7 @@ class Report:
     cpu: str
     code_path: str
     versions: dict[str, str]
+    batches: tuple[BatchTiming, ...] = ()
 
     def __str__(self) -> str:
         header = ["job", "cells", "pure Python", "compiled", "speed-up", "cells/s"]
@@ -67,15 +89,28 @@ class Report:
                 f"{each.cells:,}",
                 _duration(each.python_seconds),
                 _duration(each.compiled_seconds),
-                f"{each.speedup:,.{0 if each.speedup >= 10 else 1}f} x",
+                _times(each.speedup),
                 f"{each.cells_per_second / 1e6:,.1f} M",
             ]
             for each in self.timings
         ]
+        batches = [
+            [
+                each.job,
+                f"{each.instances:,} of {each.side} x {each.side}",
+                f"{each.python_per_second:,.0f}",
+                f"{each.compiled_per_second:,.0f}",
+                _times(each.speedup),
+            ]
+            for each in self.batches
+        ]
+        per_second = ["instances a second", "batch", *header[2:5]]
+        tables = [
+            tabulated(*each, left=1) for each in ((header, rows), (per_second, batches)) if each[1]
+        ]
         versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
-        return (
-            f"{tabulated(header, rows, left=1)}\n\n"
-            f"Both gave the same answers. Medians of {self.repeats}, on one thread.\n"
+        return "\n\n".join(tables) + (
+            f"\n\nBoth gave the same answers. Medians of {self.repeats}, on one thread.\n"
             f"{self.cpu}, {self.code_path} path; {versions}"
         )
 
@@ -85,7 +120,8 @@ class Report:
             asdict(each) | {"speedup": each.speedup, "cells_per_second": each.cells_per_second}
             for each in self.timings
         ]
-        return asdict(self) | {"timings": timings}
+        batches = [asdict(each) | {"speedup": each.speedup} for each in self.batches]
+        return asdict(self) | {"timings": timings, "batches": batches}
 
     def figure(self) -> "Figure":
         """A bar chart of the timings. Needs the `plot` extra."""
@@ -120,7 +156,7 @@ def compare(
     """Run each job at each size both ways, confirm that the answers agree, and time them.
 
     The pure-Python kernels get lists and the compiled ones arrays, both made beforehand. Each side
-    allocates its result and validates its input.
+    allocates its result and validates its input. Each job also runs on a batch of small instances.
 
     Parameters
     ----------
@@ -160,6 +196,7 @@ def compare(
             "Python": platform.python_version(),
             "NumPy": np.__version__,
         },
+        tuple(_time_batch(job, repeats, seed, tell) for job in dict.fromkeys(names)),
     )
 
 
@@ -168,18 +205,35 @@ def _time_job(
 ) -> Timing:
     tell(f"{job}: generating about {size:,} cells")
     array, cells = _instance(job, size, seed)
-    lists = array.tolist()
-    python, compiled = getattr(reference, _KERNELS[job]), getattr(gridfast, _KERNELS[job])
-    tell(f"{job}, {cells:,} cells: comparing the answers")
+    python = getattr(reference, _KERNELS[job])
+    return Timing(job, cells, *_race(job, f"{cells:,} cells", python, array, repeats, tell))
+
+
+def _time_batch(job: str, repeats: int, seed: int, tell: Callable[[str], object]) -> BatchTiming:
+    random, kernel = np.random.default_rng(seed), getattr(reference, _KERNELS[job])
+    batch = np.stack([_MAKERS[job](_BATCH_SIDE, rng=random) for _ in range(_BATCH)])
+    seconds = _race(job, "a batch", lambda items: [*map(kernel, items)], batch, repeats, tell)
+    return BatchTiming(job, _BATCH_SIDE, _BATCH, *(_BATCH / each for each in seconds))
+
+
+def _race(
+    job: str,
+    what: str,
+    python: Callable[[Any], object],
+    array: Grid,
+    repeats: int,
+    tell: Callable[[str], object],
+) -> list[float]:
+    """Median seconds in pure Python, and compiled."""
+    lists, compiled = array.tolist(), getattr(gridfast, _KERNELS[job])
+    tell(f"{job}, {what}: comparing the answers")
     if compiled(array).tolist() != python(lists):
-        raise RuntimeError(
-            f"{job}: pure Python and compiled disagree at {cells} cells, seed {seed}"
-        )
+        raise RuntimeError(f"{job}: pure Python and compiled disagree at {what}")
     samples = []
     for repeat in range(1, repeats + 1):
-        tell(f"{job}, {cells:,} cells: run {repeat} of {repeats}")
+        tell(f"{job}, {what}: run {repeat} of {repeats}")
         samples.append((_seconds(python, lists), _seconds(compiled, array)))
-    return Timing(job, cells, *map(statistics.median, zip(*samples, strict=True)))
+    return [statistics.median(each) for each in zip(*samples, strict=True)]
 
 
 def _instance(job: str, cells: int, seed: int) -> tuple[Grid, int]:
@@ -187,7 +241,7 @@ def _instance(job: str, cells: int, seed: int) -> tuple[Grid, int]:
         side = isqrt(2 * cells)
         return generate.diagonal(side, rng=seed), side * (side + 1) // 2
     side = max(2, isqrt(cells))
-    return (generate.weights if job == "cut" else generate.links)(side, rng=seed), side * side
+    return _MAKERS[job](side, rng=seed), side * side
 
 
 def _seconds(kernel: Callable[[Any], object], argument: object) -> float:
@@ -196,6 +250,10 @@ def _seconds(kernel: Callable[[Any], object], argument: object) -> float:
         kernel(argument)
         calls += 1
     return elapsed / calls
+
+
+def _times(speedup: float) -> str:
+    return f"{speedup:,.{0 if speedup >= 10 else 1}f} x"
 
 
 def _duration(seconds: float) -> str:
