@@ -38,13 +38,10 @@ class Homes:
     def of(cls, domain: Domain, weighing: Weighing, seeds: Array) -> "Homes":
         found = domain.components
         if found is None:
-            cells = np.array([np.count_nonzero(domain.inside)])
-            room = (
-                cells if weighing.grid is None else np.array([weighing.grid[domain.inside].sum()])
-            )
-            return cls(
-                domain.inside.ravel()[seeds].astype(np.intp), np.r_[0, cells], np.r_[0, room]
-            )
+            cells = np.count_nonzero(domain.inside)
+            weight = cells if weighing.grid is None else weighing.grid[domain.inside].sum()
+            homes = domain.inside.ravel()[seeds].astype(np.intp)
+            return cls(homes, np.array([0, cells]), np.array([0, weight], np.int64))
         room = found.sizes
         if weighing.grid is not None:
             room = _sums(found.grid.ravel(), weighing.grid.ravel(), len(room))

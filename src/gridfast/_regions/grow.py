@@ -141,7 +141,7 @@ def grow(
     else:
         demands = Demands.of_sizes(sizes, homes, weighing, slack)
     claimed = np.where(homes.room > 0, homes.sums(demands.aims) / np.maximum(homes.room, 1), 1)
-    area = math.fsum((claimed * homes.cells)[np.unique(homes.of_seed)])
+    area = math.fsum((claimed * homes.cells)[np.bincount(homes.of_seed).nonzero()])
     width = width_of(area / len(cells) * ground.adjacency.mean_area, ground.extent)
     growth = Growth(
         Problem(ground, weighing, demands.aimed_goal),

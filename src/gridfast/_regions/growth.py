@@ -52,6 +52,8 @@ class Growth:
             cells = self.area / max(nodes, _NODES_PER_SEED * len(self.seeds))
             return shift_for(cells, self.problem.domain.extent)
 
+        if self.problem.domain.is_open and self.cost is None:  # with no doors to show
+            return for_nodes(0)
         # The finest drafts are by far the slowest, so they make do with fewer nodes.
         return max(for_nodes(_AMPLE_NODES), min(for_nodes(_FEWEST_NODES), 2))
 

@@ -1,7 +1,6 @@
 """The doors for `grow`'s rasters and seeds."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -95,9 +94,9 @@ def nodes_of_seeds(cells: Array, domain: Domain) -> Array:
 
 def _repeat_in(nodes: Array) -> tuple[int, int] | None:
     """The places of an earlier one and of the first that repeats any."""
-    _, firsts, kinds = np.unique(nodes, return_index=True, return_inverse=True)
-    if len(firsts) == len(nodes):
+    if len(set(nodes.tolist())) == len(nodes):
         return None
+    _, firsts, kinds = np.unique(nodes, return_index=True, return_inverse=True)
     later = int((firsts[kinds] != np.arange(len(nodes))).argmax())
     return int(firsts[kinds[later]]), later
 
@@ -130,19 +129,23 @@ def _admit_indices(seeds: ArrayLike, inside: Mask) -> Array:
     grid = inside.reshape(inside.shape[-2:]) if is_flat else inside
     axes = _AXES[-grid.ndim :]
     order = f"({', '.join(axes)})"
-    form = replace(
-        arrays.Form("seeds", layout=f"k x {grid.ndim} {order}", width=grid.ndim),
+    form = arrays.Form(
+        "seeds",
+        layout=f"k x {grid.ndim} {order}",
+        width=grid.ndim,
         cells=lambda shape: shape[0],
         place=lambda index: f"the {axes[index[1]]} of seed {index[0] + 1}",
         columns=seed_columns(grid.ndim),
     )
     cells = arrays.integers(arrays.admit(seeds, form), form, arrays.INT64).copy()
-    if (negative := (cells < 0).any(axis=1)).any():
-        raise _error(cells, negative.argmax(), "is negative; rows and columns count from 0")
-    if (outside := (cells >= grid.shape).any(axis=1)).any():
-        complaint = f"is outside the {by(grid.shape)} grid; seeds are {order}"
-        raise _error(cells, outside.argmax(), complaint)
-    flat: Array = np.ravel_multi_index(tuple(cells.T), grid.shape)
+    try:
+        flat: Array = np.ravel_multi_index(tuple(cells.T), grid.shape)
+    except (ValueError, TypeError):
+        faulty, complaint = cells < 0, "is negative; rows and columns count from 0"
+        if not faulty.any():
+            faulty = cells >= grid.shape
+            complaint = f"is outside the {by(grid.shape)} grid; seeds are {order}"
+        raise _error(cells, faulty.any(axis=1).argmax(), complaint) from None
     if (masked := ~grid.ravel()[flat]).any():
         seed = masked.argmax()
         raise _error(cells, seed, f"is masked out; {_way_in(grid, cells[seed])}")

@@ -123,6 +123,7 @@ cdef int improve_level(Job* job) except -1 nogil:
     """Plans move the bulk, chains the odd nodes that are left over, and searches the shapes."""
     cdef State* state = job.state
     cdef double miss = INFINITY, before
+    cdef Py_ssize_t moves
     cdef int passes = tuning.passes if state.level.lattice == NULL else 1, turn
     update_borders(state)
     set_bounds(state)
@@ -138,8 +139,10 @@ cdef int improve_level(Job* job) except -1 nogil:
             plan_by_routes(state, job.turns)
         job.has_plan = False
         end_stage(job, "planning", True)
-        carry(state, job.turns)
+        moves = carry(state, job.turns)
         end_stage(job, "carrying", total_excess(state) < miss)
+        if state.seed != NULL and moves <= tuning.settled * count_boundary(state):
+            break
     if state.cost.distance and (state.cost.bearing == NULL or state.loads > 1):
         follow_sites(job, 0)
     anneal_level(job, False)
@@ -250,19 +253,26 @@ cdef void aim_just_inside(State* state) noexcept nogil:
 cdef int count_rounds(const Job* job) noexcept nogil:
     """Of planning and carrying. Long boundaries get fewer: small regions settle sooner."""
     cdef const State* state = job.state
-    cdef double boundary = 1, budget = tuning.offers_per_cell * state.cells + tuning.base_work / 20
-    cdef Py_ssize_t index
+    cdef double budget = tuning.offers_per_cell * state.cells + tuning.base_work / 20
     if is_routed(job):
         return tuning.top_rounds
     if state.loads > 1:  # prices for the blend would unbalance what is in it
         return 0
     if state.seed == NULL:
         return tuning.centring_rounds if state.top == job.summit else 2
-    for index in range(state.count):
-        boundary += state.region[index].boundary.count
+    cdef double boundary = count_boundary(state)
     if state.top == job.summit:
         return <int>min(max(budget / boundary, tuning.rounds_per_march), tuning.top_rounds)
     return 2 if budget >= 2 * boundary else 1
+
+
+cdef double count_boundary(const State* state) noexcept nogil:
+    """Its nodes, and one more."""
+    cdef double nodes = 1
+    cdef Py_ssize_t index
+    for index in range(state.count):
+        nodes += state.region[index].boundary.count
+    return nodes
 
 
 cdef bint is_worth_routing(const State* state, double miss, double before) noexcept nogil:

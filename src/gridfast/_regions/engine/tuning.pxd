@@ -12,6 +12,7 @@ cdef struct Tuning:
     double top_nodes, hopeless_sweep, miss_penalty, coastal, uneven, ragged, box_fullness
     double rival_axis, equal_boxes
     int deepenings, outbreaks, redrafts, nodes_per_lane, trespass_cost, foreign_end_cost, lane_work
+    int longest_lane
     double nearly_full, stream_accuracy, shallowest, faint_stream, jam, bad_jam
     double shape_worth, new_stairs, worn_worth, reluctance, most_reluctance, land_weight, shallow
     double shallow_on_coast, nodes_per_depth, shake
@@ -21,7 +22,7 @@ cdef struct Tuning:
     int top_rounds, centring_rounds, rounds_per_march, sampling, premium_sweeps, most_cycles
     int routing_work
     double offers_per_cell, trickle, short_border, price_accuracy, overcorrection, weak_edge
-    double length_markup, fresh_fare, most_length_markup, leftover
+    double settled, length_markup, fresh_fare, most_length_markup, leftover
     int branch_reach, lobe_reach, fm_patience, passes
     double lobe, seed_lobe, flat_fm_loss
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work

@@ -53,6 +53,7 @@ tuning = dict(
     trespass_cost=8,  # of a lane's step through another region, or into another lane
     foreign_end_cost=500,  # of ending at another region's far end: a last resort
     lane_work=100,  # for each node
+    longest_lane=200_000,  # in work; chains mend a want where it is sooner than from further off
 
     # Old labels
     shape_worth=24.0,  # a shape that is 1% better is worth moving this many percent more
@@ -81,6 +82,7 @@ tuning = dict(
     # Planning
     top_rounds=12,  # on the first level, by when borders have settled
     centring_rounds=18,  # the same where centres move too
+    settled=0.08,  # moves for each node on a boundary, in a round after which no more are needed
     rounds_per_march=3,  # a border moves a layer a round, and bearings hold for a few
     offers_per_cell=0.1,  # the budget for rounds, in nodes on boundaries
     trickle=0.02,  # of the mean weight, which each cell counts for, so that deserts respond

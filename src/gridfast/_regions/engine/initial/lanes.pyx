@@ -13,10 +13,11 @@ from gridfast._core.arena cimport rewind, take
 from gridfast._core.containers cimport (
     Entry, List, append, clear, oldest_first, pop, push, rank_of, truncate
 )
-from gridfast._regions.engine.graph.level cimport neighbours
+from gridfast._regions.engine.graph.level cimport neighbours, point_of, step_to, width_of
 from gridfast._regions.engine.state cimport FREE, Scratch, State, count_work
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
+from gridfast._space.geometry cimport Point, length_of
 
 
 cdef enum:
@@ -41,6 +42,8 @@ cdef struct Lanes:
     State* state
     Spot* spot
     FarEnd* end  # for each region
+    Point goal  # the far end of the region in hand
+    float haste  # what each cell of distance from that adds to a node's place in the search
 
 
 cdef int lay_lanes(State* state, const float* worth, int32_t* draft) except -1 nogil:
@@ -67,7 +70,7 @@ cdef int lay_lanes(State* state, const float* worth, int32_t* draft) except -1 n
     for index in range(1, state.count):
         if needs_lane(&lanes, index):
             share, waiting = (deadline - state.scratch.work) // max(waiting, 1), waiting - 1
-            add_lane(&lanes, <int32_t>index, state.scratch.work + share)
+            add_lane(&lanes, <int32_t>index, state.scratch.work + min(share, tuning.longest_lane))
     label_lanes(&lanes, draft)
     rewind(&state.arena, held)
     return 0
@@ -147,9 +150,12 @@ cdef int add_lane(Lanes* lanes, int32_t region, int64_t deadline) except -1 nogi
     cdef int32_t pin = state.region[region].pin
     cdef Neighbours around
     cdef Entry entry
+    cdef int64_t spent
     cdef Py_ssize_t at
     clear(&scratch.heap)
     truncate(&scratch.queue, 0)
+    lanes.goal = point_of(state.level, lanes.end[region].node)
+    lanes.haste = tuning.trespass_cost / width_of(state.level, lanes.end[region].node)
     visit_node(lanes, pin, pin, 0)
     while scratch.heap.count:
         entry = pop(&scratch.heap)
@@ -157,15 +163,26 @@ cdef int add_lane(Lanes* lanes, int32_t region, int64_t deadline) except -1 nogi
             reroute(lanes, pin, entry.node)
             break
         around = neighbours(state.level, entry.node)
+        spent = -rank_of(entry.key) - outlook_from(lanes, entry.node)
         for at in range(around.count):
             if scratch.work < deadline or state.level.label[neighbour(around, at)] == region:
-                enter(lanes, entry.node, neighbour(around, at), region, -rank_of(entry.key))
+                enter(lanes, entry.node, neighbour(around, at), region, spent)
         if lanes.spot[entry.node].kind == LANE:
-            enter(lanes, entry.node, entry.node, region, -rank_of(entry.key))
+            enter(lanes, entry.node, entry.node, region, spent)
         count_work(scratch, 4)
     for at in range(scratch.queue.count):
         lanes.spot[scratch.queue.item[at]].seen = False
     return 0
+
+
+cdef inline int64_t outlook_from(const Lanes* lanes, int32_t node) noexcept nogil:
+    """A guess at the cost to go, so that the search heads for its own end, as A* does."""
+    return <int64_t>min(lanes.haste * length_of(step_to(lanes.state.level, lanes.goal, node)), 1e9)
+
+
+cdef inline bint is_awaited(const Lanes* lanes, int32_t owner, int32_t region) noexcept nogil:
+    """Whether a later search will want that end. Taking it passes the want on, ever further."""
+    return owner > region and needs_lane(lanes, owner)
 
 
 cdef int enter(
@@ -182,10 +199,10 @@ cdef int enter(
         return 0
     if onward != node:
         spent += tuning.trespass_cost
-    elif spot.kind == END and lanes.state.level.label[node] != region:
+    elif spot.kind == END and is_awaited(lanes, lanes.state.level.label[node], region):
         spent += tuning.foreign_end_cost
     spent += cost_of_step(lanes, node, region)
-    return visit_node(lanes, here, onward, min(spent, INT32_MAX))
+    return visit_node(lanes, here, onward, spent)
 
 
 cdef int visit_node(
@@ -193,6 +210,7 @@ cdef int visit_node(
 ) except -1 nogil:
     lanes.spot[node].seen, lanes.spot[node].parent = True, parent
     append(&lanes.state.scratch.queue, node)
+    spent = min(spent + outlook_from(lanes, node), INT32_MAX)
     return push(&lanes.state.scratch.heap, oldest_first(&lanes.state.scratch.heap, -spent), node)
 
 

@@ -3,4 +3,4 @@ from libc.stdint cimport int32_t
 from gridfast._regions.engine.state cimport State
 
 
-cdef int carry(State* state, const int32_t* turns) except -1 nogil
+cdef Py_ssize_t carry(State* state, const int32_t* turns) except -1 nogil

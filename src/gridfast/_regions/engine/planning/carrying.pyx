@@ -16,9 +16,9 @@ from gridfast._regions.engine.refinement.shifting cimport (
 from gridfast._regions.engine.state cimport FREE, Border, Region, State
 
 
-cdef int carry(State* state, const int32_t* turns) except -1 nogil:
-    """Regions take their turns in that order, or by number if it is NULL."""
-    cdef Py_ssize_t held = state.arena.count, turn, at
+cdef Py_ssize_t carry(State* state, const int32_t* turns) except -1 nogil:
+    """Regions take their turns in that order, or by number if it is NULL. Returns the moves."""
+    cdef Py_ssize_t held = state.arena.count, turn, at, moves = 0
     cdef double* arrears = <double*>take(&state.arena, state.count, sizeof(double))
     cdef uint8_t* is_done = <uint8_t*>take(&state.arena, state.count, 1)
     cdef const Border* border
@@ -36,10 +36,11 @@ cdef int carry(State* state, const int32_t* turns) except -1 nogil:
             carried = min(max(arrears[index], -border.layer), border.layer)
             carried *= dithers and border.flow != 0
             left = border.flow - carry_across(state, index, border, border.flow + carried)
+            moves += state.scratch.journal.count
             arrears[index] += left
             arrears[border.to] -= left
     rewind(&state.arena, held)
-    return 0
+    return moves
 
 
 cdef double carry_across(
@@ -48,6 +49,7 @@ cdef double carry_across(
     """Returns the mass that did cross."""
     cdef const Region* region = &state.region[index]
     cdef Order order = order_for(SMOOTHING if state.cost.distance else ONE_WAY, index, border.to)
+    state.scratch.journal.count = 0
     # A plan holds only while the borders are roughly where they were.
     flow = min(flow, region.load.amount / 2.0)
     if border.to != FREE:
@@ -60,7 +62,6 @@ cdef double carry_across(
         order.most += max(region.load.high - region.load.low, 2 * region.grain)
         if order.least <= 0:
             return 0
-    state.scratch.journal.count = 0
     recall_candidates(state, state.scratch, index, border)
     shift_border(state, state.scratch, &order)
     list_moved(state, state.scratch, 0)
