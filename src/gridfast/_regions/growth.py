@@ -29,8 +29,11 @@ class Growth:
     trims: bool = False  # whether a region that stays too heavy is cut back
 
     def attempt(self, number: int) -> Attempt:
-        """Each later one drafts on a finer level. Its miss is the load outside the bounds."""
-        order, goal = self._order(), self.problem.goal
+        """Each later one drafts on a finer level, and lays its lanes in the opposite order.
+
+        Its miss is the load outside the bounds.
+        """
+        order, goal = self._order()[:: -1 if number % 2 else 1], self.problem.goal
         problem = replace(self.problem, goal=goal.taken(order))
         labels = np.zeros(problem.domain.inside.shape, np.int32)
         solver = problem.solver(labels, number)
