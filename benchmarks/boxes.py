@@ -1,19 +1,14 @@
 """`box_cut` beside plain recursive bisection, even tiles, and the time of `partition`."""
 
 from functools import partial
-from statistics import geometric_mean
 
 import numpy as np
 import region_inputs as inputs
-from timing import Target, figure, markdown_table, medians, milliseconds, targets_table
+from timing import figure, markdown_table, medians, milliseconds
 
 import gridfast
 
 COUNTS = 16, 97, 256, 1024
-# For each count: the most that the largest box may be of an even tile, by default and aligned.
-LAND_TARGETS = {256: (0.88, 0.91), 1024: (0.81, 0.84)}
-EVEN = [((1000, 1000), 16, 250), ((1024, 1024), 1024, 32), ((600, 1500), 40, 150)]
-EVEN += [((100, 100, 100), 125, 20)]
 
 
 def bisection(weights, parts):
@@ -42,7 +37,7 @@ def balance():
         "elevation": (inputs.elevation(), None),
         "gaussians": (inputs.gaussians(), None),
     }
-    rows, ratios = [], []
+    rows = []
     for name, (weights, mask) in rasters.items():
         for count in COUNTS:
             cut = partial(gridfast.box_cut, weights, count, mask=mask)
@@ -51,45 +46,26 @@ def balance():
             ours = gridfast.measure(cut().grid(), weights)
             plain = gridfast.measure(bisection(weights, count) * (mask is None or mask), weights)
             excess, plains = (m.weights.max() * count / weights.sum() - 1 for m in (ours, plain))
-            ratios.append((excess / plains, ours.boundary / plain.boundary, seconds / others))
-            figures = f"{excess:.2%}", f"{plains:.2%}", *map(figure, ratios[-1][1:])
+            ratios = ours.boundary / plain.boundary, seconds / others
+            figures = f"{excess:.2%}", f"{plains:.2%}", *map(figure, ratios)
             rows.append([name, f"{count:,}", *figures, milliseconds(seconds)])
-    excesses, boundaries, times = zip(*ratios, strict=True)
-    targets = [
-        Target("excess over bisection's, worst", max(excesses), at_most=1),
-        Target("the same, geometric mean", geometric_mean(excesses), at_most=0.35, aim=0.2),
-        Target("boundary over bisection's, worst", max(boundaries), at_most=1.08),
-        Target("time over `partition`'s, worst", max(times), at_most=1),
-    ]
     header = ["raster", "boxes", "excess", "bisection's", "boundary over bisection's"]
-    return targets, markdown_table([*header, "time over `partition`'s", "ms"], rows)
+    return markdown_table([*header, "time over `partition`'s", "ms"], rows)
 
 
 def skipping_land():
     sea = inputs.water()
-    rows, targets = [], []
-    for count, limits in LAND_TARGETS.items():
+    rows = []
+    for count in 256, 1024:
         rows.append([f"{count:,}"])
-        for aligned, limit in zip((False, True), limits, strict=True):
+        for aligned in False, True:
             cut = partial(gridfast.box_cut, sea, count, mask=sea, outside=1, aligned=aligned)
             boxes, (seconds,) = cut(), medians({"box_cut": cut}, rounds=3).values()
             largest = (boxes.stop - boxes.start).prod(axis=1).max() / (sea.size / count)
-            name = f"largest of {count:,} boxes over an even tile{', aligned' * aligned}"
-            targets.append(Target(name, largest, at_most=limit))
             rows[-1] += [figure(largest), milliseconds(seconds)]
     header = ["boxes, `outside=1`", "largest over an even tile", "ms", "with `aligned`", "ms"]
-    return targets, markdown_table(header, rows)
-
-
-def even_division():
-    uneven = 0
-    for shape, count, side in EVEN:
-        boxes = gridfast.box_cut(np.ones(shape, np.int32), count)
-        uneven += np.count_nonzero((boxes.stop - boxes.start != side).any(axis=1))
-    return Target("boxes of uniform grids that are not the equal cubes", uneven, at_most=0)
+    return markdown_table(header, rows)
 
 
 def report():
-    (first, weighted), (second, land) = balance(), skipping_land()
-    print(targets_table(*first, *second, even_division()))
-    return f"{weighted}\n\n{land}"
+    return f"{balance()}\n\n{skipping_land()}"

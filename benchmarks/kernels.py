@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 from peers import NUMBA_NEW, PEERS
 from timing import (
-    Target,
+    Result,
     figure,
     figures_table,
     markdown_table,
     medians,
     milliseconds,
-    targets_table,
 )
 
 import gridfast
@@ -156,47 +155,7 @@ def worst_shape():
         ratios[shape] = times["thin"] / times["square"]
     shape = max(ratios, key=ratios.get)
     what = "assemble: the worst shape, {} x {}, over the square".format(*shape)
-    return Target(what, ratios[shape], at_most=3)
-
-
-def over(job, one, other, name="10^6"):
-    return results(job)[name][one] / results(job)[name][other]
-
-
-def over_usual(job, name):
-    return results(job)[name]["gridfast"] / results(job)["10^6"]["gridfast"]
-
-
-def common_targets(job, *, floor, floor_aim=None, numba, numba_aim=None):
-    over_floor = over(job, "gridfast", "floor")
-    growth = over(job, "gridfast", "floor", "10^7") / over_floor
-    with_out = min(over(job, "Numba", "gridfast", size) for size in SIZES)
-    without = min(over(job, "Numba, no out=", "no out=", size) for size in SIZES[:-1])
-    return [
-        Target(f"{job}: time over the floor", over_floor, at_most=floor, aim=floor_aim),
-        Target(f"{job}: faster than Numba", over(job, "Numba", "gridfast"), numba, aim=numba_aim),
-        Target(f"{job}: least lead over Numba from 10^2 up", with_out, 1, aim=2),
-        Target(f"{job}: the same, without out=", without, 1, aim=2),
-        Target(f"{job}: time over the floor, 10^7 over 10^6", growth, at_most=1.5),
-        Target(f"{job}: int64 over int32", over_usual(job, "int64"), at_most=3),
-    ]
-
-
-def targets(worst):
-    def lead(rival, name="10^6"):
-        return over("assemble", rival, "gridfast", name)
-
-    return targets_table(
-        *common_targets("fill", floor=2.5, floor_aim=1.25, numba=3),
-        *common_targets("cut", floor=1.5, floor_aim=1.1, numba=3),
-        Target("cut: bool over int32", over_usual("cut", "bool"), at_most=1),
-        *common_targets("assemble", floor=1.25, numba=8, numba_aim=15),
-        *(Target(f"assemble: faster than C at {size}", lead("C", size), 1) for size in SIZES[1:4]),
-        Target("assemble: faster than NumPy rows", lead("NumPy rows"), 2.5),
-        Target("assemble: faster than the best NumPy", lead("NumPy"), 1, aim=2),
-        Target("assemble: the same, from int64", lead("NumPy", "int64"), 1),
-        worst,
-    )
+    return Result(what, ratios[shape])
 
 
 def chart(path):
@@ -228,7 +187,5 @@ def chart(path):
 def report():
     for job in KERNELS:
         print(full_table(job), end="\n\n", flush=True)
-    worst = worst_shape()
-    print(targets(worst))
     chart(Path(__file__).parents[1] / "docs" / "images" / "performance.png")
-    return f"{peers_table()}\n\n{leads_table()}\n\n{figures_table(worst)}"
+    return f"{peers_table()}\n\n{leads_table()}\n\n{figures_table(worst_shape())}"

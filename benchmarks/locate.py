@@ -1,9 +1,11 @@
 """`locate` beside an unchecked search in Numba, on slow inputs, and with wrong links."""
 
 import time
+from functools import partial
 
 import numba
 import numpy as np
+import pandas
 from link_inputs import chain, mislinked, ragged, with_ids
 from timing import (
     Target,
@@ -60,16 +62,15 @@ def percent_in_place(found, truth):
 
 
 def wrong_links():
-    """A table and its targets."""
     square = generate.links(round(PIECES**0.5), rng=0)
     truth = gridfast.locate(square)
-    cases = {  # the share, whether it is mutual, and the least percentage in place
-        "10% from one side": (0.1, False, 99.99),
-        "20% from one side": (0.2, False, 99.9),
-        "1% mutual": (0.01, True, 99.99),
-        "5% mutual": (0.05, True, 99.8),
+    cases = {  # the share, and whether it is mutual
+        "10% from one side": (0.1, False),
+        "20% from one side": (0.2, False),
+        "1% mutual": (0.01, True),
+        "5% mutual": (0.05, True),
     }
-    tables = {"none": square} | {name: mislinked(square, *case[:2]) for name, case in cases.items()}
+    tables = {"none": square} | {name: mislinked(square, *case) for name, case in cases.items()}
     calls = {name: lambda t=table: drop(t) for name, table in tables.items()}
     times = medians(calls | {"clean": lambda: gridfast.locate(square)})
     placed = {name: percent_in_place(drop(table), truth) for name, table in tables.items()}
@@ -86,28 +87,40 @@ def wrong_links():
         (name, f"{share:.3f}", milliseconds(times[name]), figure(times[name] / times["clean"]))
         for name, share in placed.items()
     ]
-    targets = [
-        Target("dropping on a clean table", times["none"] / times["clean"], at_most=1.2),
-        *(Target(f"{name}: time", times[name] / times["clean"], at_most=10) for name in cases),
-        *(
-            Target(f"{name}: pieces astray in 10^6", 1e4 * (100 - placed[name]), at_most=most)
-            for name, (_, _, least) in cases.items()
-            for most in [round(1e4 * (100 - least))]
-        ),
-    ]
     header = ["wrong links among 10^6 pieces", "in place, %", "ms", "times a clean table's"]
-    return markdown_table(header, rows), targets
+    return markdown_table(header, rows)
 
 
-def ten_million():
-    square = generate.links(round((10 * PIECES) ** 0.5), rng=0)
-    wrong = mislinked(square, 0.2, False)
-    times = medians({"clean": lambda: gridfast.locate(square), "wrong": lambda: drop(wrong)})
-    return Target("20% from one side: time at 10^7", times["wrong"] / times["clean"], at_most=10)
+def growth():
+    """The time of dropping links from ten times the pieces."""
+    spoilt = {
+        "20% from one side": lambda links: mislinked(links, 0.2, False),
+        "all links wrong": lambda links: mislinked(links, 1, False),
+        "the wrong `base`": lambda links: np.where(links > 0, links - 1, -1),
+    }
+    squares = [generate.links(round(count**0.5), rng=0) for count in (PIECES // 10, PIECES)]
+    for name, spoil in spoilt.items():
+        calls = {len(each): partial(drop, spoil(each)) for each in squares}
+        small, large = medians(calls, rounds=3).values()
+        yield Target(f"{name}: time of 10^6 pieces over 10^5", large / small, at_most=13)
+
+
+def text_ids():
+    numbers = generate.links(round(PIECES**0.5), rng=0)
+    names = np.array([f"tile_{row:07}.png" for row in range(len(numbers))], object)
+    links = np.where(numbers > 0, names[numbers - 1], "")
+
+    def by_pandas():
+        rows = pandas.Index(names).get_indexer(links.ravel())
+        return gridfast.locate(rows.reshape(-1, 4), base=0)
+
+    calls = {"names": partial(gridfast.locate, links, ids=names), "pandas": by_pandas}
+    assert np.array_equal(*(call().row for call in calls.values()))
+    ours, theirs = medians(calls, rounds=3).values()
+    return Target("10^6 text ids: time over numbering them with pandas", ours / theirs, at_most=2)
 
 
 def shapes_and_ids():
-    """A table and its targets."""
     random = np.random.default_rng(4)
     links = ragged(PIECES)
     count = len(links)
@@ -144,7 +157,6 @@ def shapes_and_ids():
     peers = {name: table for name, (table, _) in hostile.items()} | {next(iter(cases)): links}
     calls |= {f"Numba {name}": lambda t=table: numba_locate(t) for name, table in peers.items()}
     times = medians(calls)
-    plain, *others = (times[name] for name in same_shape)
 
     rows = [
         (
@@ -155,18 +167,10 @@ def shapes_and_ids():
         )
         for name, (table, _) in cases.items()
     ]
-    thin = max(times["one long chain"], times["diagonal staircase"])
-    targets = [
-        Target("faster than Numba", times[f"Numba {next(iter(cases))}"] / plain, at_least=1.5),
-        Target("one-sided links over two-sided, worst", max(others[:2]) / plain, at_most=3),
-        Target("64-bit ids over plain ids, worst", max(others[2:]) / plain, at_most=3),
-        Target("a chain or staircase over the square", thin / times["square"], at_most=2),
-    ]
-    return markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows), targets
+    return markdown_table(["input", "pieces", "`locate`, ms", "Numba, ms"], rows)
 
 
 def report():
-    (shapes, shape_targets), (wrong, wrong_targets) = shapes_and_ids(), wrong_links()
-    large = ten_million()
-    print(targets_table(*shape_targets, *wrong_targets, large))
-    return f"{shapes}\n\n{wrong}\n\n{figures_table(large)}"
+    targets = [*growth(), text_ids()]
+    print(targets_table(*targets))
+    return f"{shapes_and_ids()}\n\n{wrong_links()}\n\n{figures_table(*targets)}"

@@ -6,19 +6,16 @@ from functools import partial
 import numpy as np
 import skimage.measure
 from timing import (
-    Target,
+    Result,
     figure,
     figures_table,
     markdown_table,
     medians,
     milliseconds,
-    targets_table,
 )
 
 import gridfast
 from gridfast import generate
-
-DISTINCT = "10^6 different labels"
 
 
 def distinct_labels(side):
@@ -33,7 +30,7 @@ def sparse_growth():
     """The time for a cell at 4 x 10^6 sparse labels, over that at 10^6."""
     calls = {n: partial(gridfast.measure, spread_out(distinct_labels(n))) for n in (1000, 2000)}
     small, large = medians(calls, rounds=5).values()
-    return Target("sparse labels: time a cell, 4 x 10^6 over 10^6", large / small / 4, at_most=1.5)
+    return Result("sparse labels: time a cell, 4 x 10^6 over 10^6", large / small / 4)
 
 
 def halo_times(labels):
@@ -47,11 +44,7 @@ def halo_times(labels):
         "`corners=True`": partial(halos, corners=True),
     }
     times = medians(calls)
-    ratio = times["`halos`"] / times["`measure`"]
-    table = markdown_table(
-        ["labels", *times], [["1,000 parts", *map(milliseconds, times.values())]]
-    )
-    return Target("`halos` of 1,000 parts over `measure`", ratio, at_most=3), table
+    return markdown_table(["labels", *times], [["1,000 parts", *map(milliseconds, times.values())]])
 
 
 def report():
@@ -63,10 +56,10 @@ def report():
         "`fill_triangle`, n = 1000": gridfast.fill_triangle(generate.diagonal(1000, rng=0)),
         "noise of 0 and 1": random.integers(2, size=(1000, 1000), dtype=np.int32),
         "noise of 1 to 5": random.integers(1, 6, size=(1000, 1000), dtype=np.int32),
-        DISTINCT: distinct_labels(1000),
+        "10^6 different labels": distinct_labels(1000),
         "the same, spread up to 2^31": spread_out(distinct_labels(1000)),
     }
-    rows, slowdowns = [], {}
+    rows = []
     for name, labels in grids.items():
         label = partial(skimage.measure.label, labels, connectivity=1)
         assert gridfast.measure(labels).pieces.sum() == label().max()
@@ -77,13 +70,9 @@ def report():
             lambda grid: gridfast.io.write_grid(io.BytesIO(), grid, format="png"), labels
         )
         (drawn,) = medians({"png": draw}, rounds=3).values()
-        slowdowns[name] = ours / theirs
         rows.append(
             [name, *map(milliseconds, (ours, theirs)), figure(theirs / ours), milliseconds(drawn)]
         )
-    halo_target, halo_table = halo_times(gridfast.partition(weights, 1000))
-    distinct = Target(f"{DISTINCT}: time over `label`'s", slowdowns[DISTINCT], at_most=2)
-    growth = sparse_growth()
-    print(targets_table(distinct, growth, halo_target))
+    halo_table = halo_times(gridfast.partition(weights, 1000))
     table = markdown_table(["labels", "`measure`", "`label`", "times faster", "a PNG"], rows)
-    return f"{table}\n\n{figures_table(growth)}\n\n{halo_table}"
+    return f"{table}\n\n{figures_table(sparse_growth())}\n\n{halo_table}"

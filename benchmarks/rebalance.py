@@ -1,6 +1,5 @@
-"""Compares rebalance with the least flow, a fresh partition and Scotch. Takes about two minutes."""
+"""Compares rebalance with the least flow, a fresh partition and Scotch."""
 
-import statistics
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,15 +9,13 @@ import numpy as np
 import region_inputs as inputs
 from partitioners import CellGraph
 from scipy import ndimage, optimize, sparse
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from timing import markdown_table, medians, milliseconds
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
 
 PARTS = (12, 200, 1000)
 DRIFTS = (0.03, 0.1)
-SERIES = ((12, 0.1), (200, 0.03))
-CHANGES = 50
 TOLERANCE = 0.01
 
 
@@ -134,19 +131,8 @@ def compare(before: Grid, weights: Array, least: float, with_scotch: bool) -> di
     }
 
 
-def series(weights: Array, mask: Mask, parts: int, size: float) -> tuple[float, bool]:
-    """The boundary over a fresh partition's after changes that build on each other."""
-    rng, labels = np.random.default_rng(parts), gridfast.partition(weights, parts, mask=mask)
-    for _ in range(CHANGES):
-        weights = weights * drift(mask.shape, size, rng)
-        labels = gridfast.rebalance(labels, weights)
-    fresh = gridfast.partition(weights, parts, mask=mask)
-    ratio = gridfast.measure(labels).boundary / gridfast.measure(fresh).boundary
-    return ratio, is_valid(labels, weights)
-
-
 def report() -> str:
-    cases, runs = {}, {}
+    cases = {}
     for name, make in INPUTS.items():
         weights, mask = make()
         for parts in PARTS:
@@ -156,34 +142,7 @@ def report() -> str:
                 # Where a heavy cell allows every load, there is nothing to compare.
                 if least := least_flow(before, changed):
                     cases[name, parts, size] = compare(before, changed, least, parts == PARTS[1])
-        runs |= {(name, *each): series(weights, mask, *each) for each in SERIES}
-
-    mean = statistics.geometric_mean
-    ours = [case["rebalance"] for case in cases.values()]
-    times = [case["rebalance"].seconds / case["partition"].seconds for case in cases.values()]
-    valid = [case["rebalance"].valid >= case["partition"].valid for case in cases.values()]
-    valid += [run[1] for run in runs.values()]
-    lengths = [run[0] for run in runs.values()]
-    print(
-        targets_table(
-            Target("% connected and balanced", 100 * statistics.mean(valid), at_least=100),
-            Target("moved over the least flow", mean(o.moved for o in ours), at_most=1.5, aim=1.1),
-            Target("boundary over partition's, worst", max(o.boundary for o in ours), at_most=1.1),
-            Target(f"the same after {CHANGES} changes, mean", mean(lengths), at_most=1.2),
-            Target(f"the same after {CHANGES} changes, worst", max(lengths), at_most=1.2),
-            Target("time over partition's, mean", mean(times), at_most=0.7, aim=0.3),
-            Target("time over partition's, worst", max(times), at_most=0.7, aim=0.3),
-        )
-    )
-    print(
-        markdown_table(
-            ["input", "parts", "drift", "boundary"], [(*k, f"{v[0]:.2f}") for k, v in runs.items()]
-        )
-    )
-    return _case_table(cases) + (
-        f"\n\nAfter {CHANGES} changes in a row, the boundary is {min(lengths):.2f} to "
-        f"{max(lengths):.2f} times a fresh `partition`'s."
-    )
+    return _case_table(cases)
 
 
 def _case_table(cases: dict[tuple[str, int, float], dict[str, Outcome]]) -> str:

@@ -143,10 +143,6 @@ def clustered_seeds(mask: Mask, count: int, rng: np.random.Generator) -> Array:
     return random_seeds(np.ones((side, side), bool), count, rng) + corner
 
 
-def equal_sizes(cells: int, count: int) -> Array:
-    return (cells + np.arange(count)) // count
-
-
 def planted_sizes(mask: Mask, seeds: Array, cover: float, rng: np.random.Generator) -> Array:
     """Sizes that can be met: those of a flood over random terrain, with random head starts."""
     from skimage.segmentation import watershed

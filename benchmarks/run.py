@@ -1,4 +1,4 @@
-"""Runs the benchmarks, prints their targets, and rewrites their tables in docs/performance.md.
+"""Runs the benchmarks, prints their targets, and rewrites their tables in the docs.
 
 Run nothing else meanwhile.
 """
@@ -18,10 +18,12 @@ from gridfast._core.cpu import current_path
 from gridfast._core.machine import cpu_name
 
 ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "docs" / "performance.md"
+PAGES = ROOT / "docs" / "performance.md", ROOT / "README.md"
 
 # Each is a module here. Its report() prints its targets and returns the block of the same name.
 SECTIONS = [
+    "demo",
+    "headline",
     "kernels",
     "throughput",
     "batches",
@@ -35,7 +37,7 @@ SECTIONS = [
     "rebalance",
     "boxes",
     "grow",
-    "shapes",
+    "drawn",
     "locate",
     "measure",
     "text",
@@ -70,10 +72,12 @@ def versions():
 def publish(name, text):
     """Replace what stands between <!-- name --> and the next <!-- end -->."""
     block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page, found = block.subn(lambda m: f"{m[1]}{text}\n{m[2]}", PAGE.read_text(encoding="utf-8"))
-    if not found:
-        sys.exit(f"{PAGE} has no <!-- {name} --> block")
-    PAGE.write_text(page, encoding="utf-8")
+    pages = [page for page in PAGES if block.search(page.read_text(encoding="utf-8"))]
+    if not pages:
+        sys.exit(f"no page has a <!-- {name} --> block")
+    for page in pages:
+        new = block.sub(lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text(encoding="utf-8"))
+        page.write_text(new, encoding="utf-8")
 
 
 def run(section, data):

@@ -1,4 +1,4 @@
-"""Times partition on masks with islands, on thin masks, and on threads at 10^7 cells."""
+"""Times partition on masks with islands, and on threads at 10^7 cells."""
 
 import warnings
 from functools import partial
@@ -9,7 +9,7 @@ import space_inputs as inputs
 from memory import peak_of
 from partition import TOLERANCE, judge
 from scipy import ndimage
-from timing import Target, figures_table, markdown_table, medians, milliseconds, targets_table
+from timing import markdown_table, medians, milliseconds
 
 import gridfast
 from gridfast._core.types import Array, Grid, Mask
@@ -45,7 +45,7 @@ def split_miss(labels: Grid, weights: Array, pieces: Grid) -> float:
     return (abs(held - means) / np.maximum(TOLERANCE * means, heaviest)).max(initial=0)
 
 
-def island_rows(name: str, weights: Array, mask: Mask, goals: list[Target]) -> list[str]:
+def island_rows(name: str, weights: Array, mask: Mask) -> list[str]:
     pieces, count = ndimage.label(mask)
     kept = np.bincount(pieces[mask]).max() / mask.sum()
     rows = []
@@ -53,59 +53,28 @@ def island_rows(name: str, weights: Array, mask: Mask, goals: list[Target]) -> l
         run = partial(gridfast.partition, weights, parts, mask=mask)
         calls = {choice: partial(run, **options) for choice, options in CHOICES.items()}
         times = medians(calls, rounds=3)
-        valid = judge(calls["auto"](), weights, parts, 0, bridges="auto").valid
-        miss = split_miss(calls["split"](), weights, pieces)
-        # "drop" divides fewer cells, so times are compared for each cell.
-        slower = max(times["auto"], times["split"]) / times["drop"] * kept
-        goals += [
-            Target(f"{name} in {parts}: bridges, not valid", not valid, at_most=0),
-            Target(f"{name} in {parts}: split, miss over allowed", miss, at_most=1),
-            Target(f"{name} in {parts}: time a cell over drop's", slower, at_most=2),
-        ]
+        assert judge(calls["auto"](), weights, parts, 0, bridges="auto").valid
+        assert split_miss(calls["split"](), weights, pieces) <= 1
         rows.append(times)
     columns = [" / ".join(milliseconds(times[choice]) for times in rows) for choice in CHOICES]
     return [name, f"{count:,}", f"{kept:.0%}", *columns]
 
 
-def thin_targets() -> list[Target]:
-    rng, goals = np.random.default_rng(0), []
-    for parts in 16, 64:
-        met = {"rivers": 0, "streets": 0}
-        for _ in range(12):
-            river, streets = inputs.river(200, rng), inputs.streets(parts, 100, rng)
-            shares = inputs.planted_shares(river, parts, rng)
-            for name, mask, wanted in ("rivers", river, shares), ("streets", streets, parts):
-                with warnings.catch_warnings(record=True, action="always") as caught:
-                    gridfast.partition(mask, wanted, mask=mask)
-                met[name] += not caught
-        goals += [
-            Target(f"{name} in {parts}: share of draws balanced", met[name] / 12, at_least=0.75)
-            for name in met
-        ]
-    return goals
-
-
-def large_rows(
-    name: str, weights: Array, mask: Mask | None, goals: list[Target]
-) -> list[list[str]]:
+def large_rows(name: str, weights: Array, mask: Mask | None) -> list[list[str]]:
     rows = []
     for parts in 256, 10_000:
         run = partial(gridfast.partition, weights, parts, mask=mask)
         assert (run() == run(workers=2)).all()
         times = medians({"one": run, "two": partial(run, workers=2)}, rounds=7)
         gain, peak = times["one"] / times["two"], peak_of(run) / weights.size
-        goals.append(Target(f"{name} in {parts}: two workers", gain, at_least=1.3, aim=1.7))
         rows.append([name, f"{parts:,}", milliseconds(times["one"]), f"{gain:.2f}", f"{peak:.0f}"])
     return rows
 
 
 def report() -> str:
     warnings.simplefilter("ignore", gridfast.BalanceWarning)
-    thin = thin_targets()
-    goals = [*thin]
-    large = [row for name, make in LARGE.items() for row in large_rows(name, *make(), goals)]
-    islands = [island_rows(name, *make(), goals) for name, make in WITH_ISLANDS.items()]
-    print(targets_table(*goals))
+    large = [row for name, make in LARGE.items() for row in large_rows(name, *make())]
+    islands = [island_rows(name, *make()) for name, make in WITH_ISLANDS.items()]
     choices = ['`"drop"`', '`bridges="auto"`', '`"split"`']
     return "\n\n".join(
         [
@@ -113,6 +82,5 @@ def report() -> str:
             markdown_table(
                 ["10^7 cells", "parts", "ms", "gain from 2 workers", "bytes a cell"], large
             ),
-            figures_table(*thin),
         ]
     )

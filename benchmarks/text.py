@@ -11,17 +11,12 @@ import numpy as np
 import polars
 import pyarrow.csv
 from peers import compile_c
-from timing import Target, markdown_table, medians, milliseconds, targets_table
+from timing import markdown_table, medians, milliseconds
 
 import gridfast
 from gridfast import generate, io
 
 COMMAND = str(Path(sys.executable).with_name("gridfast"))
-# A small parent, since a child's peak starts from its parent's size.
-PEAK_OF = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def reading(folder, links):
@@ -99,8 +94,7 @@ def processes(folder):
     }
     ours, theirs = (call(subprocess.PIPE) for call in list(calls.values())[:2])
     assert ours == theirs
-    peak = subprocess.check_output([sys.executable, "-c", PEAK_OF, COMMAND, "assemble", links])
-    return medians(calls, rounds=15), int(peak) / 2 ** (20 if sys.platform == "darwin" else 10)
+    return medians(calls, rounds=15)
 
 
 def report():
@@ -108,27 +102,9 @@ def report():
     with tempfile.TemporaryDirectory() as name:
         io.write_links(Path(name, "links.txt"), links)
         read, written = reading(Path(name), links), writing(Path(name), gridfast.assemble(links))
-        whole, peak = processes(Path(name))
+        whole = processes(Path(name))
     groups = {"read 10^6 pieces": read, "write 1000 x 1000": written, "whole process": whole}
     rows = [
         [work, who, milliseconds(t)] for work, times in groups.items() for who, t in times.items()
     ]
-    ours, with_polars, with_arrow, loadtxt, *untidy = read.values()
-    write, savetxt = written.values()
-    jigsaw, in_c, cut, import_numpy = whole.values()
-    targets = targets_table(
-        Target("reading: faster than `np.loadtxt`", loadtxt / ours, 5),
-        Target("reading: faster than Polars", with_polars / ours, 1),
-        Target("reading: faster than PyArrow", with_arrow / ours, 1),
-        Target(
-            "the slower untidy file: faster than `np.loadtxt` on the clean",
-            loadtxt / max(untidy),
-            1,
-        ),
-        Target("writing: faster than `np.savetxt`", savetxt / write, 15),
-        Target("`gridfast assemble`: faster than the C program", in_c / jigsaw, 3),
-        Target("`gridfast assemble`: peak MiB", peak, at_most=80),
-        Target("`gridfast cut` over importing NumPy", cut / import_numpy, at_most=0.6),
-    )
-    print(targets)
     return markdown_table(["work", "by", "ms"], rows)

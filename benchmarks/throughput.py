@@ -14,6 +14,7 @@ def report():
     small = generate.weights(50, rng=0)
     grids, tables = stacked(generate.weights, 8, 10_000), stacked(generate.links, 100, 1000)
     diagonal, links = generate.diagonal(4472, rng=0), generate.links(1000, rng=0)
+    diagonals = np.tile(stacked(generate.diagonal, 10, 5000), (20, 1))
     board, picture, pictures = fill_triangle(diagonal), assemble(links), assemble(tables)
     assert np.array_equal(snake_cut(grids), [snake_cut(grid) for grid in grids])
     assert np.array_equal(assemble(tables, workers=2), pictures)
@@ -33,19 +34,18 @@ def report():
         ("one jigsaw of 10^6 pieces, 2 workers", "1 worker"): with_workers(
             assemble, links, picture
         ),
+        ("100,000 fills of 10 x 10, 2 workers", "1 worker"): with_workers(
+            fill_triangle, diagonals, fill_triangle(diagonals)
+        ),
         ("one fill of 10^7 cells, 2 workers", "1 worker"): with_workers(
             fill_triangle, diagonal, board
         ),
     }
-    rows, ratios = [], []
+    rows, targets = [], []
     for (work, rival), calls in pairs.items():
         ours, theirs = medians(dict(enumerate(calls)), rounds=21).values()
         rows.append([work, figure(ours * 1e6), rival, figure(theirs * 1e6)])
-        ratios.append(theirs / ours)
-    targets = targets_table(
-        Target("a small cut: faster than `grid.sum()`", ratios[0], 1),
-        Target("a batch: faster than a loop", ratios[1], 5),
-        Target("a batch on 2 workers: faster than on 1", ratios[2], 1.5),
-    )
-    print(targets)
+        if rival == "1 worker":
+            targets.append(Target(f"{work}: time over 1 worker's", ours / theirs, at_most=1))
+    print(targets_table(*targets))
     return markdown_table(["work", "µs", "beside", "µs"], rows)

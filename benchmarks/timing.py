@@ -54,9 +54,13 @@ def figure(value: float) -> str:
 
 
 @dataclass
-class Target:
+class Result:
     what: str
     measured: float
+
+
+@dataclass
+class Target(Result):
     at_least: float | None = None
     at_most: float | None = None
     aim: float | None = None  # a harder figure to work towards
@@ -79,6 +83,6 @@ def targets_table(*targets: Target) -> str:
     return markdown_table(["ratio", "target", "measured", "met"], [t.row() for t in targets])
 
 
-def figures_table(*targets: Target) -> str:
+def figures_table(*results: Result) -> str:
     """For the docs, which give what was measured and leave out the targets."""
-    return markdown_table(["figure", "value"], [(t.what, figure(t.measured)) for t in targets])
+    return markdown_table(["figure", "value"], [(r.what, figure(r.measured)) for r in results])
