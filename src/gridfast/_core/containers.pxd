@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, realloc
+from libc.string cimport memcpy
 
 from gridfast._core.common cimport forbid, out_of_memory, permit
 
@@ -20,6 +21,13 @@ cdef struct Heap:
     Entry* item
     Py_ssize_t count, room
     uint32_t clock
+
+
+cdef inline int32_t bits_of(float value) noexcept nogil:
+    """Floats that are not negative sort as their bits do, so those can be keys."""
+    cdef int32_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    return bits
 
 
 cdef inline void* zeros(Py_ssize_t count, size_t size) except NULL nogil:

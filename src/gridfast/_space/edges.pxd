@@ -8,7 +8,7 @@ from gridfast._core.containers cimport enlarged
 
 cdef struct Edge:
     int32_t to
-    float length
+    float length  # of the border that the two nodes share; not a distance
 
 
 cdef struct Neighbours:

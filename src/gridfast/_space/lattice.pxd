@@ -33,7 +33,7 @@ cdef struct Lattice:
     Py_ssize_t shape[AXES]
     Py_ssize_t stride[AXES]
     bint wrap[AXES]
-    float face[AXES]  # the length of an edge along each axis
+    float face[AXES]  # the area of a face across each axis, which is its edge's `length`
     const int32_t* district  # no edge joins cells that differ in this, unless it is NULL
     int first_axis  # 1 if it is flat
     uint8_t* links

@@ -7,7 +7,7 @@ cdef enum Origin:
     BISECTION  # of the groups in the labels
     DRAFT  # from the seeds
     LABELS  # of connected regions, which have been weighed
-    ANSWER  # such labels, which are to be annealed
+    ANNEALING  # of such labels
 
 
 cdef struct Start:

@@ -47,7 +47,7 @@ cdef struct Job:
 cdef int solve(State* state, const Start* start) except -1 nogil:
     """False if old labels would need too much flow. They are then left as they were."""
     cdef Job job = Job(state, start[0], NULL, NULL, False, 0, state.scratch.work)
-    if not make_start(&job, start):
+    if not make_start(&job):
         return False
     job.summit = state.top
     while state.top:
@@ -77,18 +77,19 @@ cdef int end_stage(Job* job, const char* name, bint improved) except -1 nogil:
     return check_invariants(job.state, name) if job.state.checked else 0
 
 
-cdef int make_start(Job* job, const Start* start) except -1 nogil:
+cdef int make_start(Job* job) except -1 nogil:
     cdef State* state = job.state
+    cdef const Start* start = &job.start
     if start.origin == BISECTION:
         job.groups = open_groups(state, start.is_uneven)
         job.turns = <int32_t*>take(&state.arena, state.count, sizeof(int32_t))
         return True
-    if start.origin == ANSWER:
+    if start.origin == ANNEALING:
         coarsen(state, start.nodes)
         list_boundaries(state)
         if not state.cost.distance:
             job.turns = <int32_t*>take(&state.arena, state.count, sizeof(int32_t))
-        elif state.top:
+        elif state.top:  # the finest level's borders could not follow a shake
             move_centres(state)
             shake_centres(state)
     elif start.origin == DRAFT:
@@ -113,9 +114,12 @@ cdef int finish_division(Job* job) except -1 nogil:
     cdef State* state = job.state
     set_bounds(state)
     cdef bint is_unfinished = total_excess(state) or not has_planes(state)
+    cdef int64_t work = state.scratch.work
     if is_unfinished or state.checked:
         list_boundaries(state)
-    end_stage(job, "planes", True)
+    if not is_unfinished:  # checks must not move the clock
+        state.scratch.work = work
+    end_stage(job, "last splits", True)
     return improve_level(job) if is_unfinished else 0
 
 
@@ -153,7 +157,7 @@ cdef int improve_level(Job* job) except -1 nogil:
 
 
 cdef int anneal_level(Job* job, bint may_stay) except -1 nogil:
-    """A search gives each level as much of its work. Several loads have no other way to balance."""
+    """Each level gets an equal share of `effort`. Without it, only several loads are annealed."""
     cdef State* state = job.state
     cdef int64_t work = job.start.work // (job.summit + 1)
     cdef Py_ssize_t index
@@ -194,6 +198,7 @@ cdef int keep_promise(Job* job) except -1 nogil:
     meet_bounds(job, tuning.last_patience)
     if total_excess(state) and state.seed == NULL and suits_recombining(state):
         discard(&state.level.bearing)
+        discard(&state.cost.bearing)  # since regions may change places
         end_stage(job, "recombining", recombine(state))
     if any_miss(state) and (job.start.work or state.loads > 1):
         # Chains spread a miss, and annealing gathers it. Several loads have had no chains.

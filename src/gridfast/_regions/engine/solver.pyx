@@ -10,7 +10,7 @@ from gridfast._core.team cimport count_slices
 from gridfast._regions.engine.cost.distance cimport bearing_of, remoteness
 from gridfast._regions.engine.cost.sites cimport add_distances, take_bearings
 from gridfast._regions.engine.driver cimport (
-    ANSWER, BISECTION, DRAFT, LABELS, Start, set_bounds, solve
+    ANNEALING, BISECTION, DRAFT, LABELS, Start, set_bounds, solve
 )
 from gridfast._regions.engine.graph.borders cimport boundary_length, update_borders
 from gridfast._regions.engine.graph.hierarchy cimport drop_top
@@ -19,7 +19,7 @@ from gridfast._regions.engine.initial.mending cimport mend
 from gridfast._regions.engine.refinement.balancing cimport balance
 from gridfast._regions.engine.refinement.passes cimport refine
 from gridfast._regions.engine.state cimport (
-    Border, Cost, Load, Quota, Region, Scratch, State, Visit
+    UNSETTLED, Border, Cost, Load, Quota, Region, Scratch, State, Visit
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.adjacency cimport Adjacency
@@ -183,7 +183,7 @@ cdef class Solver:
     def anneal(self, double nodes, int64_t work, float heat):
         """Take mended regions up to a level of so many nodes, and anneal them on the way down."""
         require(self.state.flags != NULL and work > 0)
-        self.start.origin, self.start.nodes = ANSWER, nodes
+        self.start.origin, self.start.nodes = ANNEALING, nodes
         self.start.work, self.start.heat = work, heat
         self.run()
 
@@ -218,7 +218,10 @@ cdef class Solver:
                 add_distances(state, &costs[1, 0])
 
     def borders(self, double least):
-        """By pair of labels, a border's length and a cut across both, from a ratio of `least`."""
+        """For each pair of labels: their border's length, and that of a straight cut across both.
+
+        Only for borders that are at least `least` times that cut.
+        """
         cdef const Region* region = self.state.region
         cdef Py_ssize_t index, at
         cdef Border border
@@ -261,7 +264,7 @@ cdef class Solver:
         update_borders(&self.state)
         set_bounds(&self.state)
         for at in range(self.state.count):
-            self.state.region[at].unsettled = 2
+            self.state.region[at].unsettled = UNSETTLED
         refine(&self.state, passes)
 
     def walks(self):

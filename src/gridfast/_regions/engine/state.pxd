@@ -15,6 +15,7 @@ from gridfast._space.geometry cimport Point
 cdef enum:
     FREE = 0  # the region of unclaimed cells, which has no bounds and need not be connected
     MOST_LEVELS = 31
+    UNSETTLED = 2  # a region that changes is refined in this pass and the next
     POLL_WORK = 1 << 19  # between looks for Ctrl-C: a few hundredths of a second
 
 
@@ -78,14 +79,14 @@ cdef struct Cost:
     # What counts beside the boundary, in units of its length.
     float distance  # for each cell that a node lies nearer to another region's site
     double migration  # for each unit of mass that leaves home
-    double mass_per_cell
+    double mass_per_cell  # what each cell adds to a node's weight, so that empty land counts
     # Of distance:
     bint is_straight  # whether it is that of a straight line, or else of a walk
     float reluctance  # to leave home, in radii of a region
     float most_pull  # for each unit of a node's outline
     float staleness  # what each layer costs that a border moves on old bearings
     float lobe  # the share of a region that may go along with one node, while smoothing
-    Bearing* bearing  # one for each region, unless the level has one for each node
+    Bearing* bearing  # by label, or by `level.bearing[node]` where the level has that
     const float* noise  # a square tile whose side is a power of two, or NULL
     Py_ssize_t noise_side
     const int32_t* noise_shift  # two for each region
@@ -102,7 +103,9 @@ cdef struct Journal:
 
 cdef struct Visit:
     # For the steps that walk over regions.
-    int32_t stamp, slot, previous
+    int32_t stamp  # of the walk that last reached it
+    int32_t slot  # its place among the borders of the region before, or its depth in `least_flow`
+    int32_t previous  # on its chain
 
 
 cdef struct Scratch:
@@ -149,6 +152,7 @@ cdef inline Load* load_of(const Region* region, int which) noexcept nogil:
 
 
 cdef inline Scratch* scratch_of_slice(const State* state, Py_ssize_t turn) noexcept nogil:
+    """Slices share one only on one thread: two workers have at least `passes.SLICES`."""
     return state.scratch + min(turn, state.scratches - 1)
 
 

@@ -49,11 +49,11 @@ tuning = dict(
     redrafts=2,  # on levels that are finer at the jams
     jam=0.4,  # of a region's current, passing a node unseen
     bad_jam=5.0,  # regions through one node
-    nodes_per_lane=4,  # across, so that lanes need not touch
+    nodes_per_lane=4,  # across, so that lanes need not touch; also the regions for each bad jam
     trespass_cost=8,  # of a lane's step through another region, or into another lane
-    foreign_end_cost=500,  # of ending at another region's far end: a last resort
+    foreign_end_cost=500,  # of taking a far end that a later region still needs
     lane_work=100,  # for each node
-    longest_lane=200_000,  # in work; chains mend a want where it is sooner than from further off
+    longest_lane=200_000,  # work for a search outside its own region; chains mend what is left
 
     # Old labels
     shape_worth=24.0,  # a shape that is 1% better is worth moving this many percent more
@@ -80,13 +80,13 @@ tuning = dict(
     straight_enough=0.001,  # a walk within this share of the straight line counts as that
 
     # Planning
-    top_rounds=12,  # on the first level, by when borders have settled
+    top_rounds=12,  # on the top level, and on every level of a routed plan
     centring_rounds=18,  # the same where centres move too
-    settled=0.08,  # moves for each node on a boundary, in a round after which no more are needed
-    rounds_per_march=3,  # a border moves a layer a round, and bearings hold for a few
+    settled=0.08,  # with seeds, rounds end at so few moves for each node on a boundary
+    rounds_per_march=3,  # a border moves a layer a round, so bearings and shakes last for a few
     offers_per_cell=0.1,  # the budget for rounds, in nodes on boundaries
     trickle=0.02,  # of the mean weight, which each cell counts for, so that deserts respond
-    sampling=2,  # one node of a border in so many is measured; on a lattice, half as many
+    sampling=2,  # one node of a border in so many is measured; on the finest level, half as many
     short_border=6.0,  # all of a shorter one is
     price_accuracy=0.03,  # of the flows; the next round mends the rest
     premium_sweeps=8,  # in each round; they go on from the last
@@ -118,7 +118,7 @@ tuning = dict(
     repairs=2,  # of both sides, after a kick
     horizon=32,  # regions, within which their chains must end
     chains=16,  # for one region in one round, beyond one for each of its borders
-    balancing_work=4,  # for each cell
+    balancing_work=4,  # for each cell, in chains and again in recombination
     coarse_balancing_work=64,  # for each node
     recombining_work=100,  # for each cell at most; a tiny input does better to start afresh
     pool_work=200,  # the least for one pool

@@ -76,7 +76,10 @@ cdef inline bint is_bridge(
 
 
 cdef inline int32_t guide_in(const State* state, int32_t node, int32_t region) noexcept nogil:
-    """The neighbour in a region that has been in it longest, or -1."""
+    """The neighbour in a region that has been in it longest, or -1.
+
+    The upper bits of a node's flags are the depth of its move in this pass.
+    """
     cdef Neighbours around = neighbours(state.level, node)
     cdef int32_t guide = -1, other
     cdef Py_ssize_t i

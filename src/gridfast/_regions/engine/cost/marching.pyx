@@ -7,12 +7,13 @@ node is split on a finer level, and for the nodes across a border.
 """
 
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t
 
 from gridfast._core.arena cimport take
 from gridfast._core.common cimport lowest_bit
-from gridfast._core.containers cimport Heap, List, append, clear, pop, push, truncate, zeros
+from gridfast._core.containers cimport (
+    Heap, List, append, bits_of, clear, pop, push, truncate, zeros
+)
 from gridfast._regions.engine.graph.level cimport (
     HUB_DEGREE, Level, neighbours, point_of, slowness_of, step_to, width_of
 )
@@ -56,13 +57,6 @@ cdef int march_regions(State* state, const Bearing* seeds) except -1 nogil:
     return 0
 
 
-cdef inline int64_t nearest_first(float walk) noexcept nogil:
-    """Floats that are not negative sort as their bits do."""
-    cdef int32_t bits
-    memcpy(&bits, &walk, sizeof(float))
-    return -bits
-
-
 cdef int march_region(March* march) except -1 nogil:
     """List the region's nodes in `queue`, with their marks."""
     cdef const Level* level = march.level
@@ -98,7 +92,7 @@ cdef int march_region(March* march) except -1 nogil:
             walk = arrival(march, other, node)
             if walk < mark[other].walk:
                 mark[other].walk = walk
-                push(heap, nearest_first(walk), other)
+                push(heap, -bits_of(walk), other)
         count_work(march.state.scratch, around.count * (1 + min(around.count, HUB_DEGREE) // 8))
     return 0
 

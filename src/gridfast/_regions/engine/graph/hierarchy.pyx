@@ -9,7 +9,7 @@ from gridfast._core.containers cimport append, truncate, zeros
 from gridfast._core.team cimport count_slices, run_slices
 from gridfast._regions.engine.graph.level cimport Level, amount_of, cells_of, is_inside
 from gridfast._regions.engine.graph.moves cimport list_node
-from gridfast._regions.engine.state cimport Region, State, count_work, load_of
+from gridfast._regions.engine.state cimport UNSETTLED, Region, State, count_work, load_of
 from gridfast._space.lattice cimport flag_rims, next_stretch
 
 
@@ -103,7 +103,7 @@ cdef int descend(State* state) except -1 nogil:
         for node in range(count):
             fine.bearing[node] = coarse.bearing[fine.label[node]]
     for node in range(state.count):
-        state.region[node].unsettled = 2
+        state.region[node].unsettled = UNSETTLED
     if fine.lattice != NULL:
         run_slices(state.workers, label_cells, fine, count, count_slices(state.workers, count))
         drop_top(state)

@@ -38,7 +38,7 @@ cdef struct Level:
     const Point* point
     const float* coast  # its faces towards outside cells
     const int32_t* home  # its former region
-    int32_t* bearing
+    int32_t* bearing  # its index in `cost.bearing`
     Arena arena
 
 

@@ -82,20 +82,22 @@ cdef inline int list_moved(State* state, Scratch* scratch, Py_ssize_t since) exc
     cdef Neighbours around
     cdef Py_ssize_t at, i
     cdef int32_t node, other
+    cdef bint is_listed
     for at in range(since, scratch.journal.count):
         node = scratch.journal.item[at].node
         state.region[label[node]].changed = True
         state.region[scratch.journal.item[at].label].changed = True
-        state.flags[node] = 0
-        around = neighbours(state.level, node)
+        around, is_listed = neighbours(state.level, node), False
         for i in range(around.count):
             other = neighbour(around, i)
             if label[other] == label[node]:
                 continue
-            state.region[label[other]].changed, state.flags[node] = True, LISTED
+            state.region[label[other]].changed = is_listed = True
             if not state.flags[other] & LISTED:
                 state.flags[other] = LISTED
                 append(&state.region[label[other]].boundary, other)
-        if state.flags[node]:
+        # Never cleared on the way, or another slice's thread might list it in this one's region.
+        state.flags[node] = LISTED if is_listed else 0
+        if is_listed:
             append(&state.region[label[node]].boundary, node)
     return 0

@@ -10,11 +10,10 @@ best is the sweep's cut. Where parts may be in pieces, all that is dry counts as
 
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
-from libc.string cimport memcpy
 
 from gridfast._core.arena cimport hold
 from gridfast._core.containers cimport (
-    Heap, List, append, clear, enlarged, oldest_first, pop, push, truncate
+    Heap, List, append, bits_of, clear, enlarged, oldest_first, pop, push, truncate
 )
 from gridfast._regions.engine.bounds cimport bound_around, quota_of
 from gridfast._regions.engine.graph.level cimport (
@@ -24,11 +23,11 @@ from gridfast._regions.engine.graph.level cimport (
 from gridfast._regions.engine.graph.moves cimport list_node, move, relabel, undo
 from gridfast._regions.engine.refinement.shifting cimport Order, order_within_bounds, shift_border
 from gridfast._regions.engine.state cimport (
-    MARKED, Quota, Region, Scratch, State, count_work, load_of, random_below
+    MARKED, UNSETTLED, Quota, Region, Scratch, State, count_work, load_of, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
-from gridfast._space.geometry cimport AXES, side_of
+from gridfast._space.geometry cimport AXES, fabsf, side_of
 
 
 # The orders of a sweep: forwards along each axis, then backwards, and then these.
@@ -176,7 +175,7 @@ cdef int make_cut(Bisector* bisector, const Group* group, int32_t other) except 
         relabel(state, bisector.best.item[at], other)
     first.parts, state.region[other].parts = other - group.label, group.label + group.parts - other
     first.changed = state.region[other].changed = True
-    first.unsettled = state.region[other].unsettled = 2 if state.top else 0
+    first.unsettled = state.region[other].unsettled = UNSETTLED if state.top else 0
     bisector.scratch.journal.count = 0
     truncate(&first.boundary, 0)
     for at in range(bisector.members.count if state.top else 0):
@@ -186,9 +185,7 @@ cdef int make_cut(Bisector* bisector, const Group* group, int32_t other) except 
 
 cdef inline int64_t ordered(float value) noexcept nogil:
     """An integer that sorts as the float does."""
-    cdef int32_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return bits if bits >= 0 else -(bits & 0x7FFFFFFF)
+    return bits_of(fabsf(value)) * (1 if value >= 0 else -1)
 
 
 cdef inline int64_t along_axis(const Level* level, int32_t node, int order) noexcept nogil:
@@ -255,6 +252,7 @@ cdef int open_sweep(Bisector* bisector, int order) except -1 nogil:
         if order < GREEDY:
             offer(bisector, node, order)
         else:
+            # Scaled so that a jump ranks below every node that touches the flood.
             gain = flooding_gain(state.level, state.place, node) - 1
             push(&dry[kind_of(state, node)], oldest_first(dry, ordered(gain * 1e9)), node)
         count_work(bisector.scratch, at % 8 == 0)

@@ -57,7 +57,7 @@ cdef double climb_to_suit_flow(State* state, int32_t* turns, double most_flow) e
 cdef void price_migration(State* state, double flow) noexcept nogil:
     """A good shape is worth more, the more must move anyway and the more worn the borders are."""
     cdef double wear = 0 if state.cost.distance else stairs_of(state) / tuning.new_stairs
-    cdef double worth = tuning.shape_worth * min(max(wear * wear, 1), tuning.worn_worth)
+    cdef double worth = tuning.shape_worth * min(max(wear * max(wear, 0), 1), tuning.worn_worth)
     state.cost.migration = (1 + boundary_length(state)) / (worth * (1 + flow))
     state.cost.reluctance = <float>min(
         tuning.reluctance * state.total / (1 + flow), tuning.most_reluctance

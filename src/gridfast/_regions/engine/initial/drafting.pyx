@@ -34,7 +34,7 @@ cdef struct Draft:
 
 
 cdef int draft(State* state, int widest, const double* cover) except -1 nogil:
-    """From labels that are all FREE. Nodes have a side of at most 2^widest."""
+    """Nodes have a side of at most 2^widest."""
     cdef Py_ssize_t held = state.arena.count, index
     cdef Grading grading = grading_up_to(widest)
     cdef bint is_graded = widest > 0 and state.level.lattice != NULL

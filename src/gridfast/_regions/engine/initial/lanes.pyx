@@ -2,8 +2,8 @@
 
 They are a flow with room for one in each node, and a new lane is an augmenting path of Ford and
 Fulkerson, "Maximal flow through a network" (1956): it may take over the rest of an older one, which
-then goes on another way. So a pin can end up at another region's far end, but it goes without one
-only if there is no room for one more lane, however the others are laid.
+then goes on another way. So a pin can end up at another region's far end. It goes without one
+if there is no room for one more lane, or if its search runs out of work.
 """
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t

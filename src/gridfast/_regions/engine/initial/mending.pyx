@@ -15,8 +15,7 @@ from gridfast._space.runs cimport Run, Runs, find_label_runs, join_runs, reserve
 cdef int mend(State* state) except -1 nogil:
     """A region that must be connected keeps the piece with its seed, or else its heaviest.
 
-    Its other cells, and those with no label, go to the nearest region that can reach them. True if
-    there are any.
+    Its other cells, and those with no label, go to the nearest region that can reach them.
     """
     cdef Py_ssize_t held = state.arena.count
     cdef Runs* runs = <Runs*>take(&state.arena, 1, sizeof(Runs))
@@ -30,8 +29,7 @@ cdef int mend(State* state) except -1 nogil:
         has_gaps = state.region[FREE].cells > 0
     if has_gaps:
         flood(state, NULL, False)
-    list_boundaries(state)
-    return has_gaps
+    return list_boundaries(state)
 
 
 cdef int32_t* find_pieces(State* state, Runs* runs) except NULL nogil:

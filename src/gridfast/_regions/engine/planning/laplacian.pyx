@@ -12,7 +12,7 @@ from gridfast._core.arena cimport Arena, release, rewind, take
 from gridfast._regions.engine.state cimport Scratch, count_work
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport (
-    Edge, Neighbours, Rows, add_edge, end_row, merge_edge, open_rows, row_of
+    Edge, Neighbours, Rows, add_edge, end_row, merge_edges, open_rows, row_of
 )
 
 
@@ -198,21 +198,18 @@ cdef Py_ssize_t pair_up(Tier* tier) noexcept nogil:
 cdef int join_pairs(Tier* tier, Arena* arena, Py_ssize_t count) except -1 nogil:
     cdef Rows* rows = &tier.coarser.rows
     open_rows(arena, rows, count, tier.rows.edges * 5 // 8)
-    cdef Py_ssize_t held = arena.count, pair, at, i
+    cdef Py_ssize_t held = arena.count, pair, at
     cdef int32_t* first = <int32_t*>take(arena, count, sizeof(int32_t))
     cdef int32_t* following = <int32_t*>take(arena, tier.rows.count, sizeof(int32_t))
     cdef int32_t* slot = <int32_t*>take(arena, count, sizeof(int32_t))
-    cdef Neighbours around
     for at in range(tier.rows.count - 1, 0, -1):
         following[at], first[tier.parent[at]] = first[tier.parent[at]], <int32_t>at
     end_row(rows)
     for pair in range(1, count):
         at = first[pair]
         while at:
-            around, at = row_of(&tier.rows, at), following[at]
-            for i in range(around.count):
-                if tier.parent[around.edge[i].to] != pair:
-                    merge_edge(rows, slot, tier.parent[around.edge[i].to], around.edge[i].length)
+            merge_edges(rows, slot, row_of(&tier.rows, at), tier.parent, <int32_t>pair)
+            at = following[at]
         end_row(rows)
     rewind(arena, held)
     return 0

@@ -74,7 +74,7 @@ cdef double least_flow(State* state, int sign) except -1 nogil:
     while done < queue.count:
         index, done = queue.item[done], done + 1
         region = &state.region[index]
-        absorbed = min(-beyond(&region.load, sign), left)
+        absorbed = min(-beyond(&region.load, sign), left)  # negative in a region that is out
         flow, left = flow + visit[index].slot * absorbed, left - absorbed
         for at in range(region.borders):
             if visit[region.border[at].to].stamp != state.stamp:
@@ -119,8 +119,9 @@ cdef int32_t cost_of_crossing(State* state, int32_t index, Border* border) noexc
         around = neighbours(level, contact[at])
         for i in range(around.count):
             other = neighbour(around, i)
+            # An edge between two contacts counts for neither, and was added from its first end.
             lengthening += around.edge[i].length * (
-                <int>(level.label[other] == index) - (state.flags[other] & MARKED)
+                <int>(level.label[other] == index) - 2 * <int>(state.flags[other] & MARKED != 0)
             )
         state.flags[contact[at]] |= MARKED
     for at in range(border.contacts):

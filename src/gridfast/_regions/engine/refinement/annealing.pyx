@@ -7,10 +7,9 @@ round rings of regions, heavy nodes swap, and several loads find a way in togeth
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
 
 from gridfast._core.arena cimport hold, rewind, take
-from gridfast._core.containers cimport List, enlarged
+from gridfast._core.containers cimport List, bits_of, enlarged
 from gridfast._regions.engine.bounds cimport miss_of
 from gridfast._regions.engine.cost.distance cimport guide_in, lead_of, worth_of_distance
 from gridfast._regions.engine.graph.borders cimport update_borders
@@ -88,7 +87,7 @@ cdef int anneal(State* state, int64_t work, float heat, bint may_stay) except -1
         sweep(job)
         for index in range(1, 1 if state.is_connected else state.count):
             if job.stress[index].miss and state.region[index].borders:
-                found_piece(job, <int32_t>index)
+                start_piece(job, <int32_t>index)
         progress = (scratch.work - began) / (work + 1.0)
         tighten_springs(job, progress)
     undo(state, scratch, 0)
@@ -143,7 +142,7 @@ cdef double most_force(const State* state, double regions) noexcept nogil:
     cdef double nodes = state.level.count if state.top else state.cells
     if state.loads == 1 or not state.is_connected:
         return INFINITY
-    return tuning.most_force / side_of(nodes / regions, 2)
+    return tuning.most_force / side_of(nodes / regions, state.level.geometry.axes)
 
 
 cdef double usual_loss(const State* state, const Offers* offers) noexcept nogil:
@@ -258,9 +257,7 @@ cdef inline bint renew(Annealer* job, Offer* offer) noexcept nogil:
 cdef inline float random_loss(Scratch* scratch) noexcept nogil:
     """Exponential, roughly. A float's bits stand for its logarithm, which no library may round."""
     cdef float share = (1 + random_below(scratch, 1 << 24)) / <float>(1 << 24)
-    cdef int32_t bits
-    memcpy(&bits, &share, sizeof(bits))
-    return (0x3F800000 - bits) * <float>(0.693 / (1 << 23))
+    return (0x3F800000 - bits_of(share)) * <float>(0.693 / (1 << 23))
 
 
 cdef inline float loss_of(Annealer* job, int32_t node, int32_t taker, Ties ties) noexcept nogil:
@@ -295,7 +292,7 @@ cdef inline float penalty_of(const Annealer* job, const Offer* offer) noexcept n
     return total
 
 
-cdef int found_piece(Annealer* job, int32_t taker) except -1 nogil:
+cdef int start_piece(Annealer* job, int32_t taker) except -1 nogil:
     """A region that is out may start a new piece, with the best of some nodes from further off.
 
     It walks to those from region to region, so it stays in its district.
@@ -358,6 +355,7 @@ cdef int take_offer(Annealer* job, Offer* offer, float spare) except -1 nogil:
         move_node(job, node, offer.taker)
     follow_region(job, offer.giver)
     follow_region(job, offer.taker)
+    # Fewer regions out, or as many at no higher cost.
     if (job.now.outside - job.best.outside or job.now.cost - job.best.cost) <= 0:
         keep_as_best(job)
     return 0

@@ -11,7 +11,7 @@ from gridfast._regions.engine.graph.borders cimport recall_candidates, update_bo
 from gridfast._regions.engine.graph.moves cimport list_moved
 from gridfast._regions.engine.refinement.shifting cimport Order, order_within_bounds, shift_border
 from gridfast._regions.engine.state cimport (
-    Border, Region, Scratch, State, gather_work, scratch_of_slice
+    UNSETTLED, Border, Region, Scratch, State, gather_work, scratch_of_slice
 )
 from gridfast._regions.engine.tuning cimport NODE_COST
 
@@ -30,6 +30,7 @@ cdef int refine(State* state, int passes) except -1 nogil:
         for index in range(state.count):
             state.region[index].unsettled = max(state.region[index].unsettled - 1, 0)
             nodes += state.region[index].boundary.count
+        # As if for 2 workers, however many there are.
         slices = SLICES if count_slices(2, 2 * NODE_COST * nodes) > 1 else 1
         run_slices(state.workers, refine_slice, state, state.count, slices)
         gather_work(state)
@@ -39,7 +40,7 @@ cdef int refine(State* state, int passes) except -1 nogil:
                 start_of_slice(state.count, slices, turn + 1), False,
             )
     for index in range(state.count):
-        if state.region[index].unsettled > 1:
+        if state.region[index].unsettled == UNSETTLED:
             return True
     return False
 
@@ -77,6 +78,6 @@ cdef inline bint is_worth_searching(
 ) noexcept nogil:
     """Where moves cost migration, a straight border with one step or bump cannot be bettered."""
     cdef bint is_straight = state.level.lattice != NULL and border.length <= border.contacts + 2
-    if state.cost.migration and is_straight:
+    if state.cost.migration and is_straight and not state.level.geometry.is_scaled:
         return False
     return region.unsettled or state.region[border.to].unsettled

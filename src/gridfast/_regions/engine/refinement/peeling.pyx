@@ -13,7 +13,7 @@ from gridfast._regions.engine.tuning cimport tuning
 
 
 cdef struct Peel:
-    double strain, doubt  # its own, and with what it forces on the rest
+    double strain, least_strain  # its own, and with what it forces on the rest
     int32_t vertex, share
     bint is_subtree  # or all the rest of the tree
 
@@ -38,7 +38,7 @@ cdef int peel_all(
         back_up_to(peeler, <int32_t>depth)
         if depth < last:
             peel = best_peel(peeler, scratch, step)
-            if step.strain + peel.doubt <= strain:
+            if step.strain + peel.least_strain <= strain:
                 take_peel(peeler, &peel, <int32_t>depth)
                 depth += 1
                 continue
@@ -126,7 +126,7 @@ cdef Peel best_peel(Peeler* peeler, Scratch* scratch, const Step* step) except *
     for _ in range(tuning.trees_per_peel):
         grow_tree(peeler, scratch)
         count_work(scratch, step.vertices + peeler.shares // 4)
-        best.doubt = INFINITY
+        best.least_strain = INFINITY
         for at in range(1, step.vertices):
             vertex = &peeler.vertex[peeler.order[at]]
             for side in range(2):
@@ -134,9 +134,11 @@ cdef Peel best_peel(Peeler* peeler, Scratch* scratch, const Step* step) except *
                     continue
                 weight = vertex.below if side else step.load - vertex.below
                 peel = fit(peeler, weight, step, low, high)
-                if peel.doubt > best.doubt:
+                if peel.least_strain > best.least_strain:
                     continue
-                if peel.doubt < best.doubt or is_larger(peeler, peel.share, best.share):
+                if peel.least_strain < best.least_strain or is_larger(
+                    peeler, peel.share, best.share
+                ):
                     ties = 0
                 elif is_larger(peeler, best.share, peel.share):
                     continue
@@ -144,7 +146,7 @@ cdef Peel best_peel(Peeler* peeler, Scratch* scratch, const Step* step) except *
                 if not random_below(scratch, ties):
                     best = peel
                     best.vertex, best.is_subtree = peeler.order[at], side
-        if not best.doubt:
+        if not best.least_strain:
             break
     return best
 
@@ -171,8 +173,8 @@ cdef inline Peel fit(
         at += 1
     peel.share, share = open[at], &peeler.share[open[at]]
     peel.strain = squared_miss(weight, share.low, share.high)
-    peel.doubt = squared_miss(step.load - weight, low - share.low, high - share.high)
-    peel.doubt = peel.strain + (peel.doubt / (peeler.opens - 1) if peel.doubt else 0)
+    cdef double rest = squared_miss(step.load - weight, low - share.low, high - share.high)
+    peel.least_strain = peel.strain + (rest / (peeler.opens - 1) if rest else 0)
     return peel
 
 

@@ -4,10 +4,9 @@ Gains are real numbers, so buckets widen with the gain, as floats do. Rank 0 is 
 """
 
 from libc.stdint cimport int32_t, uint64_t
-from libc.string cimport memcpy
 
 from gridfast._core.common cimport lowest_bit
-from gridfast._core.containers cimport List, append
+from gridfast._core.containers cimport List, append, bits_of
 from gridfast._space.geometry cimport fabsf
 
 
@@ -27,10 +26,7 @@ cdef struct Buckets:
 
 cdef inline int rank_of_gain(float gain) noexcept nogil:
     """Eight ranks for each doubling of 1 + |gain|."""
-    cdef float size = 1 + fabsf(gain)
-    cdef int32_t bits
-    memcpy(&bits, &size, sizeof(bits))
-    cdef int steps = min((bits >> 20) - 127 * 8, NO_GAIN)
+    cdef int steps = min((bits_of(1 + fabsf(gain)) >> 20) - 127 * 8, NO_GAIN)
     return NO_GAIN - steps if gain > 0 else NO_GAIN + steps
 
 

@@ -18,7 +18,9 @@ from gridfast._regions.engine.graph.moves cimport list_moved, move
 from gridfast._regions.engine.refinement.peeling cimport (
     UNPEELED, Peeler, Share, Step, Vertex, peel_all
 )
-from gridfast._regions.engine.state cimport Region, Scratch, State, count_work, random_below
+from gridfast._regions.engine.state cimport (
+    UNSETTLED, Region, Scratch, State, count_work, random_below
+)
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, add_edge, end_row, neighbour, open_rows
 from gridfast._space.lattice cimport Lattice
@@ -109,7 +111,7 @@ cdef int divide_pool(State* state, const List* pool, int64_t deadline) except -1
             to = peeler.step[peeler.vertex[at].best_depth].best_region
             if state.level.label[peeler.vertex[at].node] != to:
                 move(state, scratch, peeler.vertex[at].node, to)
-                state.region[to].unsettled = 2
+                state.region[to].unsettled = UNSETTLED
         list_moved(state, scratch, 0)
     rewind(&state.arena, held)
     return 0

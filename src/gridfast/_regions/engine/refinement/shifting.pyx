@@ -23,7 +23,7 @@ from gridfast._regions.engine.refinement.ranking cimport (
     NO_GAIN, RANKS, Buckets, add_to_bucket, best_rank, open_buckets, rank_of_gain, take_from_bucket
 )
 from gridfast._regions.engine.state cimport (
-    FREE, LISTED, MARKED, Cost, Load, Region, Scratch, State, count_work
+    FREE, LISTED, MARKED, UNSETTLED, Cost, Load, Region, Scratch, State, count_work
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
@@ -34,7 +34,7 @@ cdef enum:
     # During a pass, the upper bits of a moved node's flags count the layers that it lay behind.
     DEPTH_SHIFT = 2
     DEEPEST = 63
-    RANKS_PER_OUTLINE = 32  # the finest steps of gain are an eighth of this
+    RANKS_PER_OUTLINE = 32  # the scale of gains: the finest rank is then 1/256 of an outline
 
 
 cdef struct Pass:
@@ -47,7 +47,7 @@ cdef struct Pass:
     float scale  # of gains, for ranking them
     Lead usual  # along the border, from the first region to the second
     float reluctance  # the cells by which a node must come nearer to a site, to leave home
-    double borne  # the pair's miss at the start, where a search minds several loads; or else -1
+    double first_miss  # of the pair, where a search minds several loads; or else -1
     bint is_owing  # whether too little or too much has crossed so far
 
 
@@ -84,7 +84,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
     cdef double kept_moved = 0
     cdef int side
     job.state, job.scratch, job.level, job.order = state, scratch, state.level, order
-    job.borne = miss_of_pair(&job) if state.loads > 1 and order.manner == SEARCHING else -1
+    job.first_miss = miss_of_pair(&job) if state.loads > 1 and order.manner == SEARCHING else -1
     cdef Standing best = standing_of(&job), now
     # Straightening a step takes a whole row of moves that save nothing.
     cdef Py_ssize_t patience = tuning.fm_patience + offer_candidates(&job) // 2
@@ -93,7 +93,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
         side = choose_side(&job)
         if side < 0 or not try_best_offer(&job, side):
             break
-        if scratch.journal.count == keep + idle:
+        if scratch.journal.count == keep + idle:  # the offer was stale, or refused
             continue
         now, idle = standing_of(&job), scratch.journal.count - keep
         job.is_owing &= order.moved < order.least if order.least > 0 else order.moved > order.most
@@ -103,7 +103,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
             if idle >= patience or not best.miss and best.saved - now.saved > deepest:
                 break
     order.moved, order.saved = kept_moved, best.saved
-    return finish(&job, start, keep)
+    return roll_back(&job, start, keep)
 
 
 cdef inline double deepest_loss(const State* state) noexcept nogil:
@@ -123,8 +123,8 @@ cdef inline Standing standing_of(const Pass* job) noexcept nogil:
     """Several loads need only get no further out: one border can seldom bring them all in."""
     cdef const Order* order = job.order
     cdef double miss = max(order.least - order.moved, order.moved - order.most, 0.0)
-    if job.borne >= 0:
-        miss = max(miss_of_pair(job) - job.borne, 0.0)
+    if job.first_miss >= 0:
+        miss = max(miss_of_pair(job) - job.first_miss, 0.0)
     return Standing(miss, order.saved, fabs(order.moved - order.aim))
 
 
@@ -134,7 +134,7 @@ cdef inline bint beats(Standing new, Standing old) noexcept nogil:
     return new.saved > old.saved or new.saved == old.saved and new.tilt < old.tilt
 
 
-cdef int finish(Pass* job, Py_ssize_t start, Py_ssize_t keep) except -1 nogil:
+cdef int roll_back(Pass* job, Py_ssize_t start, Py_ssize_t keep) except -1 nogil:
     cdef State* state = job.state
     cdef Scratch* scratch = job.scratch
     cdef const Order* order = job.order
@@ -144,7 +144,8 @@ cdef int finish(Pass* job, Py_ssize_t start, Py_ssize_t keep) except -1 nogil:
     undo(state, scratch, keep)
     scratch.journal.count = keep
     if keep > start and order.saved:
-        state.region[order.region[0]].unsettled = state.region[order.region[1]].unsettled = 2
+        for at in range(2):
+            state.region[order.region[at]].unsettled = UNSETTLED
     return 0
 
 
