@@ -1,4 +1,8 @@
-"""Shares the cleaning of an office floor among five robots, each starting from its own dock."""
+"""Shares the cleaning of an office floor among five robots that start from one charging bay.
+
+Robots that may drive through each other's zones want `partition`. `grow` joins each zone to its own
+dock, which here takes five lanes down one corridor. It suits docks that are spread out.
+"""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,17 +19,19 @@ floor[45:55, 335:345] = floor[145:155, 335:345] = False
 
 minutes = np.full(floor.shape, 0.004)  # to clean a cell
 minutes[120:, 72:210] *= 2  # carpet
-slowness = np.ones(floor.shape)
-slowness[120:, 72:210] = 1.5
-docks = np.array([(100, 15), (100, 120), (20, 190), (100, 250), (185, 385)])
+docks = np.array([(row, 4) for row in range(86, 118, 7)])
 
-zones = gridfast.grow(floor, docks, weights=minutes, cost=slowness)
+zones = gridfast.partition(minutes, len(docks), mask=floor)
+lanes = gridfast.grow(floor, docks, weights=minutes)
 work = gridfast.measure(zones, minutes).weights
-print(f"the robots work from {work.min():.0f} to {work.max():.0f} minutes")
+print(f"the robots work from {work.min():.1f} to {work.max():.1f} minutes")
 
-figure, ax = plt.subplots(figsize=(8, 4.2), layout="tight")
-gridfast.plot(zones, ax).set(xticks=[], yticks=[])
-ax.add_patch(plt.Rectangle((72, 120), 138, 80, fill=False, hatch="..", lw=0, alpha=0.25))
-for (row, col), time in zip(docks, work, strict=True):
-    ax.text(col, row, f"{time:.0f} min", ha="center", va="center", size=8, bbox={"color": "white"})
+figure, axes = plt.subplots(1, 2, figsize=(10, 3.1), layout="constrained")
+titles = "partition: robots share the corridor", "grow: each needs a lane to its dock"
+for ax, labels, title in zip(axes, (zones, lanes), titles, strict=True):
+    gridfast.plot(labels, ax).set(title=title, xticks=[], yticks=[])
+    ax.add_patch(plt.Rectangle((72, 119), 138, 80, fill=False, hatch="..", lw=0, alpha=0.25))
+    ax.plot(docks[:, 1], docks[:, 0], "k>", markersize=4)
+    times = ", ".join(f"{time:.0f}" for time in gridfast.measure(labels, minutes).weights)
+    ax.set_xlabel(f"minutes of cleaning: {times}")
 figure.savefig("robots_on_a_floor_plan.png", dpi=90)
