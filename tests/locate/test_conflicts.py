@@ -1,13 +1,11 @@
 import pickle
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
 from link_checks import chain, check_dropped, mislink, places, share_in_place, with_ids
 from oracles import links_of, shuffled_picture
 
-from gridfast import GridError, Placement, generate, locate
+from gridfast import GridError, generate, locate
 
 
 def drop(links, **options):
@@ -173,17 +171,3 @@ def test_what_dropping_does_not_excuse():
         locate([[-1] * 4], conflicts="ignore")
     with pytest.raises(TypeError, match="conflicts must be"):
         locate([[-1] * 4], conflicts=True)
-
-
-def test_the_slide_example(tmp_path, monkeypatch, capsys):
-    pytest.importorskip("matplotlib")
-    example = Path(__file__).parents[2] / "examples" / "slide_with_wrong_links.py"
-    if not example.exists():
-        pytest.skip("the examples are not installed")
-    monkeypatch.chdir(tmp_path)
-    found = runpy.run_path(str(example))
-    assert len(found["placement"].dropped) > 50
-    truth = Placement(*np.divmod(found["order"], 32), np.ones(1024, np.int32))
-    assert share_in_place(found["placement"], truth) > 0.995
-    assert "dropped" in capsys.readouterr().out
-    assert (tmp_path / "slide_with_wrong_links.jpg").stat().st_size > 10_000

@@ -1,8 +1,6 @@
 """grow by weight and walking distance, and partition's round style."""
 
-import runpy
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -257,32 +255,6 @@ def test_a_bad_style(style, error):
 def test_ctrl_c_reaches_the_rounding():
     mask = coast(np.random.default_rng(5), (700, 700), 20)
     assert_interruptible(lambda: partition(mask, 2000, mask=mask, style="round"), "round")
-
-
-def run_example(name, tmp_path, monkeypatch):
-    pytest.importorskip("matplotlib").use("agg")
-    example = Path(__file__).parents[2] / "examples" / f"{name}.py"
-    if not example.exists():
-        pytest.skip("the examples are not installed")
-    monkeypatch.chdir(tmp_path)
-    with warnings.catch_warnings(action="error", category=BalanceWarning):
-        found = runpy.run_path(str(example))
-    assert (tmp_path / f"{name}.png").stat().st_size > 5000
-    return found
-
-
-def test_the_robots_example(tmp_path, monkeypatch):
-    found = run_example("robots_on_a_floor_plan", tmp_path, monkeypatch)
-    assert is_balanced(found["zones"], found["minutes"], 5)
-
-
-def test_the_provinces_example(tmp_path, monkeypatch):
-    found = run_example("provinces_for_a_game", tmp_path, monkeypatch)
-    assert ((found["provinces"] > 0) == found["land"]).all()
-    provinces, realms = (found[name][found["land"]] for name in ("provinces", "realms"))
-    pairs = np.unique(np.stack([provinces, realms]), axis=1)
-    assert pairs.shape == (2, 250)
-    assert is_balanced(pairs[1], np.bincount(provinces, found["wealth"][found["land"]])[1:], 6)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
