@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import os
 import pkgutil
 import re
@@ -71,3 +72,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", ["partition", "grow", "rebalance"])
+def test_the_table_of_arguments_matches_the_signature(name):
+    table = re.search(r"(^\|.*\n)+", (ROOT / "docs/arguments.md").read_text("utf-8"), re.M)[0]
+    header, _, *rows = ([cell.strip() for cell in row.split("|")] for row in table.splitlines())
+    arguments, taken = header.index("arguments"), header.index(f"`{name}`")
+    listed = [each for row in rows if row[taken] for each in re.findall(r"\w+", row[arguments])]
+    assert sorted(listed) == sorted(inspect.signature(getattr(gridfast, name)).parameters)
