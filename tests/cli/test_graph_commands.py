@@ -64,3 +64,17 @@ def test_rebalance_and_grow(run):
 def test_nothing_is_ignored(run, flags, message):
     status, _, said = run(f"partition --graph {flags}", PATH)
     assert (status > 0, message in said) == (True, True)
+
+
+def test_no_name_after_a_file_is_ignored(run):
+    Path("a.graph").write_text(PATH)
+    Path("ones").write_text("1\n" * 6)
+    assert "a graph has no 'x'" in run("partition a.graph:x --graph")[2]
+    assert "ones: it has no column 'x'" in run("partition a.graph --weights ones:x")[2]
+
+
+@pytest.mark.parametrize("title", ["label", "label of each vertex"])
+def test_labels_below_a_title_may_share_a_line(run, title):
+    Path("a.graph").write_text(PATH)
+    out = run("rebalance a.graph --labels -", f"{title}\n0 0 1 1 1 1\n")[1]
+    assert out.split() == [*"001111"]

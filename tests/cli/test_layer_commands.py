@@ -253,3 +253,28 @@ def test_a_layer_over_longitudes_from_0(run, lon):
     halves = [shapely.box(0, -20, 120, 20), shapely.box(-120, -20, 0, 20)]
     saved(geopandas.GeoDataFrame(geometry=halves, crs=4326), "in.gpkg")
     assert run("partition a.nc --within in.gpkg")[1] == "1 0 2\n" * 2
+
+
+@pytest.mark.parametrize("table", ["old.csv", "old.tsv"])
+def test_a_written_table_gives_its_labels_and_other_columns(run, table):
+    notes = ['x,"y"\nz', None, "Ward #3", "=1", "a\tb", "#6"]
+    frame = counties(note=notes, share=[0.5, np.nan, 1, 2, 3, 4])
+    saved(frame[["note", "POP", "share", "geometry"]], "in.gpkg")
+    labels = run("partition in.gpkg --weights POP --strict")[1]
+    assert run(f"partition in.gpkg --weights POP --strict -o {table}")[0] == 0
+    for flags in f"--labels {table} --weights POP", f"--labels {table}:label --weights {table}:pop":
+        status, out, said = run(f"rebalance in.gpkg {flags}")
+        assert (status, out, "moved 0.00%" in said, "warning" in said) == (0, labels, True, False)
+    assert "no column 'zone'" in run(f"rebalance in.gpkg --labels {table}:zone")[2]
+
+
+def test_a_table_of_regions_is_not_taken_for_labels(run):
+    saved(counties(), "in.gpkg")
+    assert run("partition in.gpkg --dissolve -o two.csv")[0] == 0
+    assert "2 numbers, not one for each of the 6" in run("rebalance in.gpkg --labels two.csv")[2]
+
+
+def test_rebalance_keeps_a_column_of_labels_that_it_did_not_read(run):
+    saved(counties(label=[7] * 6), "in.gpkg")
+    assert run("rebalance - --space in.gpkg -o out.gpkg", "1 1 1 1 1 1")[0] == 0
+    assert (along_the_row("out.gpkg", "label_1"), along_the_row("out.gpkg")) == ([7] * 6, [1] * 6)

@@ -1,13 +1,11 @@
 """The `gridfast` command. Its only public name is `main`."""
 
-from __future__ import annotations
-
 import errno
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from gridfast._core.errors import GridError
 from gridfast._core.progress import listener
@@ -44,19 +42,19 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(options: Namespace) -> None:
     _progress.start(options.command)
-    before, deaf = in_command.set(True), listener.set(_progress.step)
+    wording, listening = in_command.set(True), listener.set(_progress.step)
     # As an exception, so that a file that is half written is removed.
     _replace_sigterm(signal.SIG_DFL, _terminate)
     try:
         options.run(options)
     finally:
         _replace_sigterm(_terminate, signal.SIG_DFL)
-        in_command.reset(before)
-        listener.reset(deaf)
+        in_command.reset(wording)
+        listener.reset(listening)
         _progress.stop()
 
 
-def _replace_sigterm(old: Any, new: Any) -> None:
+def _replace_sigterm(old: object, new: Callable[[int, object], None] | int) -> None:
     with suppress(ValueError):  # only the main thread may
         if signal.getsignal(signal.SIGTERM) == old:
             signal.signal(signal.SIGTERM, new)

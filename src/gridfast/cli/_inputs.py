@@ -16,29 +16,39 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.types import Array, Index, Mask
 from gridfast._inspect.measurement import Measurement, summary
 from gridfast._space.named import Weights
-from gridfast.cli._streams import read, tell, warn
+from gridfast.cli._points import Seeds
+from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._document import Document, Values
-from gridfast.io._formats import LAYERS, format_of, is_graph_name
+from gridfast.io._formats import PICTURES, format_of
 from gridfast.io._library import library_for
 from gridfast.io._replace import replace_file
 
 _ROUNDING = 1e-9
 
 
-class Files:
-    """Each is read once, since standard input can be read no more, but shows what the space is."""
+def split_name(name: str) -> tuple[str, list[str]]:
+    """The file of FILE, FILE:NAME or FILE:NAME:NAME, and those names. A path may hold colons."""
+    parts = name.split(":")
+    paths = [":".join(parts[:count]) for count in range(len(parts), 0, -1)]
+    path = name if os.path.exists(name) else next(filter(os.path.isfile, paths), name)
+    return path, parts[path.count(":") + 1 :]
 
-    def __init__(self, output: str) -> None:
-        self._output, self._documents = output, dict[str, Document]()
+
+class Files:
+    """A command's inputs, each read once: standard input cannot be read again."""
+
+    def __init__(self, options: Namespace) -> None:
+        flags = "file", "space", "labels", "cost", "mask", "units", "within", "bridges", "seeds"
+        if [*options.weights, *(getattr(options, flag) for flag in flags)].count("-") > 1:
+            options.refuse("only one of the files can be standard input")
+        self._output, self._documents = options.output, dict[str, Document]()
 
     def open(self, name: str) -> tuple[Document, list[str]]:
-        """The file of FILE, FILE:NAME or FILE:NAME:NAME, and those names."""
-        parts = name.split(":")
-        paths = [":".join(parts[:count]) for count in range(len(parts), 0, -1)]
-        path = name if os.path.exists(name) else next(filter(os.path.isfile, paths), name)
+        """The file, and the names after its own."""
+        path, chosen = split_name(name)
         if path not in self._documents:
             self._documents[path] = read(path, self._unless_replaced)
-        return self._documents[path], parts[path.count(":") + 1 :]
+        return self._documents[path], chosen
 
     def _unless_replaced(self, document: Document) -> Document:
         is_there = document.format == "gpkg" and document.path and os.path.exists(self._output)
@@ -49,9 +59,6 @@ class Files:
                         None, "its other layers would be lost; give -o another name"
                     )
         return document
-
-    def is_network(self, name: str, *, is_graph: bool = False) -> bool:
-        return is_graph or is_graph_name(name) or self.open(name)[0].format in LAYERS
 
 
 class Inputs(ABC):
@@ -70,23 +77,25 @@ class Inputs(ABC):
     units: Any = None
     within: Any = None
     names: list[str] | None = None  # of the seeds
+    is_on_map = True
+    is_south_first = False
 
     def __init__(self, options: Namespace, files: Files) -> None:
-        self.options, self.files = options, files
+        self.options, self.files, self.format = options, files, format_of(options.output)
         self.several: dict[Any, Array] = {}
-        self._tables: dict[str, Values] = {}
+        self._tables: dict[str, Values] = {}  # by the argument that each gives
 
     @abstractmethod
     def touching(self, *, on_ground: bool = False) -> dict[str, Any]:
         """The arguments that say which cells touch, and perhaps how far apart they are."""
 
     @abstractmethod
-    def seeds(self, name: str) -> tuple[Array, Array | None]:
-        """The cells of the seeds in a file, and any sizes."""
+    def _cells_of(self, seeds: Seeds) -> Array:
+        """As the jobs take them."""
 
     @abstractmethod
-    def save(self, labels: Array) -> None:
-        """To -o."""
+    def _write(self, out: Any, labels: Array) -> None:
+        """In any format but a picture."""
 
     @abstractmethod
     def _placed(self, error: GridError) -> GridError:
@@ -95,6 +104,18 @@ class Inputs(ABC):
     def touching_among(self, labels: Array) -> dict[str, Any]:
         """As `touching`, for `measure` and `plot`."""
         return self.touching()
+
+    def seeds(self) -> tuple[Array, Array | None]:
+        """Their cells, and any sizes."""
+        seeds = Seeds(self.options.seeds, len(self.shape), on_map=self.is_on_map)
+        self._tables["seeds"] = self._tables["sizes"] = seeds.table
+        self.names = seeds.names
+        return self._cells_of(seeds), seeds.sizes
+
+    def save(self, labels: Array) -> None:
+        write = self._draw if self.format in PICTURES else self._write
+        with telling_warnings():
+            write(target(self.options.output), labels)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -128,7 +149,7 @@ class Inputs(ABC):
         if sizes is not None:
             found = dataclasses.replace(found, imbalance=misses.max())
         # Regions are connected, but for the pieces of a mask that are kept whole.
-        tell(summary(found, islets=getattr(self.options, "connected", True), names=self.names))
+        tell(summary(found, islets=self.options.connected, names=self.names))
         tolerances = np.atleast_1d(self.options.tolerance)
         is_out = np.where(is_soft, tolerances + _ROUNDING, np.inf) < misses.T
         if (outside := np.count_nonzero(is_out.any(axis=1))) and not self.options.strict:
@@ -151,19 +172,19 @@ class Inputs(ABC):
                 message += f", with {share:.2%} of the weight"
         tell(message)
 
-    def _draw(self, out: str, labels: Array, *, is_south_first: bool = False) -> None:
+    def _draw(self, out: str, labels: Array) -> None:
         from gridfast._inspect.plot import new_figure
 
         figure = new_figure(7, 7)
         axes = gridfast.plot(labels, figure.subplots(), **self.touching_among(labels))
-        if is_south_first:
+        if self.is_south_first:
             axes.invert_yaxis()
-        replace_file(out, lambda file: figure.savefig(file, format=format_of(out)))
+        replace_file(out, lambda file: figure.savefig(file, format=self.format))
 
     def _refuse(self, flags: str, reason: str) -> None:
         """Those that mean nothing for this input or output."""
         for flag in flags.split():
-            if (given := getattr(self.options, flag, None)) is not None and given is not False:
+            if (given := getattr(self.options, flag)) is not None and given is not False:
                 self.options.refuse(f"--{flag} {reason}")
 
 

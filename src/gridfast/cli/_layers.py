@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,23 +11,25 @@ from gridfast._core.types import Array
 from gridfast._space.places import LONLAT, projected
 from gridfast._space.space import Space
 from gridfast.cli import _points
-from gridfast.cli._inputs import telling_warnings
+from gridfast.cli._inputs import split_name, telling_warnings
 from gridfast.cli._networks import NOUNS, Networks
-from gridfast.cli._streams import read_with, target
+from gridfast.cli._streams import read_with
 from gridfast.io import _features, _layers, _overlay
 from gridfast.io._folder import write_by_name
-from gridfast.io._formats import LAYERS, MAPS, PICTURES, format_of
+from gridfast.io._formats import LAYERS, MAPS
 from gridfast.io._output import save_table
+
+_TABLES = (*LAYERS, "csv", "tsv")  # the outputs that hold a layer's columns
 
 
 class Layers(Networks):
-    def _open(self, name: str) -> None:
-        options, format = self.options, format_of(self.options.output)
+    def _open(self) -> None:
+        options, format = self.options, self.format
         if format in MAPS and format not in LAYERS:
             raise GridError(f"a layer has no .{format}; use .gpkg, .shp, .fgb, .geojson or .csv")
-        if format not in (*LAYERS, "csv", "tsv"):
+        if format not in _TABLES:
             self._refuse("dissolve", "needs -o with a layer or .csv")
-        self.document, chosen = self.files.open(name)
+        self.document, chosen = self.files.open(options.space)
         wanted = ":".join(chosen) or options.variable
         with telling_warnings():
             self.layer = read_with(self.document, _layers.load, wanted)
@@ -39,7 +42,8 @@ class Layers(Networks):
             self.space = Space.polygons(self.layer, corners=options.corners, bridges=bridges)
 
     def _values(self, name: str, role: str) -> Array:
-        if name == "-" or (os.path.isfile(name) and name not in self.layer.table.column_names):
+        is_file = os.path.isfile(split_name(name)[0]) and name not in self.layer.table.column_names
+        if is_file or name == "-":
             return super()._values(name, role)
         values = _layers.column(self.document, self.layer, name, NOUNS.get(role, ""))
         if role == "labels" and any(isinstance(each, str) for each in values):
@@ -54,24 +58,19 @@ class Layers(Networks):
         seeds.refuse(cells < 0, f"lies in no feature of {self.document.name}")
         return cells
 
-    def save(self, labels: Array) -> None:
-        format = format_of(self.options.output)
-        if format in PICTURES:
-            return self._draw(target(self.options.output), labels)
-        if format not in (*LAYERS, "csv", "tsv"):
-            return super().save(labels)
-        with telling_warnings():
-            layer = self._dissolved(labels) if self.options.dissolve else self._labelled(labels)
-            out = target(self.options.output)
-            if format in LAYERS:
-                write_by_name(out, format, partial(_layers.write, format=format, layer=layer))
-            else:
-                save_table(out, layer.table.to_pydict())
+    def _write(self, out: Any, labels: Array) -> None:
+        if self.format not in _TABLES:
+            return super()._write(out, labels)
+        layer = self._dissolved(labels) if self.options.dissolve else self._labelled(labels)
+        if self.format in LAYERS:
+            write_by_name(out, self.format, partial(_layers.write, format=self.format, layer=layer))
+        else:
+            save_table(out, layer.table.to_pydict())
 
     def _labelled(self, labels: Array) -> _layers.Layer:
         """`rebalance` replaces the labels that it read, and their names."""
         table, names = self.layer.table, self.names and dict(enumerate(self.names, 1))
-        if self.labels is not None and (self.options.labels or "label") == "label":
+        if self.options.labels == "label":
             if not names and "seed_name" in table.column_names:
                 names = dict(zip(self.labels.tolist(), table["seed_name"].to_pylist(), strict=True))
             stale = (name for name in table.column_names if name.lower() in ("label", "seed_name"))

@@ -1,8 +1,10 @@
 """The options and kinds of value that several commands share."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from math import inf
+from sys import float_info
 
 EXACT_JOBS = ("fill", "cut", "assemble")
 RASTER_FORMATS = "text, CSV, .npy, GeoTIFF, .asc, NetCDF, PNG, PGM or .map"
@@ -10,91 +12,59 @@ SPACE_FORMATS = f"a raster ({RASTER_FORMATS}), a polygon layer or a METIS graph"
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
-def _whole(text: str, least: int) -> int:
-    try:
-        number = int(text) if text.isdecimal() else float(text)
-        if number >= least and number == int(number):
-            return int(number)
-    except (ValueError, OverflowError):
-        pass
-    raise ArgumentTypeError(f"expected a whole number from {least} up, not {text!r}")
+def number(text: str, wanted: str = "a number or nan") -> float:
+    """An int where it is written as one, since a float would round a large one."""
+    for convert in int, float:
+        with suppress(ValueError):
+            return convert("nan" if text == "NA" else text)
+    raise ArgumentTypeError(f"expected {wanted}, not {text!r}")
 
 
-def positive(text: str) -> int:
-    return _whole(text, 1)
+def numbers_that(
+    fit: Callable[[float], bool], wanted: str, *, ints: bool = False
+) -> Callable[[str], float]:
+    """A `type` for argparse. With `ints`, a whole number is an int even if written as 1e6."""
+
+    def parse(text: str) -> float:
+        if not fit(value := number(text, wanted)):
+            raise ArgumentTypeError(f"expected {wanted}, not {text!r}")
+        return int(value) if ints and value % 1 == 0 else value
+
+    return parse
 
 
-def natural(text: str) -> int:
-    return _whole(text, 0)
-
-
-def fraction(text: str) -> float:
-    try:
-        if 0 <= float(text) <= 1:
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected a number from 0 to 1, not {text!r}")
-
-
-def number(text: str) -> int | float:
-    for convert in (int, float):
-        try:
-            value: int | float = convert("nan" if text == "NA" else text)
-        except ValueError:
-            continue
-        return value
-    raise ArgumentTypeError(f"expected a number or nan, not {text!r}")
-
-
-def amount(text: str) -> int | float:
-    """An int if it is whole."""
-    value = number(text)
-    if not 0 < value < float("inf"):
-        raise ArgumentTypeError(f"expected a positive number, not {text!r}")
-    return int(value) if value == int(value) else value
-
-
-def limit(text: str) -> int | float | None:
-    if text.lower() == "none":
-        return None
-    with suppress(ArgumentTypeError):
-        if (value := number(text)) >= 0:
-            return value
-    raise ArgumentTypeError(f"expected a number from 0 up, or none, not {text!r}")
-
-
-def amount_or_zero(text: str) -> float:
-    return 0 if number(text) == 0 else amount(text)
-
-
-def _sizes(text: str) -> float | list[float]:
-    return list(map(amount, text.split(","))) if "," in text else amount(text)
-
-
-def _count_or_shares(text: str) -> int | list[int]:
-    return list(map(positive, text.split(","))) if "," in text else positive(text)
+positive = numbers_that(lambda n: n >= 1 and n % 1 == 0, "a whole number from 1 up", ints=True)
+natural = numbers_that(lambda n: n >= 0 and n % 1 == 0, "a whole number from 0 up", ints=True)
+fraction = numbers_that(lambda n: 0 <= n <= 1, "a number from 0 to 1")
+amount = numbers_that(lambda n: 0 < n < inf, "a positive number", ints=True)
+amount_or_zero = numbers_that(lambda n: 0 <= n < inf, "a number from 0 up", ints=True)
+_share = numbers_that(lambda n: 0 < n <= float_info.max, "positive shares, as in 0.7,0.2,0.1")
 
 
 def shares(text: str) -> list[float]:
-    try:
-        found = list(map(float, text.split(",")))
-        if all(0 < share < float("inf") for share in found):
-            return found
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected positive shares, as in 0.7,0.2,0.1, not {text!r}")
+    return [float(_share(word)) for word in text.split(",")]
 
 
-def _count_or_fractions(text: str) -> int | list[float]:
+def _count_or_fractions(text: str) -> float | list[float]:
     return shares(text) if "," in text else positive(text)
 
 
-class OneWeight(Action):
-    def __call__(self, command: ArgumentParser, options: Namespace, name: Any, *_: Any) -> None:
-        if options.weights not in (None, name):
+def _one_or_several(parse: Callable[[str], float]) -> Callable[[str], float | list[float]]:
+    return lambda text: list(map(parse, text.split(","))) if "," in text else parse(text)
+
+
+class _OneWeight(Action):
+    def __call__(
+        self, command: ArgumentParser, options: Namespace, names: object, flag: object = None
+    ) -> None:
+        if options.weights not in ([], names):
             command.error("this command takes one --weights; only partition balances several")
-        options.weights = name
+        options.weights = names
+
+
+def add_one_weight(command: ArgumentParser, metavar: str, text: str) -> None:
+    """As a list, like the several of partition."""
+    command.add_argument("--weights", action=_OneWeight, nargs=1, metavar=metavar, help=text)
 
 
 def add_output(command: ArgumentParser) -> None:
@@ -112,7 +82,7 @@ def add_files(command: ArgumentParser, formats: str = "text, CSV or .npy") -> No
 
 def add_parts(command: ArgumentParser, *, fractions: bool = False, default: int | None = 2) -> None:
     text = "a count, or shares such as 1,2,1 " + f"(default {default})" * bool(default)
-    kind = _count_or_fractions if fractions else _count_or_shares
+    kind = _count_or_fractions if fractions else _one_or_several(positive)
     command.add_argument("--parts", type=kind, default=default, metavar="K", help=text)
 
 
@@ -138,14 +108,16 @@ def add_roughness(command: ArgumentParser) -> None:
     add_seed(command)
 
 
-def add_labels(command: ArgumentParser) -> None:
+def add_header_and_index(command: ArgumentParser) -> None:
     for flag, edge in (("--header", "row"), ("--index", "column")):
         text = f"whether the first {edge} of a text grid holds labels"
         command.add_argument(flag, action=BooleanOptionalAction, help=text)
 
 
 def add_rasters(command: ArgumentParser) -> None:
-    """What `Rasters` needs."""
+    """What `Inputs` needs. A command that lacks one of the flags has it as not given."""
+    absent = "seeds labels cost shape space units within bridges spacing dissolve"
+    command.set_defaults(**dict.fromkeys(absent.split()), weights=[], wrap=False, connected=True)
     add = command.add_argument
     add("--mask", metavar="FILE", help="a raster of 1 or 255 (inside) and 0 (outside)")
     text = "the inside values of the mask; with no --mask, the weights' file is the mask"
@@ -156,7 +128,7 @@ def add_rasters(command: ArgumentParser) -> None:
     add("--variable", metavar="NAME", help=text)
     text = "smooth the stairs of a raster's polygons, over about so many cells"
     add("--simplify", type=amount_or_zero, metavar="CELLS", help=text)
-    add_labels(command)
+    add_header_and_index(command)
 
 
 def add_space(command: ArgumentParser) -> None:
@@ -170,20 +142,16 @@ def add_space(command: ArgumentParser) -> None:
     add("--dissolve", action="store_true", help="merge a layer's features into one for each region")
     add("--corners", action="store_true", help="cells that share only a corner touch too")
     text = "a cell's size along each axis (default: as on the ground, for round parts and walks)"
-    add("--spacing", type=_sizes, metavar="1,2", help=text)
+    add("--spacing", type=_one_or_several(amount), metavar="1,2", help=text)
     text = "join the east and west edges, or those of each axis flagged, as in 1,1"
-    add("--wrap", type=_flags, nargs="?", const=True, default=False, metavar="1,1", help=text)
+    add("--wrap", type=_flags, nargs="?", const=True, metavar="1,1", help=text)
     text = "auto, or a table with row1 col1 row2 col2 for each pair of cells to join"
     add("--bridges", metavar="auto|FILE", help=text)
 
 
-def _fractions(text: str) -> float | list[float]:
-    return list(map(fraction, text.split(","))) if "," in text else fraction(text)
-
-
 def add_tolerance(command: ArgumentParser, *, several: bool = False) -> None:
     text = "of balance" + ", or one for each weight, as in 0.01,0.05" * several + " (default 0.01)"
-    kind = _fractions if several else fraction
+    kind = _one_or_several(fraction) if several else fraction
     command.add_argument("--tolerance", type=kind, default=0.01, metavar="T", help=text)
     text = "the tolerance is a hard limit, with no allowance for heavy cells"
     command.add_argument("--strict", action="store_true", help=text)

@@ -24,7 +24,8 @@ class Seeds:
         found = dict(zip(titles, np.asarray(self.table.array).T, strict=True))
         self._axes = next(choice for choice in columns.choices if set(choice) <= set(found))
         self.cells = np.column_stack([found[axis] for axis in self._axes])
-        self.kind, self.sizes = self._axes[-1], found.get("size")
+        self.kind = self._axes[-1]  # cell, col, x or lon
+        self.sizes = found.get("size")
 
     def refuse(self, faulty: Any, complaint: str) -> None:
         if not faulty.any():
@@ -73,11 +74,9 @@ def bridges(name: str, ndim: int) -> tuple[Values, Array]:
     plain = tuple(f"{axis}{end}" for end in "12" for axis in axes_of(ndim))
     table, names, _ = read(name, points.table, Columns(plain, choices=(plain,)))
     ends = np.asarray(table.array)[:, list(map(names.index, plain))]
-    if (ends != np.floor(ends)).any():
-        raise table.error(
-            int((ends != np.floor(ends)).any(axis=1).argmax()) * len(names),
-            "a bridge joins cells, given as whole numbers",
-        )
+    if (is_broken := (ends != np.floor(ends)).any(axis=1)).any():
+        entry = int(is_broken.argmax()) * len(names)
+        raise table.error(entry, "a bridge joins cells, given as whole numbers")
     return table, ends.clip(-1, 2**31).astype(np.int64).reshape(-1, 2, ndim)
 
 

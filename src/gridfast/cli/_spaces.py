@@ -1,50 +1,52 @@
 """Finds whether a command's space is a raster, a layer or a graph."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from gridfast.cli._inputs import Files, Inputs
-from gridfast.io._formats import is_graph_name, module_for
+from gridfast.io._formats import LAYERS, is_graph_name, module_for
 
 
-def read_inputs(options: Namespace, weights: Sequence[str]) -> Inputs:
-    """FILE is the weights of partition and the labels of rebalance, unless it is the space."""
-    flags = "mask", "cost", "units", "within", "space", "labels", "bridges", "seeds"
-    if [options.file, *weights, *(getattr(options, f, None) for f in flags)].count("-") > 1:
-        options.refuse("only one of the files can be standard input")
-    files, file = Files(options.output), None if options.command == "grow" else options.file
-    if (space := options.space) is None:
-        if file is not None and files.is_network(file, is_graph=options.graph):
-            space, file = file, None
-        elif (
-            file is None and options.mask and files.is_network(options.mask, is_graph=options.graph)
-        ):
-            space, options.mask = options.mask, None
-    labels = None
-    if options.command == "rebalance":
-        if file is not None and options.labels is not None:
-            options.refuse(
-                "FILE gives the labels; --labels is for a FILE that is a layer or a graph"
-            )
-        labels = file or options.labels
-    elif file is not None:
-        weights = [file, *weights]
-    if space is None and options.graph:
-        options.refuse("--graph needs a FILE, or --space")
-    if space is None:
+def read_inputs(options: Namespace) -> Inputs:
+    files = Files(options)
+    _assign_file(options, files)
+    if options.space is None:
+        if options.graph:
+            options.refuse("--graph needs a FILE, or --space")
         from gridfast.cli._rasters import Rasters
 
-        return Rasters(options, files, labels, weights)
-    if options.graph or is_graph_name(space):
+        return Rasters(options, files)
+    if options.graph or is_graph_name(options.space):
         from gridfast.cli._networks import Graphs
 
-        if options.command == "rebalance" and labels is None:
+        if options.command == "rebalance" and options.labels is None:
             options.refuse("give the graph's parts with --labels")
-        return Graphs(options, files, space, labels, weights)
-    if not files.is_network(space):
+        return Graphs(options, files)
+    if (format := files.open(options.space)[0].format) not in LAYERS:
         options.refuse("--space is a layer, or a graph (see --graph); a raster's is --mask")
-    module_for(files.open(space)[0].format)
+    module_for(format)  # for its error, which names the extra
     from gridfast.cli._layers import Layers
 
-    labels = (labels or "label") if options.command == "rebalance" else None
-    return Layers(options, files, space, labels, weights)
+    if options.command == "rebalance":
+        options.labels = options.labels or "label"
+    return Layers(options, files)
+
+
+def _assign_file(options: Namespace, files: Files) -> None:
+    """Move FILE to the flag that it stands for: --space, or else --labels or --weights."""
+
+    def is_space(name: str | None) -> bool:
+        if name is None or options.space is not None:
+            return False
+        return options.graph or is_graph_name(name) or files.open(name)[0].format in LAYERS
+
+    if options.file is None:
+        if is_space(options.mask):
+            options.space, options.mask = options.mask, None
+    elif is_space(options.file):
+        options.space = options.file
+    elif options.command != "rebalance":
+        options.weights = [options.file, *options.weights]
+    elif options.labels is None:
+        options.labels = options.file
+    else:
+        options.refuse("FILE gives the labels; --labels is for a FILE that is a layer or a graph")

@@ -1,6 +1,7 @@
 """`gridfast bench`."""
 
 import json
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import gridfast
@@ -28,7 +29,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     if options.plot is not None:  # before the work, not after it
-        if options.plot.rpartition(".")[2].lower() not in PICTURES:
+        if os.path.splitext(options.plot)[1][1:].lower() not in PICTURES:
             options.refuse(f"--plot needs a file ending in .{', .'.join(PICTURES)}")
         require_matplotlib()
     jobs = options.jobs or EXACT_JOBS

@@ -1,8 +1,10 @@
 """`gridfast box-cut`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
+from math import inf
 
 import gridfast
+from gridfast._core.columns import axes_of
 from gridfast._core.errors import counted
 from gridfast._regions.box_cut import Boxes
 from gridfast.cli import _options
@@ -24,13 +26,7 @@ whose cells count from 0 and stop short of each stop. Other formats get labels.
 
   gridfast box-cut ocean.nc --inside 1 1 --parts 256 --outside 1 -o ranks.csv"""
 
-_AXES = "layer", "row", "col"
-
-
-class _TableRasters(Rasters):
-    def check_output(self) -> None:
-        """A table holds the boxes of any raster."""
-        self._refuse("simplify", "needs -o with a layer")
+_weight = _options.numbers_that(lambda n: 0 <= n < inf, "a weight from 0 up")
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -47,11 +43,9 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     as_table = format_of(options.output) in SEPARATORS and not options.grid
-    if options.file == options.mask == "-":
-        options.refuse("only one of the files can be standard input")
-    rasters = (_TableRasters if as_table else Rasters)(
-        options, Files(options.output), None, [options.file]
-    )
+    files = Files(options)
+    options.weights = [options.file]
+    rasters = Rasters(options, files, saves_labels=not as_table)
     with rasters.reporting():
         boxes = gridfast.box_cut(
             rasters.weights,
@@ -65,7 +59,7 @@ def run(options: Namespace) -> None:
         rasters.save(boxes.grid())
         return
     columns = {"box": list(range(1, len(boxes) + 1))}
-    for axis, name in enumerate(_AXES[-boxes.start.shape[1] :]):
+    for axis, name in enumerate(axes_of(boxes.start.shape[1])):
         columns[f"{name}_start"] = boxes.start[:, axis].tolist()
         columns[f"{name}_stop"] = boxes.stop[:, axis].tolist()
     columns["weight"] = boxes.weights.tolist()
@@ -81,10 +75,3 @@ def _summary(boxes: Boxes) -> str:
         f"{heaviest:{style}}, {max(heaviest / mean - 1, 0) if mean else 0:.2%} above the mean; "
         f"the largest has {counted(largest, 'cell')}"
     )
-
-
-def _weight(text: str) -> float:
-    weight = _options.number(text)
-    if not 0 <= weight < float("inf"):
-        raise ArgumentTypeError(f"expected a weight from 0 up, not {text!r}")
-    return weight

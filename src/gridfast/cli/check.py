@@ -1,12 +1,13 @@
 """`gridfast check`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 import numpy as np
 
 import gridfast
 from gridfast._core.errors import GridError
-from gridfast.cli._options import EXACT_JOBS, add_base, add_labels, add_parts
+from gridfast.cli._options import EXACT_JOBS, add_base, add_header_and_index, add_parts
 from gridfast.cli._progress import step
 from gridfast.cli._streams import read
 from gridfast.io.text import grids, links, triangle
@@ -24,29 +25,26 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("answer", nargs="?", default="-", metavar="ANSWER", help="what it writes")
     add_parts(command)
     add_base(command)
-    add_labels(command)
+    add_header_and_index(command)
 
 
 def run(options: Namespace) -> None:
     if options.file == options.answer == "-":
         options.refuse("the input and the answer cannot both be standard input")
-    settings: tuple[object, ...]
     if options.job == "fill":
         problem = read(options.file, triangle.diagonal)
         answer = read(options.answer, triangle.board)
-        judge, settings = "fill_triangle", ()
+        judge = partial(gridfast.check.fill_triangle)
     elif options.job == "cut":
         problem = read(options.file, grids.weights, options.header, options.index)
         answer = read(options.answer, grids.labels, problem.shape[1])
-        judge, settings = "snake_cut", (options.parts,)
+        judge = partial(gridfast.check.snake_cut, parts=options.parts)
     else:
         problem = read(options.file, links.links, options.base)
         answer = read(options.answer, grids.grid)
-        judge, settings = "assemble", (options.base,)
+        judge = partial(gridfast.check.assemble, base=options.base)
     try:
-        getattr(gridfast.check, judge)(
-            np.asarray(problem.array), np.asarray(answer.array), *settings
-        )
+        judge(np.asarray(problem.array), np.asarray(answer.array))
     except GridError as error:
         names = answer.document.name, problem.document.name
         raise GridError("{} does not answer {}: {}".format(*names, error)) from None

@@ -6,7 +6,7 @@ from gridfast._core.errors import GridError, counted, entry_of
 from gridfast._core.scalars import as_parts
 from gridfast._exact.buffers import cut
 from gridfast._exact.kernels import weigh_parts
-from gridfast.cli._options import add_files, add_labels, add_parts
+from gridfast.cli._options import add_files, add_header_and_index, add_parts
 from gridfast.cli._streams import read, target, warn
 from gridfast.io._memory import zeros
 from gridfast.io._output import DIGITS, save
@@ -27,7 +27,7 @@ or of whole numbers. Above 9 parts the output has spaces.
 def add_arguments(command: ArgumentParser) -> None:
     add_files(command)
     add_parts(command)
-    add_labels(command)
+    add_header_and_index(command)
 
 
 def run(options: Namespace) -> None:

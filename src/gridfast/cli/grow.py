@@ -28,12 +28,8 @@ def add_arguments(command: ArgumentParser) -> None:
     _options.add_files(command)
     add = command.add_argument
     add("--shape", type=_options.positive, nargs=2, metavar=("ROWS", "COLS"), help="an open grid")
-    add(
-        "--weights",
-        action=_options.OneWeight,
-        metavar="FILE",
-        help="what each cell weighs: a raster, or a column of --space",
-    )
+    text = "what each cell weighs: a raster, or a column of --space"
+    _options.add_one_weight(command, "FILE", text)
     add("--cost", metavar="FILE", help="a raster of how slow each cell is to cross")
     _options.add_rasters(command)
     _options.add_space(command)
@@ -48,12 +44,15 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.shape and options.mask is not None:
         options.refuse("give the space with either --shape or --mask")
-    if not options.shape and {options.mask, options.weights, options.cost, options.space} == {None}:
+    if {options.mask, options.cost, options.space} == {None} and not (
+        options.shape or options.weights
+    ):
         options.refuse("give the space, with --shape, --mask, --weights, --cost or --space")
-    inputs = read_inputs(options, [options.weights] * (options.weights is not None))
+    options.seeds, options.file = options.file, None
+    inputs = read_inputs(options)
     if isinstance(options.size, float) and inputs.weights is None:
         options.refuse("without --weights, --size counts cells, and must be a whole number")
-    seeds, sizes = inputs.seeds(options.file)
+    seeds, sizes = inputs.seeds()
     weights = None if inputs.weights is inputs.mask else inputs.weights
     with inputs.reporting():
         if sizes is not None and (options.size or options.shares):
@@ -63,10 +62,8 @@ def run(options: Namespace) -> None:
         touching = inputs.touching(on_ground=True)
         space = touching.pop("space", inputs.shape if inputs.inside is None else inputs.inside)
         given = sizes, options.shares, weights, inputs.cost, inputs.units, inputs.within
-        is_plain = len(inputs.shape) > 1 and not (
-            options.wrap or options.bridges or options.corners
-        )
-        if is_plain and all(option is None for option in given):
+        has_joins = options.wrap or options.bridges or options.corners
+        if len(inputs.shape) > 1 and not has_joins and all(each is None for each in given):
             sizes = even_sizes(space, seeds)  # so that no region exceeds its share
         labels = gridfast.grow(
             space,

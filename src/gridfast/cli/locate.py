@@ -14,8 +14,7 @@ from gridfast.cli._options import add_base, add_files, positive
 from gridfast.cli._streams import read, target, tell, warn
 from gridfast.io._formats import MAPS, PICTURES, SEPARATORS, format_of
 from gridfast.io._output import save, save_rows
-from gridfast.io._read import links_and_ids
-from gridfast.io.text.links import pieces
+from gridfast.io.text.pieces import links_and_ids, pieces
 
 SUMMARY = "place pieces from incomplete links"
 EXAMPLE = """\
@@ -37,12 +36,8 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--grid", action="store_true", help="write a grid of ids, with -1 in the holes")
     add("--group", type=positive, metavar="G", help="the group for the grid or picture (default 1)")
-    add(
-        "--conflicts",
-        choices=("error", "drop"),
-        default="error",
-        help="stop at links that contradict each other (the default), or drop the least confirmed",
-    )
+    text = "stop at links that contradict each other (the default), or drop the least confirmed"
+    add("--conflicts", choices=("error", "drop"), default="error", help=text)
     add("--dropped", metavar="FILE", help="list the dropped links there, as CSV or .tsv")
 
 
@@ -50,7 +45,7 @@ def run(options: Namespace) -> None:
     if options.dropped is not None:
         _check_dropped(options)
     cells, table, names = read(options.file, pieces, options.base)
-    links, ids = links_and_ids(np.asarray(cells), names)
+    links, ids = links_and_ids(cells, names)
     are_names = links.dtype == object
     own_ids = np.arange(len(links)) + options.base if ids is None else ids
     format = format_of(options.output)

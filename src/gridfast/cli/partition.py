@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
+import numpy as np
+
 import gridfast
 from gridfast._core.errors import counted
 from gridfast.cli import _options
@@ -36,17 +38,10 @@ def add_arguments(command: ArgumentParser) -> None:
     command.set_defaults(file=None)
     add = command.add_argument
     text = "a layer's column, or another raster, to balance; give it once for each"
-    add("--weights", action="append", default=[], metavar="NAME", help=text)
+    add("--weights", action="append", metavar="NAME", help=text)
     text = "hard limits on each part's weight, or none; without --parts, they choose the count. "
     text += "Give them once for all the weights, or once for each, in order"
-    add(
-        "--limits",
-        type=_options.limit,
-        nargs=2,
-        action="append",
-        metavar=("LOW", "HIGH"),
-        help=text,
-    )
+    add("--limits", type=_limit, nargs=2, action="append", metavar=("LOW", "HIGH"), help=text)
     text = "whether each part must be in one piece (default: it must)"
     add("--connected", action=BooleanOptionalAction, default=True, help=text)
     text = "about how many seconds of one core to spend on a better answer (default 0)"
@@ -57,13 +52,13 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--islands", choices=choices, default="error", help="for a mask in several pieces")
     _options.add_style(command, default="short")
     _options.add_roughness(command)
-    add(
-        "--workers",
-        type=int,
-        default=1,
-        metavar="N",
-        help="threads, or -1 for one a core (default 1)",
-    )
+    text = "threads, or -1 for one a core (default 1)"
+    add("--workers", type=int, default=1, metavar="N", help=text)
+
+
+def _limit(text: str) -> float | None:
+    parse = _options.numbers_that(lambda n: n >= 0, "a number from 0 up, or none")
+    return None if text.lower() == "none" else parse(text)
 
 
 def _for_each(options: Namespace, flag: str, values: list[Any], names: list[str]) -> Any:
@@ -75,20 +70,18 @@ def _for_each(options: Namespace, flag: str, values: list[Any], names: list[str]
 
 
 def run(options: Namespace) -> None:
-    options.file = options.file or (None if options.weights or options.space else "-")
+    if options.file is None and not options.weights and options.space is None:
+        options.file = "-"
     if len({options.file, *options.weights}) <= len(options.weights):
         options.refuse("the same weights are named twice")
-    inputs = read_inputs(options, options.weights)
+    inputs = read_inputs(options)
     names = list(inputs.several) or ["weight"]
     pairs = [
         None if pair == [None, None] and len(names) > 1 else pair
         for pair in options.limits or [None]
     ]
-    shares = options.tolerance if isinstance(options.tolerance, list) else [options.tolerance]
-    limits, tolerance = (
-        _for_each(options, "--limits", pairs, names),
-        _for_each(options, "--tolerance", shares, names),
-    )
+    limits = _for_each(options, "--limits", pairs, names)
+    tolerance = _for_each(options, "--tolerance", np.ravel(options.tolerance).tolist(), names)
     parts = options.parts or (None if any(pairs) else 2)
     with inputs.reporting():
         labels = gridfast.partition(

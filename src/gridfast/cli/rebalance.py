@@ -30,8 +30,8 @@ the regions, and of what moved, goes to standard error.
 def add_arguments(command: ArgumentParser) -> None:
     _options.add_files(command, _options.SPACE_FORMATS)
     text = "a raster of the new weights, or a layer's column (default: all cells equal)"
-    command.add_argument("--weights", action=_options.OneWeight, metavar="NAME", help=text)
-    text = "the column of a layer that holds them (default label), or a graph's file of parts"
+    _options.add_one_weight(command, "NAME", text)
+    text = "the column of a layer that holds them (default label), or a file of labels or parts"
     command.add_argument("--labels", metavar="NAME", help=text)
     _options.add_parts(command, fractions=True, default=None)
     _options.add_tolerance(command)
@@ -45,7 +45,7 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if options.seeds is not None and options.style == "short":
         options.refuse("--seeds keeps regions round; give either --seeds or --style short")
-    inputs = read_inputs(options, [options.weights] * (options.weights is not None))
+    inputs = read_inputs(options)
     seeds = None if options.seeds is None else _seeds(inputs, options)
     weights = np.ones(inputs.shape, bool) if inputs.weights is None else inputs.weights
     with inputs.reporting():
@@ -79,7 +79,7 @@ def _is_round(inputs: Inputs, style: str | None) -> bool:
 
 def _seeds(inputs: Inputs, options: Namespace) -> Array:
     """The regions share all the weight, so they cannot have the sizes that `grow` takes."""
-    cells, sizes = inputs.seeds(options.seeds)
+    cells, sizes = inputs.seeds()
     if sizes is not None:
         if options.parts is None:
             raise GridError(

@@ -110,15 +110,11 @@ def _system(mapping: dict[str, Any]) -> str:
     if mapping.keys() & {"earth_radius", "semi_major_axis"} and not mapping.keys() & _GREENWICH:
         mapping = mapping | _GREENWICH  # which PROJ takes a third of a second to look up
     # pyproj would overlook the origin of a cone with one parallel, and one name for a meridian.
-    if (
-        "lambert_conformal" in str(mapping.get("grid_mapping_name"))
-        and "standard_parallel" in mapping
-    ):
+    is_cone = "lambert_conformal" in str(mapping.get("grid_mapping_name"))
+    if is_cone and "standard_parallel" in mapping:
         mapping = mapping | {"standard_parallel": np.resize(mapping["standard_parallel"], 2)}
-    if "longitude_of_central_meridian" in mapping:
-        mapping = {
-            "longitude_of_projection_origin": mapping["longitude_of_central_meridian"]
-        } | mapping
+    if (meridian := mapping.get("longitude_of_central_meridian")) is not None:
+        mapping = {"longitude_of_projection_origin": meridian} | mapping
     try:
         if mapping.keys() & {"crs_wkt", "spatial_ref"} or not (named := mapping.keys() & _NAMES):
             return str(pyproj.CRS.from_cf(mapping).to_wkt())

@@ -68,6 +68,7 @@ class Document:
         return f"{self.name}{place}: {message}"
 
     def error(self, offset: int | None, message: str) -> GridError:
+        """At that byte, or with None in the file as a whole."""
         return GridError(self.say(offset, message))
 
     def warn(self, offset: int | None, message: str) -> None:

@@ -37,7 +37,8 @@ def read(document: Document, variable: str | None) -> Raster:
         place = values.offset_of(wanted) if count > wanted else None
         raise document.error(place, f"the header promises {by(shape)} values, and {count:,} follow")
     cells = np.asarray(values.flat).reshape(shape)
-    return Raster(cells, np.isnan(cells) | equal_to(cells, nodata), offset_of=values.offset_of)
+    missing = np.isnan(cells) | equal_to(cells, nodata)
+    return Raster(document, cells, missing, offset_of=values.offset_of)
 
 
 def describe(document: Document, chosen: str | Index | None) -> Georeference:

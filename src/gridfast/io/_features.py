@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +13,6 @@ from gridfast._inspect.measurement import Measurement
 from gridfast._space.named import Weights
 from gridfast.io._formats import module_for
 from gridfast.io._georeference import Georeference
-
-
-class Details(NamedTuple):
-    """What only a layer of regions can hold."""
-
-    weights: Weights | None = None
-    names: Any = None  # of labels 1, 2 and so on, or by label
-    simplify: float = 0.0
 
 
 def columns_of(found: Measurement, names: Any) -> dict[str, Any]:
@@ -45,12 +37,21 @@ def names_of(labels: Array, names: Any) -> list[str | None]:
     return [None if named[each] is None else str(named[each]) for each in labels.tolist()]
 
 
-def write(path: str, format: str, grid: Array, where: Georeference, details: Details) -> None:
+def write(
+    path: str,
+    format: str,
+    grid: Array,
+    where: Georeference,
+    weights: Weights | None = None,
+    names: Any = None,
+    simplify: float = 0.0,
+) -> None:
+    """`names` are those of labels 1, 2 and so on, or by label."""
     from gridfast.io._outlines import outlines, plane_for
 
-    found = measure(grid if grid.min() >= 0 else np.maximum(grid, 0), details.weights)
-    columns, (where, in_degrees) = columns_of(found, details.names), plane_for(format, where)
-    shapes = outlines(grid, where, in_degrees, details.simplify)
+    found = measure(grid if grid.min() >= 0 else np.maximum(grid, 0), weights)
+    columns, (where, in_degrees) = columns_of(found, names), plane_for(format, where)
+    shapes = outlines(grid, where, in_degrees, simplify)
     if format == "geojson":
         _write_geojson(path, shapes, columns)
     else:

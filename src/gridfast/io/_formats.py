@@ -31,7 +31,7 @@ LAYERS = {
 }
 MAPS = ("tif", "tiff", "asc", "nc", *LAYERS)
 FORMATS = RASTERS | LAYERS
-# What describes the file of a name, and so goes when that is replaced.
+# What describes a file, and so goes when that is replaced. `side_file` explains the +.
 SIDE_FILES = {
     "tif": (".tfw", ".tifw", ".wld", "+.aux.xml", "+.msk", "+.ovr"),
     "asc": (".prj", "+.aux.xml", "+.msk", "+.ovr"),
@@ -64,15 +64,7 @@ _MAGIC = {
     (b"<VRTDataset", b"<?xml"): "XML, such as a VRT, which may name other files; export a GeoTIFF",
     (b"\x80\x04", b"\x80\x05"): "a pickle, which is never opened; save it with numpy.save",
 }
-_ESRI_KEYS = (
-    b"ncols",
-    b"nrows",
-    b"xllcorner",
-    b"xllcenter",
-    b"yllcorner",
-    b"yllcenter",
-    b"cellsize",
-)
+_ESRI_KEYS = b"ncols nrows xllcorner xllcenter yllcorner yllcenter cellsize".split()
 
 
 def format_in(start: bytes) -> str:

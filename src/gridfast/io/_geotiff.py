@@ -33,7 +33,7 @@ def read(document: Document, variable: str | None) -> Raster:
                     raise document.error(None, f"page {number} has another size; save one page")
                 pages.append(_band(document, page, variable))
     cells, missing = zip(*((page.cells, page.missing) for page in pages), strict=True)
-    return Raster(np.stack(cells), np.stack(missing), pages[0].variable)
+    return Raster(document, np.stack(cells), np.stack(missing), pages[0].variable)
 
 
 def _shape_of(file: Any) -> Index:
@@ -62,7 +62,7 @@ def _band(document: Document, file: Any, variable: str | None) -> Raster:
     scale, offset = file.scales[band - 1], file.offsets[band - 1]
     if (scale, offset) != (1, 0):
         cells = cells * np.float64(scale) + offset
-    return Raster(cells, missing, name)
+    return Raster(document, cells, missing, name)
 
 
 def describe(document: Document, chosen: str | Index | None) -> Georeference:

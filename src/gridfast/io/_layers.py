@@ -131,11 +131,8 @@ def column(document: Document, layer: Layer, name: str, noun: str = "") -> Array
     name = name if name in alike else alike[0]
     values: Array = (stored := layer.table[name]).to_numpy()
     if not noun:
-        return (
-            np.array(stored.to_pylist(), object)
-            if stored.null_count or name not in numeric
-            else values
-        )
+        is_plain = name in numeric and not stored.null_count
+        return values if is_plain else np.array(stored.to_pylist(), object)
     is_faulty = stored.is_null().to_numpy() | (name not in numeric)
     if not is_faulty.any():
         is_faulty = ~((values >= 0) & (values < np.inf))

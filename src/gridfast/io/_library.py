@@ -36,8 +36,10 @@ def cause_of(error: BaseException) -> str:
 
 def choose(document: Document, names: list[str], wanted: str | None, noun: str) -> str:
     """One of a file's bands, variables or layers."""
-    if wanted in names or len(names) == 1:
-        return wanted if wanted in names else names[0]  # type: ignore[return-value, unused-ignore]
+    if wanted in names:
+        return str(wanted)
+    if len(names) == 1:
+        return names[0]
     if not names:
         held = "polygons" if noun == "layer" else "numbers in rows and columns"
         raise document.error(None, f"it has no {noun} of {held}")

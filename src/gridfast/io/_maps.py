@@ -11,7 +11,6 @@ from gridfast._core.errors import GridError, by
 from gridfast._core.extras import require_extra
 from gridfast._core.types import Buffer, Index
 from gridfast.io import _features
-from gridfast.io._features import Details
 from gridfast.io._folder import write_by_name
 from gridfast.io._formats import LAYERS, RASTERS, module_for
 from gridfast.io._georeference import TAKEN_AS_DEGREES, Georeference
@@ -33,13 +32,13 @@ def check_fit(format: str, shape: Index, where: Georeference) -> None:
 def save_map(
     target: Any, labels: Buffer, format: str, where: Georeference | None = None, **details: Any
 ) -> None:
-    """0 is no data."""
+    """0 is no data. `details` are what only a layer holds: see `_features.write`."""
     grid = integers(np.asarray(labels), Form("grid", volumes=True))
     where = where or Georeference.nowhere(grid.shape)
     check_fit(format, grid.shape, where)
     grid = grid if format == "nc" else grid.reshape(grid.shape[-2:])
     if format == "geojson" and not where.on_globe().crs:
         warnings.warn(TAKEN_AS_DEGREES, stacklevel=2)
-    write = partial(_features.write, format=format, details=Details(**details))
+    write = partial(_features.write, format=format, **details)
     write = write if format in LAYERS else module_for(format).write
     write_by_name(target, format, partial(write, grid=grid, where=where))

@@ -20,23 +20,16 @@ def read(document: Document, variable: str | None) -> Raster:
     shape = int(sides[b"height"]), int(sides[b"width"])
     check_size(document, shape)
     if stray := re.compile(rb"[^%s\s]" % (_GROUND + _BARRED)).search(text, header.end()):
-        raise document.error(
-            stray.start(), f"a map's cells are among {(_GROUND + _BARRED).decode()}"
-        )
-    rows = text[header.end() :].split()
-    if len(rows) != shape[0] or set(map(len, rows)) != {shape[1]}:
-        odd = (
-            row
-            for row in re.compile(rb"\S+").finditer(text, header.end())
-            if len(row[0]) != shape[1]
-        )
-        if row := next(odd, None):
-            raise document.error(
-                row.start(),
-                f"this row has {len(row[0]):,} cells, but the header promises {by(shape)}",
-            )
-        raise document.error(
-            None, f"the header promises {by(shape)} cells, and {len(rows):,} rows follow"
-        )
+        message = f"a map's cells are among {(_GROUND + _BARRED).decode()}"
+        raise document.error(stray.start(), message)
+    rows, promise = text[header.end() :].split(), f"the header promises {by(shape)}"
+    if set(map(len, rows)) - {shape[1]}:
+        placed = re.compile(rb"\S+").finditer(text, header.end())
+        row = next(row for row in placed if len(row[0]) != shape[1])
+        raise document.error(row.start(), f"this row has {len(row[0]):,} cells, but {promise}")
+    if len(rows) != shape[0]:
+        raise document.error(None, f"{promise} cells, and {len(rows):,} rows follow")
     ground = bytes(byte in _GROUND for byte in range(256))
-    return Raster(np.frombuffer(bytearray().join(rows).translate(ground), bool).reshape(shape))
+    return Raster(
+        document, np.frombuffer(bytearray().join(rows).translate(ground), bool).reshape(shape)
+    )

@@ -36,7 +36,7 @@ def read(document: Document, variable: str | None) -> Raster:
         check_size(document, shape := tuple(sizes.values()))
         _check_whole(document, path, name)
         cells, missing = (each.reshape(shape) for each in _values(stored))
-        return Raster(cells, missing, variable if _answers_to(name, variable) else name)
+        return Raster(document, cells, missing, variable if _answers_to(name, variable) else name)
 
 
 def describe(document: Document, chosen: str | Index | None) -> Georeference:
@@ -191,9 +191,8 @@ def _check_whole(document: Document, path: str, name: str) -> None:
     except OSError:  # from memory, some whole files with little data do not open
         return
     with file:
-        for each in (
-            file[each] for each in (name, *file[name].dimensions) if each in file.variables
-        ):
+        stored = [file[each] for each in (name, *file[name].dimensions) if each in file.variables]
+        for each in stored:
             try:
                 each[(-1,) * each.ndim]
             except RuntimeError:

@@ -1,11 +1,11 @@
 """A raster from a file of any format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridfast._core.errors import by, check_cell_count
+from gridfast._core.errors import GridError, by, check_cell_count
 from gridfast._core.types import Array, Index, Mask
 from gridfast.io._document import Document
 from gridfast.io._formats import RASTERS
@@ -16,10 +16,30 @@ from gridfast.io.text import grids
 
 @dataclass
 class Raster:
+    document: Document
     cells: Array
     missing: Mask | None = None  # None in a format that has no no-data value
     variable: str | None = None  # the name that chose it, if any did
     offset_of: Callable[[int], int | None] = lambda index: None  # of a flat index, in text
+
+    def error(self, cell: Index | None, message: str) -> GridError:
+        if cell is None:
+            return self.document.error(None, message)
+        index = int(np.ravel_multi_index(cell, self.cells.shape))
+        return self.document.error(self.offset_of(index), message)
+
+    def check_named(self, variable: str | None) -> None:
+        if variable is not None and self.variable != variable:
+            raise self.error(None, f"it has no variable or band named {variable!r}")
+
+    def turned(self, turn: Callable[[Array], Array]) -> "Raster":
+        def offset_of(index: int) -> int | None:
+            axes = np.broadcast_arrays(*np.indices(self.cells.shape, sparse=True))
+            cell = [turn(axis).flat[index] for axis in axes]
+            return self.offset_of(int(np.ravel_multi_index(cell, self.cells.shape)))
+
+        missing = None if self.missing is None else turn(self.missing)
+        return replace(self, cells=turn(self.cells), missing=missing, offset_of=offset_of)
 
 
 def load(
@@ -35,7 +55,7 @@ def load(
             raster: Raster = module.read(document, variable)
         return raster
     found = grids.raster(document, header, index, empty_is_nan)
-    return Raster(np.asarray(found.array), offset_of=found.offset_of)
+    return Raster(document, np.asarray(found.array), offset_of=found.offset_of)
 
 
 def georeference_of(document: Document, chosen: str | Index | None) -> Georeference | None:

@@ -7,14 +7,13 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from gridfast._core.arrays import INT32, INT64, Form, integers
-from gridfast._core.links import DIRECTIONS
 from gridfast._core.no_data import with_zeros
 from gridfast._core.scalars import as_base
 from gridfast._core.types import Array, Grid
 from gridfast._core.workers import chunks
 from gridfast.io._document import Document, Values
 from gridfast.io._formats import RASTERS
-from gridfast.io.text import grids, links, triangle
+from gridfast.io.text import grids, links, pieces, triangle
 
 if TYPE_CHECKING:
     from gridfast._space.space import Space
@@ -53,16 +52,12 @@ def read_raster(source: Source, *, variable: str | None = None) -> Array:
 
     document, variable = Document(source), None if variable is None else str(variable)
     raster = load(document, variable)
-    if variable is not None and raster.variable != variable:
-        raise document.error(None, f"it has no variable or band named {variable!r}")
+    raster.check_named(variable)
     _warn(document)
     if raster.missing is not None:
         return np.ma.masked_array(raster.cells, raster.missing)
-    return (
-        _as_type(raster.cells, INT64)
-        if document.format == "text" and raster.cells.dtype.kind != "f"
-        else raster.cells
-    )
+    is_whole = document.format == "text" and raster.cells.dtype.kind != "f"
+    return _as_type(raster.cells, INT64) if is_whole else raster.cells
 
 
 def read_graph(source: Source) -> "tuple[Space, Array | dict[str, Array] | None]":
@@ -97,10 +92,9 @@ def read_pieces(source: Source, *, base: int = 1) -> tuple[Array, Array | None]:
     Returns the int64 links, N x 4 in the file's order, and the ids, or None without an id column.
     Where the ids are text, both hold `str` objects, with "" for no neighbour.
     """
-    table, _, names = links.pieces(document := Document(source), as_base(base))
+    table, _, names = pieces.pieces(document := Document(source), as_base(base))
     _warn(document)
-    table = np.asarray(table)
-    return links_and_ids(table if table.dtype == object else _as_type(table, INT64), names)
+    return pieces.links_and_ids(table if table.dtype == object else _as_type(table, INT64), names)
 
 
 def read_board(source: Source) -> Grid:
@@ -122,16 +116,6 @@ def read_grid(source: Source) -> Grid:
     raster = load(document)
     cells = with_zeros(raster.cells, raster.missing)
     return integers(cells, Form(document.name, volumes=True), bools=True)
-
-
-def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
-    if names == list(DIRECTIONS):
-        return table, None
-    sides = np.full((len(table), 4), "" if table.dtype == object else -1, table.dtype)
-    for side, name in enumerate(DIRECTIONS):
-        if name in names:
-            sides[:, side] = table[:, names.index(name)]
-    return sides, table[:, names.index("id")].copy() if "id" in names else None
 
 
 def _array(found: Values, dtype: np.dtype[Any]) -> Array:

@@ -69,9 +69,8 @@ class _Grid:
             text = bytes(document.data).lower()  # padded, so that every column stays where it is
             document.data = memoryview(text.replace(b"true", b"1   ").replace(b"false", b"0    "))
             lines = _head(document, records=bool(header))
-        for above in map(
-            Header, comments(document, lines[0].start) if header and lines[0].is_numeric else []
-        ):
+        may_lack_header = header and lines[0].is_numeric
+        for above in map(Header, comments(document, lines[0].start) if may_lack_header else []):
             if above.delimiter != " " and above.width == Header(lines[0]).width:
                 raise document.error(
                     above.line.start, "this comment may be the header; drop its #, or all of it"
@@ -117,7 +116,7 @@ class _Grid:
         row = Header(Line(document, found.start() if found else self.start), comment=False)
         if row.delimiter == " ":
             return None
-        roles = "tf"[not self.index] + "f" * (row.width - 1)
+        roles = ("t" if self.index else "f") + "f" * (row.width - 1)
         scanner = Scanner(document, row.line.start, row.delimiter, roles)
         try:
             cells = scanner.read("d")
@@ -133,11 +132,8 @@ class _Grid:
         return cells
 
     def _warn_of_empty_row(self, offset: int, cols: int) -> None:
-        if (
-            "d" in self.typecodes
-            and offset >= 0
-            and Header(Line(self.document, offset)).width == cols
-        ):
+        may_hold_nan = "d" in self.typecodes
+        if may_hold_nan and offset >= 0 and Header(Line(self.document, offset)).width == cols:
             self.document.warn(offset, f"this row is empty, and is left out; {_NODATA}")
 
 
@@ -194,18 +190,18 @@ def _check_size(found: Values, line: Line, size: tuple[int, ...], *, ambiguous: 
 
 
 def _numbers(
-    document: Document, first: Line, typecodes: str, kind: _Grid | None = None
+    document: Document, first: Line, typecodes: str, layout: _Grid | None = None
 ) -> tuple[Values, int]:
     """Rows as long as the first, and where an empty one was left out, or -1."""
-    index = "t" if kind and kind.index else ""
+    index = "t" if layout and layout.index else ""
     hints = {"empty_cell": f"; {_NODATA}" * ("d" in typecodes)}
     if not first.is_numeric or not first.cells[0]:
         hints = {"not_a_number": _LABELS, "empty_cell": hints["empty_cell"] + _LABELS}
     if not (width := len(numbers_on(document, first, index, **hints))):
         raise document.error(first.start, "there is no grid in it")
-    start = kind.start if kind and first is kind.lines[0] else first.start
+    start = layout.start if layout and first is layout.lines[0] else first.start
     scanner = Scanner(document, start, first.delimiter, index + "n" * width, **hints)
-    scanner.signs = not kind or "d" in typecodes
+    scanner.signs = not layout or "d" in typecodes
     found = scanner.read(typecodes)
     if scanner.padded:
         ambiguities.refuse_blank_mixups(document, first)

@@ -1,8 +1,6 @@
-"""Tables of links: a full rectangle's for `assemble`, and any for `locate`."""
+"""Tables of links whose ids are numbers."""
 
-from typing import Any
-
-from gridfast._core.columns import LINK_COLUMNS, ROW_COUNTER
+from gridfast._core.columns import LINK_COLUMNS
 from gridfast._core.errors import GridError, by, counted
 from gridfast._core.links import DIRECTIONS
 from gridfast._exact.buffers import assemble
@@ -17,7 +15,8 @@ def links(document: Document, base: int) -> Values:
     """N x 4 int32, with row i for piece i + base."""
     if stored := document.stored("links"):
         return stored
-    table = _table(layout := Table(document, LINK_COLUMNS, sized=True), "i", base, complete=True)
+    layout = Table(document, LINK_COLUMNS, sized=True)
+    table = numbered_table(layout, "i", base, complete=True)
     if layout.names != list(DIRECTIONS):
         table = _in_order(layout, table, base)
     rows, cols = count_edges(table.array) if layout.size else (0, 0)
@@ -31,33 +30,8 @@ def links(document: Document, base: int) -> Values:
     return table
 
 
-def pieces(document: Document, base: int) -> tuple[Any, Values, list[str]]:
-    """The table in the file's order, of integers or text; its places; and its columns' names."""
-    from gridfast.io.text.named_links import has_names, named_table  # which imports NumPy
-
-    if stored := document.stored("links", "q"):
-        return stored.array, stored, list(DIRECTIONS)
-    if has_names(layout := Table(document, LINK_COLUMNS, sized=True)):
-        return *named_table(layout), layout.names
-    table = _table(layout, "iq", base, complete=False)
-    if layout.names[0] == ROW_COUNTER and table.flat[0] != base:
-        _warn_unless_base_shows(table, base)
-    return table.array, table, layout.names
-
-
-def _warn_unless_base_shows(table: Values, base: int) -> None:
-    """Only a link to piece N, or to piece 0, shows that the row counter is not the id."""
-    count, width = table.shape
-    proof = count if base else 0
-    if not any(proof in table.flat[column::width].tolist() for column in range(1, width)):
-        table.document.warn(
-            table.offset_of(0),
-            f"this row is numbered {table.flat[0]}, but is taken as piece {base}; "
-            "if the first column holds the ids, name it id",
-        )
-
-
-def _table(layout: Table, typecodes: str, base: int, *, complete: bool) -> Values:
+def numbered_table(layout: Table, typecodes: str, base: int, *, complete: bool) -> Values:
+    """In the file's order. A `complete` one, as `assemble` takes, has all four sides."""
     document = layout.document
     missing = [side for side in DIRECTIONS if side not in layout.names]
     if layout.header and missing and complete:

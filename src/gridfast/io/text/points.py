@@ -2,16 +2,28 @@
 
 from gridfast._core.columns import Columns
 from gridfast.io._document import Document, Values
-from gridfast.io.text.dialect import head
+from gridfast.io.text.dialect import Header, head
 from gridfast.io.text.scan import Scanner
 from gridfast.io.text.tables import Table
 
 
-def column(document: Document) -> Values:
-    """The numbers, on any number of lines and perhaps below a title."""
+def column(document: Document, title: str, usual: str) -> Values:
+    """A table's column with that title, or else the `usual` one if it has that.
+
+    Otherwise all the numbers, on any number of lines and perhaps below a title.
+    """
     if stored := document.stored("column", "d"):
+        if title:
+            raise document.error(None, f"a .npy file has no column {title!r}")
         return stored
-    if not (rows := [line for line in head(document, 2) if line.is_numeric]):
+    lines, wanted = head(document, 2, records=True), (title or usual).lower()
+    if wanted and lines and ((header := Header(lines[0])).delimiter != " " or title):
+        roles = "".join("n" if each.lower() == wanted else "t" for each in header.titles)
+        if "n" in roles:
+            return Scanner(document, header.line.end, header.delimiter, roles).read("iqd")
+    if title:
+        raise document.error(None, f"it has no column {title!r}")
+    if not (rows := [line for line in lines if line.is_numeric]):
         raise document.error(None, "there are no numbers in it")
     return Scanner(document, rows[0].start, rows[0].delimiter).read("iqd")
 

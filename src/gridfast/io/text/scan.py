@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_NEEDS_WIDER_TYPE = "TOO_LARGE", "FRACTION", "ABRIDGED", "NAN_CELL"
 _GROUPED = (
     "this may be thousands or a fraction, as 1.500 may be 1500; write thousands with no mark, "
     "or a fraction with a fourth decimal"
@@ -24,6 +25,9 @@ class Scanner:
     `roles` has a letter for each column: n(umber), o(ptional number, -1 if empty), f(loat, NaN if
     empty), t(ext) or e(mpty); if none takes a value, rows may go on to any length. Rows of letters
     have the one role c, and rows of digits d. `hints` adds to the words for the faults it names.
+
+    Before reading, a caller may clear `signs` to refuse negative numbers, and give `lengths` or
+    `starts` room to receive each row's count of values or its offset.
     """
 
     def __init__(
@@ -42,7 +46,7 @@ class Scanner:
         room = min(room, count_lines(self.text[self.start :]) * width) if width else room
         for typecode in typecodes:
             self.found, fault = self._scan(out := zeros(typecode, room))
-            if not fault or fault["reason"].name not in "TOO_LARGE FRACTION ABRIDGED NAN_CELL":
+            if not fault or fault["reason"].name not in _NEEDS_WIDER_TYPE:
                 break
         self._judge_thousands(fault)
         if fault:
@@ -50,6 +54,7 @@ class Scanner:
         check_cell_count(self.found["rows" if "o" in self.roles else "count"], self.document.name)
 
         def offset_of(index: int) -> int | None:
+            """With room for only the values before it, a scan stops at this one."""
             full = self._scan(zeros(typecode, index))[1]
             return full["offset"] if full else None
 

@@ -29,7 +29,7 @@ class Table:
         below = [line for line in lines[len(above) :] if not header or line is not header.line]
         # Below the header, a line is the size only where it is too short for a row.
         wide = len(header.titles if header else self.names) > 3
-        short = [s for s in below[:1] if wide and len(s.cells) <= 2 >= s.text.count("\t")]
+        short = [s for s in below[:1] if wide and len(s.cells) <= 2 and s.text.count("\t") <= 2]
         self.size_line = next((s for s in above + short if sized and size_on(document, s)), None)
         self.size = size_on(document, self.size_line) if self.size_line else ()
         for line in above:
@@ -105,10 +105,8 @@ class Table:
         # A comment is a header if it holds names alone, or puts them above other columns.
         row = lines[:2][-1]
         for header in map(Header, comments(self.document, row.start)):
-            fits = (
-                header.delimiter != " "
-                and row.text.count(header.delimiter) == len(header.titles) - 1
-            )
+            marks = len(header.titles) - 1
+            fits = header.delimiter != " " and row.text.count(header.delimiter) == marks
             if fits and named(header) >= 2 and not self.columns.are_in_place(header.titles):
                 return header
             header.titles = header.titles[not header.titles[0].strip("#") :]

@@ -1,4 +1,4 @@
-"""A table of links whose ids are text, such as file names."""
+"""The tables of links that `locate` takes, whose ids may be text, such as file names."""
 
 import csv
 import io
@@ -7,11 +7,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gridfast._core.columns import LINK_COLUMNS, ROW_COUNTER
 from gridfast._core.errors import counted
+from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
-from gridfast.io._document import Values
+from gridfast.io._document import Document, Values
 from gridfast.io.text.decode import as_str
 from gridfast.io.text.dialect import cells_at
+from gridfast.io.text.links import numbered_table
 from gridfast.io.text.tables import Table
 
 _NUMBER = r"(?i)[-+\u2212]?[\d.,\s']*(e[-+]?\d+)?|nan?"
@@ -19,7 +22,41 @@ _COMMENT = r"(?<![^\r\n])[ \t]*#[^\r\n]*"
 _NO_NEIGHBOUR = {"NA", "NaN", "nan", "-1"}
 
 
-def has_names(layout: Table) -> bool:
+def pieces(document: Document, base: int) -> tuple[Array, Values, list[str]]:
+    """The table in the file's order, of integers or text; its places; and its columns' names."""
+    if stored := document.stored("links", "q"):
+        return np.asarray(stored.array), stored, list(DIRECTIONS)
+    if _has_names(layout := Table(document, LINK_COLUMNS, sized=True)):
+        return *_named_table(layout), layout.names
+    table = numbered_table(layout, "iq", base, complete=False)
+    if layout.names[0] == ROW_COUNTER and table.flat[0] != base:
+        _warn_unless_base_shows(table, base)
+    return np.asarray(table.array), table, layout.names
+
+
+def links_and_ids(table: Array, names: list[str]) -> tuple[Array, Array | None]:
+    if names == list(DIRECTIONS):
+        return table, None
+    sides = np.full((len(table), 4), "" if table.dtype == object else -1, table.dtype)
+    for side, name in enumerate(DIRECTIONS):
+        if name in names:
+            sides[:, side] = table[:, names.index(name)]
+    return sides, table[:, names.index("id")].copy() if "id" in names else None
+
+
+def _warn_unless_base_shows(table: Values, base: int) -> None:
+    """Only a link to piece N, or to piece 0, shows that the row counter is not the id."""
+    count, width = table.shape
+    proof = count if base else 0
+    if not any(proof in table.flat[column::width].tolist() for column in range(1, width)):
+        table.document.warn(
+            table.offset_of(0),
+            f"this row is numbered {table.flat[0]}, but is taken as piece {base}; "
+            "if the first column holds the ids, name it id",
+        )
+
+
+def _has_names(layout: Table) -> bool:
     """By the first row. Below a number, a word is more likely a slip than a name."""
     if "id" not in layout.positions or not layout.first_row:
         return False
@@ -27,7 +64,7 @@ def has_names(layout: Table) -> bool:
     return not re.fullmatch(_NUMBER, "".join(cells[layout.positions["id"] :][:1]))
 
 
-def named_table(layout: Table) -> tuple[Array, Values]:
+def _named_table(layout: Table) -> tuple[Array, Values]:
     """The cells of the known columns, with "" for no neighbour, and where their rows stand."""
     assert layout.header
     numbers: list[int] = []  # of the line above each row
@@ -48,9 +85,8 @@ def named_table(layout: Table) -> tuple[Array, Values]:
     except csv.Error as error:
         raise places.error(len(cells), f"this row's quotes do not pair: {error}") from None
     table = np.fromiter(map(str.strip, cells), object, len(cells)).reshape(-1, width)
-    for word in _NO_NEIGHBOUR.intersection(table.flat).difference(
-        table[:, [*layout.positions].index("id")]
-    ):
+    ids = table[:, layout.names.index("id")]
+    for word in _NO_NEIGHBOUR.intersection(table.flat).difference(ids):
         table[table == word] = ""
     return table, places
 
