@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from gridfast._core import cpu
+from gridfast.cli import main
 from gridfast.cli._arguments import COMMANDS
 
 COMMAND = [sys.executable, "-m", "gridfast"]
@@ -284,3 +285,14 @@ class TestStreams:
         os.close(keyboard)
         os.close(terminal)
         assert (done.stdout, b"waiting for input" in done.stderr) == (b"2\n2 1\n", True)
+
+
+def test_an_empty_file_name_is_not_standard_input(capsys):
+    assert main(["partition", ""]) == 1
+    assert "an empty file name" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["png", ".png"])
+def test_a_chart_needs_a_name_and_a_suffix(run, name):
+    status, _, said = run(f"bench cut --cells 1 --repeats 1 --plot {name}")
+    assert (status, "--plot needs a file ending" in said) == (2, True)

@@ -249,3 +249,11 @@ def test_coordinates_in_an_unknown_system_still_align(run):
 def test_a_volume_whose_last_axis_is_depth(run):
     netcdf("a.nc", {"v": ("lat lon z", np.ones((2, 4, 3)), {})} | axes(LAT, LON))
     assert run("partition a.nc --style round -o out.nc")[0] == 0
+
+
+def test_a_fault_in_a_turned_raster_keeps_its_line(run):
+    pytest.importorskip("rasterio")
+    netcdf("a.nc", {"v": ("lat lon", np.ones((2, 3)), {})} | axes([0.5, 1.5], [0.5, 1.5, 2.5]))
+    header = "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n"
+    Path("b.asc").write_text(header + "1 1 1\n1 -2 1\n")
+    assert "b.asc, line 7, column 3: -2 " in run("partition a.nc --weights b.asc")[2]
