@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from gridfast._regions.rebalance import rebalance
     from gridfast._space.space import Space
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BalanceWarning",

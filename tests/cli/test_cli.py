@@ -253,6 +253,7 @@ def test_text_commands_do_not_import_numpy(command, text):
     done = subprocess.run(line, input=text, capture_output=True, text=True, check=True)
     assert "gridfast._exact" in done.stderr
     assert "numpy" not in done.stderr
+    assert "typing" not in done.stderr.partition("gridfast")[2]
 
 
 @pytest.mark.parametrize("line", ["fill", "generate cut 1000", "--help"])

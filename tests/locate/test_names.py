@@ -69,3 +69,21 @@ def test_bad_names(ids, message):
 def test_files(text):
     links, ids = read_pieces(text.encode("utf-8-sig"))
     assert locate(links, ids=ids).grid().tolist() == GRID
+
+
+@pytest.mark.parametrize(("first", "second"), [("#1.png", "b.png"), ("#1", "#2")])
+def test_a_name_may_start_with_a_hash_and_a_digit(first, second):
+    with pytest.warns(UserWarning, match="line 2, column 1: a line that starts with #"):
+        links, ids = read_pieces(f"id,east\n{first},{second}\n{second},\n".encode())
+    assert locate(links, ids=ids).grid().tolist() == [[first, second]]
+
+
+def test_a_comment_that_could_be_a_row_is_not_skipped_in_silence():
+    with pytest.warns(UserWarning, match="line 3, column 1"):
+        assert read_pieces(b"id,east\na,b\n#c,a\nb,\n")[1].tolist() == ["a", "b"]
+
+
+def test_the_first_name_may_look_like_a_number():
+    assert read_pieces(b"id,east\n1e3,2a\n2a,\n")[1].tolist() == ["1e3", "2a"]
+    with pytest.raises(GridError, match="'3x' is not a number"):
+        read_pieces(b"id,east\n1,2\n2,3\n3x,\n")

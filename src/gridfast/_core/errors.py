@@ -1,6 +1,10 @@
 """The library's exception and warning, and the size limit that every job shares."""
 
-from typing import Any
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_CELLS = 2**31 - 1
 

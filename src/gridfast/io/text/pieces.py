@@ -13,12 +13,13 @@ from gridfast._core.links import DIRECTIONS
 from gridfast._core.types import Array
 from gridfast.io._document import Document, Values
 from gridfast.io.text.decode import as_str
-from gridfast.io.text.dialect import cells_at
+from gridfast.io.text.dialect import cells_at, head
 from gridfast.io.text.links import numbered_table
 from gridfast.io.text.tables import Table
 
 _NUMBER = r"(?i)[-+\u2212]?[\d.,\s']*(e[-+]?\d+)?|nan?"
-_COMMENT = r"(?<![^\r\n])[ \t]*#[^\r\n]*"
+_COMMENT = r"(?<![^\r\n])[ \t]*#(?!\d)[^\r\n]*"
+_DOUBTFUL_COMMENT = re.compile(rb"[\r\n][ \t]*(#)[^\s#]")
 _NO_NEIGHBOUR = {"NA", "NaN", "nan", "-1"}
 
 
@@ -57,11 +58,14 @@ def _warn_unless_base_shows(table: Values, base: int) -> None:
 
 
 def _has_names(layout: Table) -> bool:
-    """By the first row. Below a number, a word is more likely a slip than a name."""
-    if "id" not in layout.positions or not layout.first_row:
+    """By the first rows. Among many numbers, a word is more likely a slip than a name."""
+    if "id" not in layout.positions:
         return False
-    cells = cells_at(layout.document, layout.first_row.start, layout.delimiter)
-    return not re.fullmatch(_NUMBER, "".join(cells[layout.positions["id"] :][:1]))
+    starts = [line.start for line in head(layout.document, 64) if line.start >= layout.start]
+    rows = (cells_at(layout.document, start, layout.delimiter) for start in starts)
+    ids = ["".join(cells[layout.positions["id"] :][:1]) for cells in rows]
+    words = [not re.fullmatch(_NUMBER, each) for each in ids]
+    return all(words[:1]) or sum(words) >= len(words) / 2
 
 
 def _named_table(layout: Table) -> tuple[Array, Values]:
@@ -76,6 +80,8 @@ def _named_table(layout: Table) -> tuple[Array, Values]:
         return layout.start + sum(map(len, text.splitlines(True)[: numbers[index // width]]))
 
     places = Values(layout.document, memoryview(b""), (0, width), offset_of)
+    if doubtful := _DOUBTFUL_COMMENT.search(layout.document.data, layout.start - 1):
+        layout.warn_of_hash(doubtful.start(1))
     try:
         for row in _rows(layout, numbers):
             if len(row) < least or any(row[most:]):
@@ -84,6 +90,8 @@ def _named_table(layout: Table) -> tuple[Array, Values]:
             cells += map(row.__getitem__, layout.positions.values())
     except csv.Error as error:
         raise places.error(len(cells), f"this row's quotes do not pair: {error}") from None
+    if not cells:
+        raise layout.document.error(None, "there are no rows in it")
     table = np.fromiter(map(str.strip, cells), object, len(cells)).reshape(-1, width)
     ids = table[:, layout.names.index("id")]
     for word in _NO_NEIGHBOUR.intersection(table.flat).difference(ids):

@@ -63,17 +63,20 @@ class Table:
             promise = "the size line promises rows, but " if self.size else ""
             raise self.document.error(None, f"{promise}there are no rows in it")
         if scanner.found["hash_row"] >= 0:
-            self.document.warn(
-                scanner.found["hash_row"],
-                "a line that starts with # is skipped as a comment, unless a digit follows; "
-                "quote the first cell of a row, and put a space after the # of a comment",
-            )
+            self.warn_of_hash(scanner.found["hash_row"])
         if bare_row:
             warn_of_counters(table, bare_row, index="size" in self.names)
         if self.names[0] == ROW_COUNTER:
             _check_counter(table)
         self._starts = scanner.starts[: table.shape[0]] if scanner.starts else ()
         return table, scanner.found
+
+    def warn_of_hash(self, offset: int) -> None:
+        self.document.warn(
+            offset,
+            "a line that starts with # is skipped as a comment, unless a digit follows; "
+            "quote the first cell of a row, and put a space after the # of a comment",
+        )
 
     def texts(self) -> list[str] | None:
         """The column of text, once the table is read. None if it has none."""
