@@ -11,9 +11,9 @@ cdef struct Tuning:
     int fewest_sweeps, most_sweeps, cells_per_sweep, cut_passes
     double top_nodes, hopeless_sweep, miss_penalty, coastal, uneven, ragged, box_fullness
     double rival_axis, equal_boxes
-    int deepenings, outbreaks, redrafts, nodes_per_lane, trespass_cost, foreign_end_cost, lane_work
+    int outbreaks, redrafts, nodes_per_lane, trespass_cost, foreign_end_cost, lane_work
     int longest_lane
-    double nearly_full, stream_accuracy, shallowest, faint_stream, jam, bad_jam
+    double nearly_full, stream_accuracy, faint_stream, jam, bad_jam
     double shape_worth, new_stairs, worn_worth, reluctance, most_reluctance, land_weight, shallow
     double shallow_on_coast, nodes_per_depth, shake
     int march_margin
@@ -24,7 +24,7 @@ cdef struct Tuning:
     double offers_per_cell, trickle, short_border, price_accuracy, overcorrection, weak_edge
     double settled, length_markup, fresh_fare, most_length_markup, leftover
     int branch_reach, lobe_reach, fm_patience, passes
-    double lobe, seed_lobe, flat_fm_loss
+    double lobe, seed_lobe
     int patience, last_patience, reach_doublings, chains, balancing_work, coarse_balancing_work
     int kicks, repairs, horizon, recombining_work, pool_work, descents_per_pool, trees_per_peel
     double coarse_slack, progress

@@ -42,8 +42,6 @@ tuning = dict(
     # The draft
     nearly_full=0.9,  # from this cover on, a draft that fills the component is the better start
     stream_accuracy=0.01,  # of the currents; borders are then within a node of their places
-    deepenings=4,  # of the channels, after which streams keep to the short ways
-    shallowest=0.1,  # of the mean depth, which even a dry channel gains
     faint_stream=0.01,  # of an edge's current; a weaker stream is dropped
     outbreaks=2,  # drafts that let walled-in floods out
     redrafts=2,  # on levels that are finer at the jams
@@ -105,7 +103,6 @@ tuning = dict(
     seed_lobe=0.1,  # less, since that may be all that a lane leads to
     lobe_reach=200,  # nodes searched for that
     fm_patience=8,  # moves without a gain, beyond the half of a border that straightens a step
-    flat_fm_loss=6.0,  # outlines that a search may lose above a flat grid; elsewhere 1
     passes=2,  # on every level but a lattice, whose borders come down nearly straight
 
     # Balancing

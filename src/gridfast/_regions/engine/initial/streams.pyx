@@ -7,7 +7,7 @@ share a door side by side, and fan out from a cluster, and one linear system giv
 nodes are the ground, so a region that is walled in finds its way to them.
 """
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport fabs
 from libc.stdint cimport int32_t
 
 from gridfast._core.arena cimport rewind, take
@@ -15,10 +15,10 @@ from gridfast._regions.engine.graph.level cimport (
     Level, mass_of, neighbours, point_of, slowness_of, step_to
 )
 from gridfast._regions.engine.initial.tracing cimport Flow, trace_streams
-from gridfast._regions.engine.planning.laplacian cimport GROUND, solve_laplacian
+from gridfast._regions.engine.planning.laplacian cimport solve_laplacian
 from gridfast._regions.engine.state cimport FREE, State, count_work
 from gridfast._regions.engine.tuning cimport tuning
-from gridfast._space.edges cimport Edge, Neighbours, add_edge, end_row, neighbour, open_rows
+from gridfast._space.edges cimport Neighbours, add_edge, end_row, neighbour, open_rows
 from gridfast._space.geometry cimport Point, length_of
 
 
@@ -29,13 +29,8 @@ cdef int follow_streams(State* state, float* traffic, float* worth) except -1 no
     """
     cdef Py_ssize_t held = state.arena.count
     cdef Flow* flow = open_flow(state)
-    cdef double* current = <double*>take(&state.arena, flow.rows.count, sizeof(double))
-    cdef int deepenings = tuning.deepenings if state.level.count < tuning.cheap_level else 1
     set_sources(flow)
-    for _ in range(0 if state.cost.is_straight else deepenings):
-        find_potentials(flow, current, sqrt(tuning.stream_accuracy))
-        deepen_channels(flow, current)
-    find_potentials(flow, current, tuning.stream_accuracy)
+    find_potentials(flow)
     trace_streams(flow, traffic)
     rate_nodes(flow, worth)
     rewind(&state.arena, held)
@@ -88,43 +83,18 @@ cdef void set_sources(Flow* flow) noexcept nogil:
         flow.drained[at] = mass_of(state.level, flow.node[at], tuning.trickle * load / cells)
 
 
-cdef int find_potentials(Flow* flow, double* current, double accuracy) except -1 nogil:
+cdef int find_potentials(Flow* flow) except -1 nogil:
     cdef State* state = flow.state
+    cdef double* current = <double*>take(&state.arena, flow.rows.count, sizeof(double))
     cdef Py_ssize_t at
     for at in range(1, flow.rows.count):
         current[at] = -flow.drained[at]
     for at in range(1, state.count):
         current[flow.terminal[state.region[at].pin]] += flow.fed[at]
     return solve_laplacian(
-        &flow.rows, &state.arena, state.scratch, current, flow.drained, flow.potential, accuracy
+        &flow.rows, &state.arena, state.scratch, current, flow.drained, flow.potential,
+        tuning.stream_accuracy,
     )
-
-
-cdef int deepen_channels(Flow* flow, double* depth) except -1 nogil:
-    """Raise the conductance where the current is strong, which draws streams to the short ways.
-
-    As in Facca and others, "Towards a stationary Monge-Kantorovich dynamics" (2018).
-    """
-    cdef Py_ssize_t count = flow.rows.count, at, i
-    cdef double current, total, mean = 0
-    cdef Neighbours around
-    cdef Edge* edge
-    for at in range(1, count):
-        around, total = neighbours(flow.state.level, flow.node[at]), 0
-        edge = flow.rows.edge + flow.rows.first[at]
-        for i in range(around.count):
-            current = edge[i].length * (flow.potential[at] - flow.potential[edge[i].to])
-            current /= around.edge[i].length
-            total += current * current
-        depth[at] = sqrt(sqrt(total))
-        mean += depth[at] / count
-    for at in range(1, count):
-        depth[at] = depth[at] / mean + tuning.shallowest if mean else 1
-    for at in range(1, count):
-        depth[GROUND] = depth[at]
-        for i in range(flow.rows.first[at], flow.rows.first[at + 1]):
-            flow.rows.edge[i].length *= <float>((depth[at] + depth[flow.rows.edge[i].to]) / 2)
-    return count_work(flow.state.scratch, count)
 
 
 cdef void rate_nodes(const Flow* flow, float* worth) noexcept nogil:

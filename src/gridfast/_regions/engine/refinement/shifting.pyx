@@ -88,7 +88,7 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
     cdef Standing best = standing_of(&job), now
     # Straightening a step takes a whole row of moves that save nothing.
     cdef Py_ssize_t patience = tuning.fm_patience + offer_candidates(&job) // 2
-    cdef double deepest = deepest_loss(state)
+    cdef double deepest = state.level.outline  # a pass that has lost more seldom recovers
     while scratch.work < scratch.deadline:
         side = choose_side(&job)
         if side < 0 or not try_best_offer(&job, side):
@@ -104,13 +104,6 @@ cdef int shift_border(State* state, Scratch* scratch, Order* order) except -1 no
                 break
     order.moved, order.saved = kept_moved, best.saved
     return roll_back(&job, start, keep)
-
-
-cdef inline double deepest_loss(const State* state) noexcept nogil:
-    """A pass that has lost more seldom recovers. A flat lattice's blocks form long corridors."""
-    cdef bint has_corridors = state.top and state.levels[0].lattice != NULL
-    has_corridors &= state.level.geometry.axes == 2
-    return state.level.outline * (tuning.flat_fm_loss if has_corridors else 1)
 
 
 cdef inline double miss_of_pair(const Pass* job) noexcept nogil:
