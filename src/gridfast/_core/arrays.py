@@ -60,6 +60,12 @@ class Form:
         message = f"{self.name}: {self.place(self.within_item(index))} {complaint}"
         return in_item(GridError(message, argument=self.name, index=index), self.item_of(index))
 
+    def refuse(self, faulty: Mask, values: Array, rule: str) -> None:
+        """Raise an error about the first faulty entry, if there is one."""
+        if faulty.any():
+            index = first_index(faulty)
+            raise self.error(index, f"is {values[index]}, but {rule}")
+
 
 def diagonal_form(*, batches: bool = False) -> Form:
     return Form(
@@ -182,8 +188,8 @@ def weights(array: Array, form: Form, ignored: Mask | None = None) -> Array:
             array = contiguous(array.astype(np.float64, copy=False)).view(np.float64)
     lightest, heaviest = array.min().item(), array.max().item()
     if not (lightest >= 0 and heaviest < math.inf):
-        index = first_index(~((array >= 0) & np.isfinite(array)))
-        raise form.error(index, f"is {array[index]}, but weights must be finite and not negative")
+        is_sound = (array >= 0) & np.isfinite(array)
+        form.refuse(~is_sound, array, "weights must be finite and not negative")
     if array.dtype.kind != "f" and heaviest <= MAX_CELLS:
         return integers(array, form, bools=True)
     limit = sys.float_info.max if array.dtype.kind == "f" else 2**63 - 1
@@ -200,9 +206,7 @@ def flags(array: Array, form: Form) -> Mask:
     values = integers(array, form)
     stray = values.view(np.uint32) > 1
     if stray.any() and not (stray & (values == 255) | (values == 0)).all():
-        index = first_index(stray)
-        rule = "a mask holds booleans, 0 and 1, or 0 and 255"
-        raise form.error(index, f"is {values[index]}, but {rule}")
+        form.refuse(stray, values, "a mask holds booleans, 0 and 1, or 0 and 255")
     return values.astype(BOOL)
 
 

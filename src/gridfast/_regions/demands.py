@@ -7,7 +7,7 @@ import numpy as np
 
 from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
-from gridfast._core.scalars import as_whole
+from gridfast._core.scalars import as_whole, is_sequence
 from gridfast._core.types import Array
 from gridfast._regions.problem import Problem
 from gridfast._regions.reporting import blame_cells
@@ -38,14 +38,11 @@ class Homes:
     def of(cls, domain: Domain, weighing: Weighing, seeds: Array) -> "Homes":
         found = domain.components
         if found is None:
-            cells = np.count_nonzero(domain.inside)
+            cells = domain.cells
             weight = cells if weighing.grid is None else weighing.grid[domain.inside].sum()
             homes = domain.inside.ravel()[seeds].astype(np.intp)
             return cls(homes, np.array([0, cells]), np.array([0, weight], np.int64))
-        room = found.sizes
-        if weighing.grid is not None:
-            room = _sums(found.grid.ravel(), weighing.grid.ravel(), len(room))
-        return cls(found.grid.ravel()[seeds], found.sizes, room)
+        return cls(found.grid.ravel()[seeds], found.sizes, found.sums(weighing.grid))
 
     def sums(self, values: Array) -> Array:
         """For each component, the sum of a value of its seeds."""
@@ -144,7 +141,6 @@ def reach_of(domain: Domain, weighing: Weighing, seeds: Array) -> Array:
     free.ravel()[seeds] = False
     owners, beside = domain.beside(seeds).astype(np.int64)
     around = Homes.of(domain.within(free), weighing, beside)
-    around.room[0] = 0
     owners, pieces = np.divmod(np.unique(owners << 32 | around.of_seed), 1 << 32)
     own = 1 if weighing.grid is None else weighing.grid.ravel()[seeds]
     reach: Array = own + _sums(owners, around.room[pieces], len(seeds))
@@ -173,28 +169,22 @@ def _whole_cells(targets: Array, homes: Homes) -> Array:
     return sizes
 
 
-def _is_one_number(sizes: Any) -> bool:
-    return not hasattr(sizes, "__len__") or getattr(sizes, "ndim", 1) == 0
-
-
 def _check_count(values: Array, name: str, count: int) -> None:
     if len(values) != count:
         raise GridError(f"{name} has {counted(len(values), 'number')} for {counted(count, 'seed')}")
 
 
 def _admit_cells(sizes: Any, count: int) -> Array:
-    if _is_one_number(sizes):
+    if not is_sequence(sizes):
         sizes = [as_whole(sizes, "sizes")] * count
     wanted = arrays.integers(arrays.admit(sizes, _SIZES), _SIZES).astype(np.int64)
     _check_count(wanted, "sizes", count)
-    if wanted.min() < 1:
-        index = arrays.first_index(wanted < 1)
-        raise _SIZES.error(index, f"is {wanted[index]}, but a region holds at least its seed")
+    _SIZES.refuse(wanted < 1, wanted, "a region holds at least its seed")
     return wanted
 
 
 def _admit_weights(sizes: Any, count: int) -> Array:
-    given = arrays.admit([sizes] * count if _is_one_number(sizes) else sizes, _SIZES)
+    given = arrays.admit(sizes if is_sequence(sizes) else [sizes] * count, _SIZES)
     wanted = arrays.weights(given, _SIZES).astype(np.float64)
     _check_count(wanted, "sizes", count)
     if not wanted.all():

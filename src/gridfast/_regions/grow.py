@@ -162,7 +162,7 @@ def even_sizes(space: Shape | ArrayLike, seeds: ArrayLike) -> Array:
     """The sizes with which the seeds in each piece of the space share all of it."""
     inside, _ = admit_space(space, None)
     ground = GridDomain.of(inside)
-    weighing = Weighing(None, ground.cells, 1)
+    weighing = Weighing.on(ground, None)
     homes = Homes.of(ground, weighing, admit_seeds(seeds, inside))
     _warn_of_empty_pieces(ground, homes)
     return Demands.of_shares(None, homes, weighing, None).aims

@@ -4,6 +4,7 @@ Regions trade cells on the land: the components that are divided. An islet stays
 is carried by an anchor, a cell of its region's land, and it changes hands when that cell does.
 """
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -58,7 +59,7 @@ def shift_on_islands(
     stays = np.append(0, np.where(pieces == before, pieces, 0))
     _keep_to_pieces(labels, grid, stays, pieces, hosts)
     if len(islets.numbers):
-        Problem(islets.land, weighing, goal).solver(labels).mend()
+        Problem(islets.land, weighing, goal).mended(labels, None)
         islets.anchor_in(labels, owners * (stays[owners] > 0))
         islets.spread(labels, carried, goal.targets.min(), goal.slacks.min())
         weighing = islets.laden(weighing, carried)
@@ -124,16 +125,14 @@ def _reapportioned(pieces: Array, hosts: Array, weights: Array, sizes: Array, go
             return pieces
     # Regions of the same target take each other's places, so that as many as possible stay.
     kinds = np.unique(targets, return_inverse=True)[1]
-    places: dict[tuple[int, int], int] = {}
-    for place in zip(kinds.tolist(), hosts[best].tolist(), strict=True):
-        places[place] = places.get(place, 0) + 1
+    places = Counter(zip(kinds.tolist(), hosts[best].tolist(), strict=True))
     found = np.zeros_like(pieces)
     for region, place in enumerate(zip(kinds.tolist(), pieces.tolist(), strict=True)):
-        if places.get(place):
+        if places[place]:
             places[place] -= 1
             found[region] = place[1]
     moving = np.flatnonzero(found == 0)
-    vacant = [piece for (_, piece), left in sorted(places.items()) for _ in range(left)]
+    vacant = [piece for _, piece in sorted(places.elements())]
     found[moving[np.argsort(kinds[moving], kind="stable")]] = vacant
     return found
 

@@ -19,7 +19,6 @@ from gridfast._regions.problem import Attempt
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Components, Domain
-from gridfast._space.numbering import sum_by_node
 from gridfast._space.rasters import cell_name
 
 NARROW = "the mask may allow no better with connected parts"
@@ -43,7 +42,7 @@ class Islands:
     @cached_property
     def cells(self) -> Array:
         """For each component, how many of the user's it has."""
-        return self._sums(self.domain.sums(None) if self.domain.has_units else None)
+        return self.components.sums(self.domain.sums(None) if self.domain.has_units else None)
 
     @cached_property
     def mains(self) -> Array:
@@ -69,15 +68,7 @@ class Islands:
         return found.take(self.district)
 
     def weigh(self, weighing: Weighing) -> Array:
-        return self._sums(weighing.grid)
-
-    def _sums(self, values: Array | None) -> Array:
-        if values is None:
-            return self.components.sizes.copy()
-        sums = np.zeros(len(self.components.sizes), np.int64)
-        sum_by_node(self.components.grid.ravel(), values.ravel(), sums)
-        sums[0] = 0
-        return sums
+        return self.components.sums(weighing.grid)
 
     def allot(self, weights: Array, targets: Array) -> tuple[Array, Array]:
         """Each part's district, in ascending order, and its target as a share of that."""

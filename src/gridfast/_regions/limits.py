@@ -13,7 +13,7 @@ from gridfast._core.types import Array
 from gridfast._regions.apportion import equal_counts
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
-from gridfast._space.numbering import sum_by_node
+from gridfast._space.labels import sums_by_label
 
 Given = tuple[float | None, float | None]
 _ROUNDING = Fraction(1, 10**10)  # so that three cells of 0.1 keep to a limit of 0.3
@@ -81,12 +81,13 @@ class Limits:
 
     def settle_count(self, count: int, domain: Domain, weighing: Weighing) -> int:
         """The count, or for 0 the one to aim for. A GridError if the totals rule it out."""
-        loads, room = (_by_district(domain, each) for each in (weighing.grid, None))
-        fewest = self.counts(_by_district(domain, self.tamed(weighing).grid), room)[0]
-        most = self.counts(_by_district(domain, weighing.cut_down(*[self.low] * 2).grid), room)[1]
+        grid, ids = domain.districts or (domain.inside.astype(np.int32), None)
+        districts = 1 if ids is None else len(ids)
+        loads, room = weighing.loads(grid, districts), sums_by_label(grid, None, districts)
+        fewest = self.counts(self.tamed(weighing).loads(grid, districts), room)[0]
+        most = self.counts(weighing.cut_down(self.low, self.low).loads(grid, districts), room)[1]
         if (is_ruled_out := fewest > most).any():
             at = int(is_ruled_out.argmax())
-            ids = None if domain.districts is None else domain.districts.ids
             message = (
                 f"no count of parts can keep to {self}: "
                 f"{'the whole' if ids is None else f'district {ids[at]}'} weighs "
@@ -110,11 +111,3 @@ class Limits:
         if low and high:
             return f"limits of {low} and {high}"
         return f"a floor of {low}" if low else f"a cap of {high}"
-
-
-def _by_district(domain: Domain, weights: Array | None) -> Array:
-    districts = domain.districts
-    grid = domain.inside.astype(np.int32) if districts is None else districts.grid
-    sums = np.zeros(2 if districts is None else 1 + len(districts.ids), np.int64)
-    sum_by_node(grid.ravel(), None if weights is None else weights.ravel(), sums)
-    return sums[1:]

@@ -29,9 +29,7 @@ def redivided(problem: Problem, solver: Solver, shifted: Attempt) -> Grid | None
         is_swapped = numbers[one] == other or numbers[other] == one
         numbers[[one, other]] = (other, one) if is_swapped else (one, other)
     relabelled(new, numbers, in_place=True)
-    measurer = problem.solver(new)
-    measurer.mend()
-    after = measurer.borders(0)
+    after = problem.mended(new, None).borders(0)
     cells = np.flatnonzero(new != labels)
     givers = labels.ravel()[cells]
     weights = None if weighing.grid is None else weighing.grid.ravel()[cells]

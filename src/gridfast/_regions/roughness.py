@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from gridfast._core.errors import GridError
+from gridfast._core.arrays import as_generator
 from gridfast._core.scalars import as_choice, as_fraction
 from gridfast._core.types import Array, Grid
 
@@ -35,13 +35,7 @@ class Roughness(NamedTuple):
     @classmethod
     def of(cls, roughness: Any, rng: Any) -> "Roughness":
         amount = as_fraction(roughness, "roughness")
-        if not amount and rng is None:
-            return cls()
-        try:
-            return cls(amount, np.random.default_rng(rng))
-        except (TypeError, ValueError) as error:
-            kind = TypeError if isinstance(error, TypeError) else GridError
-            raise kind(f"rng must be a seed or a generator for default_rng: {error}") from None
+        return cls(amount, as_generator(rng)) if amount or rng is not None else cls()
 
     def noise(self, regions: int, width: float) -> Noise:
         """A fractal, with bumps up to the width of a region."""

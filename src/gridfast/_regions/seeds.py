@@ -59,9 +59,8 @@ def admit_cost(cost: ArrayLike, inside: Mask) -> Array | None:
     values = np.where(inside, array, array.flat[inside.argmax()])
     least, most = values.min().item(), values.max().item()
     if not (least > 0 and most < math.inf):
-        index = arrays.first_index(inside & ~((values > 0) & np.isfinite(values)))
-        complaint = "but a cost is positive and finite; leave walls out of the space"
-        raise form.error(index, f"is {values[index]}, {complaint}")
+        rule = "a cost is positive and finite; leave walls out of the space"
+        form.refuse(inside & ~((values > 0) & np.isfinite(values)), values, rule)
     if least == most:
         return None
     # A few huge costs, such as a stand-in for walls, must not round the others to nothing.
@@ -154,9 +153,7 @@ def _admit_indices(seeds: ArrayLike, inside: Mask) -> Array:
 
 def _has_two_axes(seeds: Any) -> bool:
     if hasattr(seeds, "columns"):
-        return frames.column(seeds, seed_columns(3), "layer") is None and (
-            frames.column(seeds, seed_columns(3), "z") is None
-        )
+        return all(frames.column(seeds, seed_columns(3), name) is None for name in ("layer", "z"))
     first: Any = next(iter(seeds), None) if np.iterable(seeds) else None
     return bool(np.shape(first) == (2,))
 

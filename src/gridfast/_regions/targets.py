@@ -8,7 +8,7 @@ import numpy as np
 
 from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
-from gridfast._core.scalars import as_flag, as_fraction, as_int
+from gridfast._core.scalars import as_flag, as_fraction, as_int, is_sequence
 from gridfast._core.types import Array
 from gridfast._regions.limits import Limits
 from gridfast._regions.weights import Weighing
@@ -32,9 +32,7 @@ def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
         shares = given.astype(np.float64)
     except OverflowError:
         raise GridError(f"the shares in {name} are too large; scale them down") from None
-    if (bad := ~((shares > 0) & (shares < math.inf))).any():
-        index = arrays.first_index(bad)
-        raise form.error(index, f"is {given[index]}, but a share is a positive number")
+    form.refuse(~((shares > 0) & (shares < math.inf)), given, "a share is a positive number")
     # A share too small to count is kept above zero, since targets are divided by.
     scaled: Array = np.maximum(np.ldexp(shares, -math.frexp(shares.max())[1]), 2.0**-200)
     return scaled
@@ -42,7 +40,7 @@ def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
 
 def as_parts(parts: Any, domain: Domain, nodes: int) -> Array | int:
     """The parts' shares, or the number of equal ones. So many of the nodes can be divided."""
-    listed = hasattr(parts, "__len__") and getattr(parts, "ndim", 1) != 0
+    listed = is_sequence(parts)
     count = len(parts) if listed else as_int(parts, "parts", least=1)
     if count > nodes:
         noun = "unit" if domain.has_units else "cell"
@@ -98,10 +96,8 @@ class Goal:
                 reach = np.maximum(slacks, cell) * (1 - 1e-6)
             else:
                 reach = np.maximum(slacks * (1 - _ROUNDING), cell)
-            low, high = (
-                np.ceil(targets - reach).astype(np.int64),
-                (targets + reach).astype(np.int64),
-            )
+            low = np.ceil(targets - reach).astype(np.int64)
+            high = (targets + reach).astype(np.int64)
             return np.minimum(low, high), np.maximum(low, high)
 
         cell = 0 if tolerance.is_strict else weighing.heaviest

@@ -11,7 +11,7 @@ from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import map_chunks
 from gridfast._regions.weighing import weight_range, whole_weights
 from gridfast._space.domain import Domain
-from gridfast._space.numbering import sum_by_node
+from gridfast._space.labels import sums_by_label
 from gridfast._space.rasters import cell_form
 
 # The kernel adds and subtracts a few totals in 64 bits.
@@ -109,9 +109,7 @@ class Weighing:
 
     def loads(self, labels: Grid, count: int) -> Array:
         """For the labels from 1 to `count`."""
-        sums = np.zeros(count + 1, np.int64)
-        sum_by_node(labels.ravel(), self.flat, sums)
-        return sums[1:]
+        return sums_by_label(labels, self.grid, count)
 
     @property
     def usual(self) -> int:

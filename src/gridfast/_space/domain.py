@@ -14,8 +14,7 @@ from gridfast._core.arrays import first_index
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Index, Mask
 from gridfast._space.adjacency import Adjacency
-from gridfast._space.labels import relabelled
-from gridfast._space.numbering import sum_by_node
+from gridfast._space.labels import relabelled, sums_by_label
 from gridfast._space.rasters import NO_BRIDGES
 
 
@@ -36,6 +35,12 @@ class Components(NamedTuple):
         if np.count_nonzero(chosen) == 1:
             return np.equal(self.grid, int(chosen.argmax()))
         return chosen.take(self.grid)
+
+    def sums(self, values: Array | None) -> Array:
+        """By number, the sum of each one's whole values, or with None its nodes."""
+        if values is None:
+            return self.sizes.copy()
+        return np.append(0, sums_by_label(self.grid, values, len(self.sizes) - 1))
 
 
 class Domain(ABC):
@@ -147,21 +152,15 @@ class Domain(ABC):
     def sums(self, values: Array | None) -> Array:
         """For each node, the sum of its cells' whole values, or with None their number."""
         assert self.nodes is not None
-        sums = np.zeros(1 + self.inside.size, np.int64)
-        sum_by_node(self.nodes.ravel(), None if values is None else values.ravel(), sums)
-        return sums[1:].reshape(self.inside.shape)
+        return sums_by_label(self.nodes, values, self.inside.size).reshape(self.inside.shape)
 
     def means(self, values: Array) -> Array:
         """For each node, the mean of its cells' values."""
         if self.nodes is None or not self.has_units:
             return self.on_nodes(values)
-        counts, totals = (
-            self.sums(None),
-            np.bincount(self.nodes.ravel(), values.ravel(), 1 + self.inside.size),
-        )
-        totals = totals[1:].reshape(counts.shape)
-        means: Array = (totals / np.maximum(counts, 1)).astype(values.dtype)
-        return means
+        totals = np.bincount(self.nodes.ravel(), values.ravel(), 1 + self.inside.size)[1:]
+        means: Array = totals.reshape(self.inside.shape) / np.maximum(self.sums(None), 1)
+        return means.astype(values.dtype)
 
     def first_cell(self, chosen: Mask) -> Index:
         """The first of the user's cells in the chosen nodes."""

@@ -67,7 +67,7 @@ def _as_spacing(spacing: Any, ndim: int) -> tuple[float, ...] | None:
         message = f"spacing has {counted(len(sides), 'number')}, but the grid has {ndim} axes"
         raise GridError(f"{message}; give one for each, or one alone", argument="spacing")
     is_sound = (sides >= 1 / _EXTREME) & (sides <= _EXTREME)
-    pairs.refuse(~is_sound, sides, _SPACING, "a cell's size must be positive, from 1e-100 to 1e100")
+    _SPACING.refuse(~is_sound, sides, "a cell's size must be positive, from 1e-100 to 1e100")
     return None if (sides == 1).all() else tuple(sides.tolist())
 
 

@@ -31,9 +31,8 @@ def admit_ids(value: ArrayLike, name: str, inside: Mask) -> tuple[Grid, Array]:
     if array.dtype.kind not in "iu":
         known = np.where(has_id, array, np.zeros((), array.dtype))
         array = arrays.integers(known, form, arrays.INT64, bools=True)
-    if array.min() < -1 and (negative := has_id & (array < -1)).any():
-        index = arrays.first_index(negative)
-        raise form.error(index, f"is {array[index]}, but ids count from 1, with 0 or -1 for none")
+    if array.min() < -1:
+        form.refuse(has_id & (array < -1), array, "ids count from 1, with 0 or -1 for none")
     return _numbered(array, has_id & (array > 0))
 
 

@@ -1,4 +1,4 @@
-"""The one door for a grid of labels, and new numbers for them."""
+"""The one door for a grid of labels, new numbers for them, and sums over them."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError
 from gridfast._core.no_data import with_zeros
 from gridfast._core.types import Array, Grid, Index
-from gridfast._space.numbering import look_up
+from gridfast._space.numbering import look_up, sum_by_node
 from gridfast._space.rasters import cell_form, check_fits, raster_form
 
 LABELS = raster_form("labels")
@@ -38,3 +38,10 @@ def relabelled(labels: Grid, numbers: Array, *, in_place: bool = False) -> Grid:
     new = labels if in_place else np.empty(labels.shape, np.int32)
     look_up(labels.ravel(), numbers.astype(np.int32), new.ravel())
     return new
+
+
+def sums_by_label(labels: Grid, values: Array | None, count: int) -> Array:
+    """For the labels from 1 to `count`, the exact sum of int64 values, or with None their cells."""
+    sums = np.zeros(count + 1, np.int64)
+    sum_by_node(labels.ravel(), None if values is None else values.ravel(), sums)
+    return sums[1:]

@@ -46,13 +46,13 @@ def _as_elements(elements: Any, vertices: int | None) -> Grid:
     if array.dtype.kind == "f":
         array = np.where(np.isnan(array), -1, array)
     table = arrays.integers(array, _ELEMENTS).copy()
-    pairs.refuse(table < -1, table, _ELEMENTS, "vertices count from 0, with -1 for padding")
+    _ELEMENTS.refuse(table < -1, table, "vertices count from 0, with -1 for padding")
     if vertices is not None:
         rule = f"vertices count from 0, and points has only {vertices:,}"
-        pairs.refuse(table >= vertices, table, _ELEMENTS, rule)
+        _ELEMENTS.refuse(table >= vertices, table, rule)
     is_gap = np.zeros(table.shape, bool)
     is_gap[:, :-1] = (table[:, :-1] < 0) & (table[:, 1:] >= 0)
-    pairs.refuse(is_gap, table, _ELEMENTS, "padding belongs at the end of a row")
+    _ELEMENTS.refuse(is_gap, table, "padding belongs at the end of a row")
     _check_counts(table, range(3, table.shape[1] + 1), "needs 3 or more; for lines use Space.graph")
     return table
 

@@ -17,12 +17,6 @@ def check_edge_count(count: int, argument: str) -> None:
         raise GridError(message, argument=argument)
 
 
-def refuse(faulty: Mask, values: Array, form: arrays.Form, rule: str) -> None:
-    if faulty.any():
-        index = arrays.first_index(faulty)
-        raise form.error(index, f"is {values[index]}, but {rule}")
-
-
 def as_reals(value: Any, form: arrays.Form) -> Array:
     """As float64, and perhaps still the caller's memory."""
     array = arrays.admit(value, form)
@@ -44,7 +38,7 @@ def as_points(points: Any, noun: str, count: int | None = None) -> Array:
     if table.shape[1] not in (2, 3) or count not in (None, len(table)):
         message = f"points must be {layout}, but its shape is {table.shape}"
         raise GridError(message, argument="points")
-    refuse(~np.isfinite(table), table, form, "it must be finite")
+    form.refuse(~np.isfinite(table), table, "it must be finite")
     return table
 
 
@@ -65,7 +59,7 @@ def as_pairs(pairs: Any, name: str, noun: str, cells: int | None) -> Grid:
     rule = (
         f"cells count from 0, and there are {'' if cells else 'at most '}{counted(limit, 'cell')}"
     )
-    refuse(ends.view(np.uint32) >= limit, ends, form, rule)
+    form.refuse(ends.view(np.uint32) >= limit, ends, rule)
     return ends
 
 
