@@ -14,6 +14,7 @@ from gridfast._regions.targets import Goal, Tolerance
 from gridfast._regions.weights import TOTAL_BITS, Weighing
 
 _CHUNK = 1 << 15  # cells, whose sums stay in the cache
+_MOST_STRAIN = 0.5  # the share by which the boundary may grow for parts that nearly balance
 
 
 def even_blend(several: Sequence[Problem], shares: Array | int) -> Problem:
@@ -61,6 +62,22 @@ def reblended(problem: Problem, attempt: Attempt) -> tuple[Problem, Attempt]:
     blend = limited_blend(problem.several, attempt.labels).weighing
     loads = blend.loads(attempt.labels, len(attempt.loads))
     return replace(problem, weighing=blend), attempt._replace(loads=loads)
+
+
+def is_worth_its_shapes(problem: Problem, strained: Attempt, plain: Attempt) -> bool:
+    """Whether it is to be preferred to parts that go by a blend alone.
+
+    Connected parts that strain after every weight grow long arms, which only a near miss earns.
+    """
+
+    def figures(attempt: Attempt) -> tuple[float, float]:
+        own = problem.in_parts(len(attempt.loads))
+        return own.beyond(attempt).sum(), own.boundary(attempt.labels)
+
+    (left, boundary), (whole, least) = figures(strained), figures(plain)
+    if not left or left >= whole:
+        return not left
+    return boundary <= least * (1 + _MOST_STRAIN * (1 - left / whole) ** 2)
 
 
 def _unit(inside: Mask) -> int:

@@ -10,6 +10,7 @@ from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Noise, Roughness
 from gridfast._regions.scales import shift_for, width_of
 from gridfast._regions.targets import Goal
+from gridfast._space.labels import relabelled
 
 _FEWEST_ATTEMPTS = 3
 _UNEVEN = 3  # the heaviest cell over the mean
@@ -72,3 +73,23 @@ def rounded(problem: Problem, short: Attempt, rough: Roughness, overall: Goal) -
 
     best = best_attempt(attempt, at_least=2)
     return short if best.miss else problem.rated(best)
+
+
+def with_round_pieces(problem: Problem, short: Attempt, rough: Roughness) -> Attempt:
+    """A part in pieces has no one centre, but each piece has, and keeps its share of the bounds.
+
+    The short parts stay if these miss by more.
+    """
+    if (pieces := problem.domain.pieces_of(short.labels)) is None:
+        return short
+    owners = short.labels.take(pieces.firsts[1:]) - 1
+
+    def by_piece(each: Problem) -> Problem:
+        loads = each.weighing.loads(pieces.grid, len(owners))
+        shares = loads / np.maximum(np.bincount(owners, loads), 1)[owners]
+        return replace(each, goal=each.goal.taken(owners).scaled(shares), is_connected=True)
+
+    labels = round_once(problem.with_each(by_piece), pieces.grid, rough).labels
+    relabelled(labels, np.append(0, owners + 1), in_place=True)
+    best = problem.shifted(labels, None)
+    return best if best.miss <= short.miss else short

@@ -5,13 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.division import divide_once, rounded
-from gridfast._regions.pools import Pools
+from gridfast._regions.pools import Pools, divided_among
 from gridfast._regions.problem import Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.targets import Goal, Tolerance
-from gridfast._regions.weights import Weighing
-from gridfast._space.labels import relabelled
 
 
 def found_regions(
@@ -29,43 +25,21 @@ def found_regions(
     return divided_among(Pools.of(families), problem, labels, loads, rounding)
 
 
-def divided_among(
-    families: Pools, problem: Problem, labels: Grid, loads: Array, rounding: Roughness | None = None
-) -> Grid:
-    """Share the cells of each family afresh among its regions."""
-    members, counts, targets = *families, problem.goal.targets[families.members]
-    start = families.grouped(families.own_labels(labels, len(loads)))
-    land, grid = problem.domain.within(start > 0), problem.weighing.grid
-    weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
-    shares, tolerance = (
-        families.shared(loads[members], targets),
-        Tolerance(problem.goal.tolerance.share),
-    )
-    goal = Goal.of(weighing, shares, tolerance)
-    within = Problem(land, weighing, goal, is_connected=problem.is_connected)
-    parts = divide_once(within, start, counts)
-    if rounding is not None:
-        parts = rounded(within, parts, rounding, within.goal)
-    return np.where(land.inside, relabelled(parts.labels, np.append(0, members + 1)), labels)
-
-
 def _survey(problem: Problem, labels: Grid) -> tuple[Array, Array, Array]:
     """Each region's cells, load and centre, from its runs, which are far fewer than its cells."""
-    weighing, count = problem.weighing, len(problem.goal.targets)
+    weights, count = problem.weighing.flat, len(problem.goal.targets)
     begins = np.ones(labels.shape, bool)
     np.not_equal(labels[..., 1:], labels[..., :-1], out=begins[..., 1:])
     starts = np.flatnonzero(begins)
     owners, lengths = labels.ravel()[starts], np.diff(starts, append=labels.size)
 
-    def _sums(values: Array) -> Array:
+    def by_region(values: Array) -> Array:
         return np.bincount(owners, values, count + 1)[1:]
 
-    cells = _sums(lengths).astype(np.int64)
-    loads = (
-        cells if weighing.grid is None else _sums(np.add.reduceat(weighing.grid.ravel(), starts))
-    )
+    cells = by_region(lengths).astype(np.int64)
+    loads = cells if weights is None else by_region(np.add.reduceat(weights, starts))
     middles = problem.domain.points_of(starts + lengths // 2).T
-    moments = np.column_stack([_sums(at * lengths) for at in middles])
+    moments = np.column_stack([by_region(at * lengths) for at in middles])
     return cells, loads, moments / np.maximum(cells, 1)[:, None]
 
 

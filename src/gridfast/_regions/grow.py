@@ -120,10 +120,9 @@ def grow(
     if sizes is not None and shares is not None:
         raise GridError("sizes and shares both say how large the regions are; give one of them")
     refuse_several(weights, space, "grow")
-    first = (space, "space") if hasattr(space, "dims") else (weights, "weights")
-    where = Where.of(
-        space if isinstance(space, Space) else None, wrap, bridges, units, within, *first
-    )
+    reference = (space, "space") if hasattr(space, "dims") else (weights, "weights")
+    given = space if isinstance(space, Space) else None
+    where = Where.of(given, wrap, bridges, units, within, reference)
     inside, array = admit_space(space, weights)
     cells = admit_seeds(seeds, inside)
     if sizes is None and shares is None and inside.ndim > 1:
@@ -131,7 +130,7 @@ def grow(
     ground = where.domain(inside, needs_points=True)
     cells, weighing = nodes_of_seeds(cells, ground), Weighing.on(ground, array)
     if cost is not None:
-        cost = admit_cost(aligned(cost, "cost", *first), inside)
+        cost = admit_cost(aligned(cost, "cost", *reference), inside)
 
     homes = Homes.of(ground, weighing, cells)
     slack = None if array is None and not ground.has_units else leeway

@@ -7,8 +7,8 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.apportion import apportion
-from gridfast._regions.compromise import is_worth_its_shapes
-from gridfast._regions.division import divide
+from gridfast._regions.blending import is_worth_its_shapes
+from gridfast._regions.division import divide, with_round_pieces
 from gridfast._regions.effort import Effort
 from gridfast._regions.islands import Islands
 from gridfast._regions.islets import Islets
@@ -16,7 +16,6 @@ from gridfast._regions.limits import Limits
 from gridfast._regions.pools import Pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.round_pieces import with_round_pieces
 from gridfast._regions.several_limits import divide_within_limits
 from gridfast._regions.strict_division import divide_strictly
 from gridfast._regions.targets import Goal
@@ -59,9 +58,9 @@ def best_division(
     problem: Problem, islands: Islands | None, rounding: Roughness | None, effort: Effort
 ) -> Attempt:
     """Parts afresh, in a space that is connected or has these islands."""
-    tamed, of_pieces = problem.tamed(), None
-    if not problem.is_connected:
-        rounding, of_pieces = None, rounding
+    tamed, piece_rounding = problem.tamed(), None
+    if not problem.is_connected:  # such parts are made short, and then each piece is rounded
+        rounding, piece_rounding = None, rounding
     if islands is None:
         landed, counts = None, np.array([len(tamed.goal.targets)])
         land, parts = _divide_land(tamed, rounding, problem.domain.inside, counts, tamed.goal)
@@ -69,16 +68,15 @@ def best_division(
         landed = _split_or_attached(islands, tamed, rounding)
         land, parts = landed.problem, landed.parts
     found = [effort.spend_on(land, parts.copied(), rounding), parts] if effort.seconds else [parts]
-    if of_pieces is not None:
-        found = [with_round_pieces(land, each, of_pieces) for each in found]
+    if piece_rounding is not None:
+        found = [with_round_pieces(land, each, piece_rounding) for each in found]
         found.sort(key=lambda each: land.boundary(each.labels))
     is_strained = problem.is_even and problem.is_connected and all(each.miss for each in found)
     if land is not problem:
         found = [landed.with_islets(each) if landed else each for each in found]
         found = [problem.judged(each, tamed) for each in found]
     if is_strained:
-        plain = best_division(problem.blend, islands, rounding, Effort())
-        plain = problem.rated(plain)
+        plain = problem.rated(best_division(problem.blend, islands, rounding, Effort()))
         found = [each for each in found if is_worth_its_shapes(tamed, each, plain)] or [plain]
     # The search knows only the tamed weights and the land, so it may by chance put a part out.
     whole = problem.in_parts(len(parts.loads))
@@ -131,7 +129,7 @@ def _divide(
     overall = aim = Goal.of(weighing, targets[order], goal.tolerance)
     if limits is None and (islands.splits or districts[-1] > 1 or goal.tolerance.is_strict):
         overall = goal.taken(order)
-    aim = aim if overall is aim else aim.kept_to(overall)
+        aim = aim.kept_to(overall)
     pools = Pools(order, counts[counts > 0])
     several = tuple(_landed(each, islets, start, pools, aim.targets) for each in problem.several)
     on_land = replace(problem, domain=islets.land, weighing=weighing, goal=aim, several=several)
@@ -143,10 +141,8 @@ def _divide(
 
 def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares: Array) -> Problem:
     """For one of several weights, of which each component's parts share what it holds."""
-    goal = problem.goal
-    weighing = islets.laden(
-        problem.weighing, islets.islands.weigh(problem.weighing)[islets.numbers]
-    )
+    goal, carried = problem.goal, islets.islands.weigh(problem.weighing)[islets.numbers]
+    weighing = islets.laden(problem.weighing, carried)
     targets = pools.shared(weighing.loads(start, len(shares)), np.maximum(shares, 1))
     aim = Goal.around(targets, weighing, goal.tolerance)
     aim = aim if goal.tolerance.limits else aim.kept_to(goal.taken(pools.members))
@@ -154,7 +150,7 @@ def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares:
 
 
 def _by_district(domain: Domain, parts: Attempt) -> Array:
-    """Numbers for equal parts."""
+    """Numbers from 0 for equal parts, in the order of their districts."""
     districts = np.zeros(1 + len(parts.loads), np.int32)
     if domain.districts is not None:
         districts[parts.labels] = domain.districts.grid

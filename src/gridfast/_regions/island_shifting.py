@@ -36,9 +36,8 @@ def shift_on_islands(
         return None
     elif (divided := _land(islands, weights, goal, overlaps)).any() or len(islands.mains) > 2:
         # What one region holds alone need not be divided, if it has room for it.
-        divided &= (np.bincount(overlaps.second, minlength=len(weights)) != 1) | (
-            weights > goal.most[owners - 1]
-        )
+        holders = np.bincount(overlaps.second, minlength=len(weights))
+        divided &= (holders != 1) | (weights > goal.most[owners - 1])
         pieces = _homelands(overlaps, divided, count)
         divided[pieces[pieces > 0]] = True
         divided |= _more_land(islands.components.sizes, weights, divided, count)
@@ -156,16 +155,13 @@ def _shift_islets(
     loads = np.zeros(len(goal.targets) + 1, np.int64)
     np.add.at(loads, owners, weights)
     is_whole = owners[1:].all() and len(np.unique(owners)) == len(loads)
-    best = (
-        Attempt(relabelled(grid, owners), loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
-    )
+    labels = relabelled(grid, owners)
+    best = Attempt(labels, loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
     if best is None or best.miss:
         islets = Islets.of(islands, np.zeros(len(weights), bool))
-        start = relabelled(grid, owners) * islets.land.inside
-        on_land = Problem(
-            islets.land, islets.laden(problem.weighing, weights[islets.numbers]), goal
-        )
-        new = replace(past, home=start.copy()).shift(on_land, start)
+        start = labels * islets.land.inside
+        weighing = islets.laden(problem.weighing, weights[islets.numbers])
+        new = replace(past, home=start.copy()).shift(Problem(islets.land, weighing, goal), start)
         if new is not None and (best is None or new.miss < best.miss):
             islets.follow_anchors(new.labels)
             best = new

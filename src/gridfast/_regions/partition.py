@@ -13,7 +13,7 @@ from gridfast._regions.effort import Effort
 from gridfast._regions.island_division import best_division
 from gridfast._regions.islands import Islands
 from gridfast._regions.limits import Given
-from gridfast._regions.reporting import report
+from gridfast._regions.reporting import in_pieces_error, report
 from gridfast._regions.roughness import Roughness, Style, as_rounding
 from gridfast._regions.targets import as_parts
 from gridfast._space.domain import Domain
@@ -141,9 +141,9 @@ def partition(
     as_choice(islands, "islands", get_args(IslandChoice))
     aims = Aims.of([*named], parts, tolerance, strict, limits)
     is_connected = as_flag(connected, "connected")
-    first = next(iter(named.values())), "weights"
-    first = first if hasattr(first[0], "dims") else (mask, "mask")
-    where = Where.of(space, wrap, bridges, units, within, *first)
+    first = next(iter(named.values()))
+    reference = (first, "weights") if hasattr(first, "dims") else (mask, "mask")
+    where = Where.of(space, wrap, bridges, units, within, reference)
     arrays, inside = admit_named(named, mask, where.cells)
     domain = where.domain(inside, needs_points=rounding is not None, workers=as_workers(workers))
     if not is_connected and islands == "error":
@@ -161,7 +161,7 @@ def _with_islands(
     pieces = Islands.of(domain, splits=islands == "split")
     if pieces is not None and len(pieces.cells) > len(pieces.mains):
         if islands == "error":
-            raise pieces.in_pieces_error(weights)
+            raise in_pieces_error(pieces, weights)
         if islands == "drop":
             domain = domain.within(pieces.components.mask_of(pieces.is_main))
             pieces = None if domain.districts is None else Islands.of(domain, splits=False)

@@ -8,7 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfast._core.types import Array, Grid, Mask
+from gridfast._regions.division import divide_once, rounded
 from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.roughness import Roughness
+from gridfast._regions.targets import Goal, Tolerance
+from gridfast._regions.weights import Weighing
 from gridfast._space.labels import relabelled
 
 
@@ -94,3 +98,20 @@ def _pool_round(first: int, size: int, beside: list[list[int]], taken: dict[int,
                 pool.append(other)
                 seen.add(other)
     return pool
+
+
+def divided_among(
+    families: Pools, problem: Problem, labels: Grid, loads: Array, rounding: Roughness | None = None
+) -> Grid:
+    """Share the cells of each family afresh among its regions."""
+    members, targets = families.members, problem.goal.targets[families.members]
+    start = families.grouped(families.own_labels(labels, len(loads)))
+    land, grid = problem.domain.within(start > 0), problem.weighing.grid
+    weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
+    shares = families.shared(loads[members], targets)
+    goal = Goal.of(weighing, shares, Tolerance(problem.goal.tolerance.share))
+    own = Problem(land, weighing, goal, is_connected=problem.is_connected)
+    parts = divide_once(own, start, families.counts)
+    if rounding is not None:
+        parts = rounded(own, parts, rounding, goal)
+    return np.where(land.inside, relabelled(parts.labels, np.append(0, members + 1)), labels)

@@ -62,6 +62,14 @@ class Problem:
         return [own for each in self.several or [self] if (own := each.goal.tolerance.limits)]
 
     @property
+    def has_cap(self) -> bool:
+        return any(each.has_cap for each in self.limits)
+
+    @property
+    def chooses_count(self) -> bool:
+        return any(each.chooses_count for each in self.limits)
+
+    @property
     def blend(self) -> "Problem":
         """As if that were the only weight."""
         return replace(self, several=()) if self.several else self

@@ -116,11 +116,11 @@ def rebalance(
     """
     leeway = Tolerance.of(tolerance, strict)
     refuse_several(weights, space, "rebalance")
-    first = (labels, "labels") if weights is None else (weights, "weights")
-    where = Where.of(space, wrap, bridges, units, within, *first)
+    reference = (labels, "labels") if weights is None else (weights, "weights")
+    where = Where.of(space, wrap, bridges, units, within, reference)
     shape = None if space is None else space.shape
     home = as_labels(aligned(labels, "labels", weights, "weights"), shape=shape)
-    array, inside = admit_weights(weights, aligned(mask, "mask", *first), where.cells)
+    array, inside = admit_weights(weights, aligned(mask, "mask", *reference), where.cells)
     arrays.check_same_shape(home, "labels", array, "weights")
     start, regions = _adopt(home, inside, narrows=mask is None)
     if not inside.any():

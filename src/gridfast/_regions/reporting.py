@@ -1,17 +1,21 @@
-"""Says what a result misses, and why."""
+"""Says what a result misses and why, and why a space in pieces is refused."""
 
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 
-from gridfast._core.errors import BalanceWarning, counted
+from gridfast._core.arrays import first_index
+from gridfast._core.errors import BalanceWarning, GridError, counted
 from gridfast._core.remedies import option
-from gridfast._core.types import Grid
-from gridfast._regions.islands import NARROW, Islands
+from gridfast._core.types import Array, Grid, Mask
+from gridfast._regions.islands import Islands
 from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.targets import Goal
 from gridfast._space.rasters import cell_name
 
 _NAMED = 3
+_NARROW = "the mask may allow no better with connected parts"
 
 
 def report(problem: Problem, islands: Islands | None, best: Attempt) -> Grid:
@@ -26,22 +30,76 @@ def _complaint(problem: Problem, islands: Islands | None, best: Attempt) -> str:
     """About the weight that is furthest out."""
     missed = [pair for pair in problem.weighed(best) if pair[0].goal.miss(pair[1])]
     worst, loads = max(missed, key=lambda pair: pair[0].goal.misses(pair[1]).max())
-    weighing, goal, cause = worst.weighing, worst.goal, NARROW
-    if islands is not None:
-        cause = islands.cause(best._replace(loads=loads), weighing, goal)
-    if not problem.is_connected and cause == NARROW:
-        cause = "the cells may be too few or too heavy for any better"
-    elif not problem.is_connected and cause.endswith("the water"):
-        cause += f", as would leaving out {option('islands')}"
-    elif problem.is_connected and problem.several and not cause.startswith("district"):
-        cause = f"{cause}; " * (cause != NARROW) + (
-            "connected parts may be unable to balance every weight, and "
-            f"{option('connected', False)} lets them be in pieces"
-        )
-    complaint = f"{goal.complaint(loads, weighing.worth)}; {blame_cells(worst, cause)}"
+    weighing, cause = worst.weighing, _cause(problem, worst, islands, best._replace(loads=loads))
+    complaint = f"{worst.goal.complaint(loads, weighing.worth)}; {blame_cells(worst, cause)}"
     if others := [repr(each.weighing.name) for each, _ in missed if each is not worst]:
         complaint += f"; it is also missed for {', '.join(others)}"
     return complaint if weighing.name is None else f"for {weighing.name!r}, {complaint}"
+
+
+def _cause(problem: Problem, worst: Problem, islands: Islands | None, attempt: Attempt) -> str:
+    """Why the worst part misses its target in the `worst` weight, and what would help."""
+    island = None
+    if islands is not None:
+        part = attempt.labels == 1 + worst.goal.misses(attempt.loads).argmax()
+        own = np.unique(islands.components.grid[part])
+        if district := _blame_district(worst, attempt, islands, islands.district[own[0]]):
+            return district
+        island = _blame_island(worst, attempt, islands, own)
+    if not problem.is_connected:
+        if island is None:
+            return "the cells may be too few or too heavy for any better"
+        return f"{island}, as would leaving out {option('islands')}"
+    if not problem.several:
+        return island or _NARROW
+    return (
+        f"{f'{island}; ' if island else ''}connected parts may be unable to balance every weight, "
+        f"and {option('connected', False)} lets them be in pieces"
+    )
+
+
+def _blame_district(
+    problem: Problem, attempt: Attempt, islands: Islands, district: int
+) -> str | None:
+    districts, weighing = islands.domain.districts, problem.weighing
+    if districts is None or not _is_uneven(problem.goal, attempt, districts.grid == district):
+        return None
+    weight = islands.weigh(weighing)[islands.district == district].sum() * weighing.worth
+    return (
+        f"district {districts.ids[district - 1]} weighs {weight:,.10g}, "
+        "which is no whole number of parts, and no part spans two districts"
+    )
+
+
+def _blame_island(problem: Problem, attempt: Attempt, islands: Islands, own: Array) -> str | None:
+    """`own` are the components that the worst part lies in."""
+    weights, others = islands.weigh(problem.weighing), islands.district == islands.district[own[0]]
+    if np.count_nonzero(others) == 1:
+        return None
+    if not islands.splits:
+        weights[islands.mains] = -1
+        own = own if len(own) > 1 else np.flatnonzero(others)
+    culprit = own[weights[own].argmax()]
+    nodes = islands.components.grid == culprit
+    island = (
+        f"the island at {cell_name(islands.domain.first_cell(nodes))} weighs "
+        f"{weights[culprit] * problem.weighing.worth:,.10g}"
+    )
+    helps = f"{islands.domain.bridging} would let parts cross the water"
+    if not islands.splits:
+        split = option("islands", "split")
+        return f"with islands kept whole, {island}; {split} would divide it, and {helps}"
+    if len(own) == 1 and not _is_uneven(problem.goal, attempt, nodes):
+        return None
+    island += ", which is no whole number of parts"
+    return f"{island}, and no part spans two divided islands; {helps}"
+
+
+def _is_uneven(goal: Goal, attempt: Attempt, nodes: Mask) -> bool:
+    """Whether the parts in these nodes would miss, however they shared their weight."""
+    sharing = np.unique(attempt.labels[nodes]) - 1
+    surplus = (attempt.loads - goal.targets)[sharing].sum()
+    return bool(abs(surplus) > goal.allowed[sharing].sum())
 
 
 def blame_cells(problem: Problem, otherwise: str) -> str:
@@ -72,3 +130,28 @@ def blame_cells(problem: Problem, otherwise: str) -> str:
         f"{listed}; subdivide {'it' if len(heavy) == 1 else 'them'}"
     )
     return f"{otherwise}; {found}, or widen the limits" if is_bearable else found
+
+
+def in_pieces_error(islands: Islands, weights: Iterable[Array]) -> GridError:
+    domain, components = islands.domain, islands.components
+    is_nan = np.logical_or.reduce([each != each for each in weights])
+    gaps = ""
+    if count := int(np.count_nonzero(is_nan)):
+        first = cell_name(first_index(is_nan))
+        gaps = f"; a weight of NaN leaves {counted(count, 'cell')} outside, such as {first}"
+    cell = domain.first_cell(components.mask_of(~islands.is_main & (islands.cells > 0)))
+    own = islands.district[domain.on_cells(components.grid)[cell]]
+    cells = islands.cells[islands.district == own]
+    whole = "the mask" if domain.is_plain and len(cell) > 1 else "the space"
+    if domain.districts is not None:
+        whole = f"district {domain.districts.ids[own - 1]}"
+    return GridError(
+        f"{whole} is in {len(cells):,} pieces: {cell_name(cell)} is not joined to the largest, "
+        f"which has {cells.max():,} of {counted(int(cells.sum()), 'cell')}{gaps}; pass "
+        f"{option('islands', 'drop')} to keep only that piece, "
+        f"{option('islands', 'attach')} to give each other piece whole to a part near it, "
+        f"{option('islands', 'split')} to divide each large piece by itself, or "
+        f"{domain.bridging} to let parts cross the gaps",
+        argument="islands",
+        index=cell,
+    )

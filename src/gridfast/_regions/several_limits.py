@@ -8,12 +8,11 @@ the totals allow, and keeps to limits that are close on both sides.
 import numpy as np
 
 from gridfast._core.types import Array
-from gridfast._regions.blending import even_blend, reblended
-from gridfast._regions.compromise import is_worth_its_shapes
+from gridfast._regions.blending import even_blend, is_worth_its_shapes, reblended
 from gridfast._regions.division import divide_once
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.strict_division import divide_strictly, possible_counts, sharing
+from gridfast._regions.strict_division import divide_strictly, possible_counts, with_equal_shares
 from gridfast._space.labels import relabelled
 
 
@@ -27,13 +26,13 @@ def divide_within_limits(
 
     def divided(own: Problem, wanted: Array) -> tuple[Problem, Attempt]:
         start = relabelled(zones.labels, np.append(0, (wanted.cumsum() - wanted + 1)[homes]))
-        own = sharing(own, zones, homes, np.arange(len(wanted)).repeat(wanted))
+        own = with_equal_shares(own, zones, homes, np.arange(len(wanted)).repeat(wanted))
         return divide_strictly(own, rounding, start, wanted)
 
     filled = even = counts
-    if problem.limits[0].chooses_count:
+    if problem.chooses_count:
         most = np.maximum(most, 1)
-        even = np.minimum(fewest, most) if any(each.has_cap for each in problem.limits) else most
+        even = np.minimum(fewest, most) if problem.has_cap else most
         filled = np.minimum(_filled_counts(problem, zones, counts), most)
     if not problem.is_connected:
         return divided(even_blend(problem.several, len(homes)), even)

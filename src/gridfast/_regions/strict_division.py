@@ -8,8 +8,7 @@ import numpy as np
 from gridfast._core.types import Array, Grid
 from gridfast._regions.blending import reblended
 from gridfast._regions.division import divide_once, noise_for, round_once
-from gridfast._regions.founding import divided_among
-from gridfast._regions.pools import Pools
+from gridfast._regions.pools import Pools, divided_among
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.search import Search
@@ -28,10 +27,9 @@ def divide_strictly(
     problem: Problem, rounding: Roughness | None, start: Array, counts: Array
 ) -> tuple[Problem, Attempt]:
     """As `divide`. The problem comes back with the count that was chosen."""
-    if problem.limits and problem.limits[0].chooses_count:
-        return _with_best_count(
-            replace(problem, most_work=_WORK_PER_COUNT), rounding, start, counts
-        )
+    if problem.chooses_count:
+        hurried = replace(problem, most_work=_WORK_PER_COUNT)
+        return _with_best_count(hurried, rounding, start, counts)
     guide = _guide(problem)
     best = best_attempt(lambda number: divide_once(guide, start, counts, number), at_least=1)
     if rounding is not None:
@@ -69,8 +67,8 @@ def _with_best_count(
     last = divide_once(_guide(problem), start, counts)
     if rounding is not None:
         last = round_once(_guide(problem), last.labels, rounding)
-    homes, tried = np.arange(len(counts)).repeat(counts), None
-    spent, has_cap = 0.0, any(each.has_cap for each in problem.limits)
+    homes, tried, spent = np.arange(len(counts)).repeat(counts), None, 0.0
+    change = _with_parts_added if problem.has_cap else _with_parts_dissolved
     while True:
         last, pace = problem.rated(last), 1 + spent * spent
         # A search can mend the last few misses, and would be wasted on more.
@@ -78,9 +76,9 @@ def _with_best_count(
         problem, last = reblended(problem, last)
         spent += (last.work + problem.domain.cells) / (_PATIENCE * _work_of_search(problem))
         tried = (problem, last) if tried is None or last.miss < tried[1].miss else tried
-        if not (steps := _giving_way(problem, last, homes, pace, has_cap)).any():
+        if not (steps := _giving_way(problem, last, homes, pace)).any():
             return tried
-        problem, labels, homes = (_divided if has_cap else _dissolved)(problem, last, homes, steps)
+        problem, labels, homes = change(problem, last, homes, steps)
         last = _guide(problem).shifted(labels, noise_for(problem, rounding))
 
 
@@ -94,12 +92,10 @@ def possible_counts(problem: Problem, attempt: Attempt, homes: Array) -> tuple[A
     return np.max([low for low, _ in ranges], axis=0), np.min([high for _, high in ranges], axis=0)
 
 
-def _giving_way(
-    problem: Problem, attempt: Attempt, homes: Array, pace: float, has_cap: bool
-) -> Array:
+def _giving_way(problem: Problem, attempt: Attempt, homes: Array, pace: float) -> Array:
     """How many parts each is to add, or to lose: for an even sample of those that miss."""
     counts, weighed = np.bincount(homes), zip(problem.limits, problem.weighed(attempt), strict=True)
-    if has_cap:
+    if problem.has_cap:
         spare = possible_counts(problem, attempt, homes)[1] - counts
         most = np.minimum(np.bincount(attempt.labels.ravel())[1:] - 1, spare[homes])
         excesses = [(loads - own.high) / max(own.high, 1) for own, (_, loads) in weighed]
@@ -116,26 +112,28 @@ def _giving_way(
     return steps
 
 
-def _divided(
+def _with_parts_added(
     problem: Problem, attempt: Attempt, homes: Array, steps: Array
 ) -> tuple[Problem, Grid, Array]:
     sources = np.append(np.arange(len(homes)), np.arange(len(homes)).repeat(steps))
     members = np.argsort(sources, kind="stable")
     families = Pools(members[steps[sources[members]] > 0], 1 + steps[steps > 0])
-    problem = sharing(problem, attempt, homes, homes[sources])
+    problem = with_equal_shares(problem, attempt, homes, homes[sources])
     loads = np.pad(attempt.loads, (0, steps.sum()))
     return problem, divided_among(families, problem, attempt.labels, loads), homes[sources]
 
 
-def _dissolved(
+def _with_parts_dissolved(
     problem: Problem, attempt: Attempt, homes: Array, steps: Array
 ) -> tuple[Problem, Grid, Array]:
     stays = steps == 0
-    problem = sharing(problem, attempt, homes, homes[stays])
+    problem = with_equal_shares(problem, attempt, homes, homes[stays])
     return problem, relabelled(attempt.labels, np.append(0, stays.cumsum() * stays)), homes[stays]
 
 
-def sharing(problem: Problem, attempt: Attempt, homes: Array, new_homes: Array) -> Problem:
+def with_equal_shares(
+    problem: Problem, attempt: Attempt, homes: Array, new_homes: Array
+) -> Problem:
     """In which new parts share equally what the attempt's hold in each component."""
 
     def shared(each: Problem) -> Problem:

@@ -29,12 +29,10 @@ class Where(NamedTuple):
 
     @classmethod
     def of(
-        cls, space: Any, wrap: Wrap, bridges: Bridges, units: Any, within: Any, *first: Any
+        cls, space: Any, wrap: Wrap, bridges: Bridges, units: Any, within: Any, reference: Any
     ) -> "Where":
-        """Labelled ids get their axes in the order of `first`: an array, and its name."""
-        if units is not None or within is not None:
-            units = aligned(units, "units", *first)
-            within = aligned(within, "within", *first)
+        """Ids that are xarray's arrays are laid on the `reference`: an array, and its name."""
+        units, within = aligned(units, "units", *reference), aligned(within, "within", *reference)
         return cls(as_space(space, wrap, bridges), wrap, bridges, units, within)
 
     @property
