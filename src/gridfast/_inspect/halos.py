@@ -10,7 +10,7 @@ from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_flag, as_int
 from gridfast._core.types import Array
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import (
+from gridfast._inspect.contacts import (
     as_volume,
     contacts_by_faces,
     contacts_of,

@@ -10,7 +10,7 @@ from gridfast._core import arrays
 from gridfast._core.types import Array, Grid, Mask
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import (
+from gridfast._inspect.contacts import (
     NO_SEAMS,
     Contacts,
     as_volume,

@@ -11,7 +11,7 @@ from gridfast._core.tables import tabulated
 from gridfast._core.types import Array, Grid, Index
 from gridfast._core.workers import chunks
 from gridfast._inspect import kernel
-from gridfast._inspect.labels import padded
+from gridfast._inspect.contacts import padded
 from gridfast._space import pairs
 from gridfast._space.rasters import NO_BRIDGES
 

@@ -10,9 +10,9 @@ from gridfast._core.errors import GridError, counted
 from gridfast._core.extras import require_extra
 from gridfast._core.scalars import as_int
 from gridfast._core.types import Array, Grid
-from gridfast._inspect.cells import aspect_of, draw_cells
+from gridfast._inspect.contacts import labels_on, lattice_in, padded
 from gridfast._inspect.kernel import colour_regions, unique_ids
-from gridfast._inspect.labels import labels_on, lattice_in, padded
+from gridfast._inspect.plot_cells import aspect_of, draw_cells
 from gridfast._space.grid_domain import GridDomain
 from gridfast._space.labels import as_labels
 from gridfast._space.network import Network
@@ -80,7 +80,7 @@ def plot(
     if lattice is None:
         domain = GridDomain.of(inside, wrap, bridges)
     else:
-        domain = GridDomain(lattice.inside, lattice.wrap, lattice.bridges).within(inside)
+        domain = GridDomain(lattice.inside, lattice.wrap, lattice.bridges).subdomain(inside)
     ax = _as_axes(ax)
     _draw(grid, layer, ax, _BLANK, lattice.spacing if lattice else None)
     if len(domain.bridges):

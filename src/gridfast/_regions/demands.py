@@ -38,7 +38,7 @@ class Homes:
     def of(cls, domain: Domain, weighing: Weighing, seeds: Array) -> "Homes":
         found = domain.components
         if found is None:
-            cells = domain.cells
+            cells = domain.node_count
             weight = cells if weighing.grid is None else weighing.grid[domain.inside].sum()
             homes = domain.inside.ravel()[seeds].astype(np.intp)
             return cls(homes, np.array([0, cells]), np.array([0, weight], np.int64))
@@ -140,7 +140,7 @@ def reach_of(domain: Domain, weighing: Weighing, seeds: Array) -> Array:
     free = domain.inside.copy()
     free.ravel()[seeds] = False
     owners, beside = domain.beside(seeds).astype(np.int64)
-    around = Homes.of(domain.within(free), weighing, beside)
+    around = Homes.of(domain.subdomain(free), weighing, beside)
     owners, pieces = np.divmod(np.unique(owners << 32 | around.of_seed), 1 << 32)
     own = 1 if weighing.grid is None else weighing.grid.ravel()[seeds]
     reach: Array = own + _sums(owners, around.room[pieces], len(seeds))

@@ -37,7 +37,7 @@ class Islets:
         numbers, ends = np.flatnonzero(~divided)[1:], np.array([firsts, firsts], np.int32)
         if not len(numbers):
             return cls(islands, domain, numbers, numbers, ends[:, :0])
-        land = domain.within(islands.components.mask_of(divided))
+        land = domain.subdomain(islands.components.mask_of(divided))
         at_sea, distances = (domain.inside ^ land.inside).ravel(), np.zeros(len(divided), np.int64)
         if isinstance(land, GridDomain) and divided.any():
             find_anchors(land.adjacency, at_sea.view(np.uint8), pieces.ravel(), distances, ends)
@@ -50,7 +50,7 @@ class Islets:
             ends[:, is_adrift], inside = firsts[is_adrift], land.inside.copy()
             inside.ravel()[firsts[is_adrift]] = True
             linked = pieces.take(domain.crossings())
-            land = domain.within(inside, ends[1, linked[is_adrift[linked[:, 0]]]])
+            land = domain.subdomain(inside, ends[1, linked[is_adrift[linked[:, 0]]]])
         numbers = numbers[np.argsort(distances[numbers], kind="stable")]
         return cls(islands, land, np.flatnonzero(at_sea), numbers, ends.take(numbers, axis=1))
 

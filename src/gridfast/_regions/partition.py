@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from gridfast._core.scalars import as_choice, as_flag
 from gridfast._core.types import Array, Grid, Integer, Rng
 from gridfast._core.workers import as_workers
-from gridfast._regions.aims import TOLERANCE, Aims
-from gridfast._regions.effort import Effort
-from gridfast._regions.island_division import best_division
 from gridfast._regions.islands import Islands
 from gridfast._regions.limits import Given
+from gridfast._regions.partitioning.best import best_division
+from gridfast._regions.partitioning.constraints import TOLERANCE, Constraints
+from gridfast._regions.partitioning.effort import Effort
 from gridfast._regions.reporting import in_pieces_error, report
 from gridfast._regions.roughness import Roughness, Style, as_rounding
-from gridfast._regions.targets import as_parts
+from gridfast._regions.targets import as_count_or_shares
 from gridfast._space.domain import Domain
 from gridfast._space.named import Weights, admit_named, named_weights
 from gridfast._space.rasters import Bridges, Wrap
@@ -139,7 +139,7 @@ def partition(
     rough, named = Roughness.of(roughness, rng), named_weights(weights, space) or {None: weights}
     rounding, budget = as_rounding(style, rough), Effort.of(effort, rough.generator)
     as_choice(islands, "islands", get_args(IslandChoice))
-    aims = Aims.of([*named], parts, tolerance, strict, limits)
+    constraints = Constraints.of([*named], parts, tolerance, strict, limits)
     is_connected = as_flag(connected, "connected")
     first = next(iter(named.values()))
     reference = (first, "weights") if hasattr(first, "dims") else (mask, "mask")
@@ -149,9 +149,9 @@ def partition(
     if not is_connected and islands == "error":
         domain = domain.joined()  # so that weight can pass between any two parts
     domain, pieces = _with_islands(domain, islands, arrays.values())
-    room = domain.cells if pieces is None else int(pieces.room.sum())
-    shares = 0 if parts is None else as_parts(parts, domain, room)
-    problem = aims.problem(domain, arrays, shares, room, is_connected)
+    room = domain.node_count if pieces is None else int(pieces.room.sum())
+    shares = 0 if parts is None else as_count_or_shares(parts, domain, room)
+    problem = constraints.problem(domain, arrays, shares, room, is_connected)
     return report(problem, pieces, best_division(problem, pieces, rounding, budget))
 
 
@@ -163,6 +163,6 @@ def _with_islands(
         if islands == "error":
             raise in_pieces_error(pieces, weights)
         if islands == "drop":
-            domain = domain.within(pieces.components.mask_of(pieces.is_main))
+            domain = domain.subdomain(pieces.components.mask_of(pieces.is_main))
             pieces = None if domain.districts is None else Islands.of(domain, splits=False)
     return domain, pieces

@@ -104,7 +104,7 @@ class Problem:
         solver.read_loads(loads)
         return self.rated(Attempt(labels, loads, 0, solver.work))
 
-    def weighed(self, attempt: Attempt) -> list[tuple["Problem", Array]]:
+    def loads_by_weight(self, attempt: Attempt) -> list[tuple["Problem", Array]]:
         """For each weight whose bounds count, its own problem and its loads."""
         labels, count = attempt.labels, len(attempt.loads)
         found = [(each, each.weighing.loads(labels, count)) for each in self.several]
@@ -112,7 +112,7 @@ class Problem:
 
     def rated(self, attempt: Attempt) -> Attempt:
         """With the miss of its worst weight."""
-        misses = (each.goal.miss(loads) for each, loads in self.weighed(attempt))
+        misses = (each.goal.miss(loads) for each, loads in self.loads_by_weight(attempt))
         return attempt._replace(miss=max(misses))
 
     def beyond(self, attempt: Attempt) -> Array:
@@ -120,7 +120,7 @@ class Problem:
         beyond: Array = np.add.reduce(
             [
                 each.goal.beyond(loads) * (self.weighing.total / each.weighing.total)
-                for each, loads in self.weighed(attempt)
+                for each, loads in self.loads_by_weight(attempt)
             ]
         )
         return beyond
@@ -169,7 +169,7 @@ class Problem:
         aim = Goal.around(targets, weighing, goal.tolerance)
         return replace(self, weighing=weighing, goal=aim.kept_to(goal))
 
-    def in_parts(self, count: int) -> "Problem":
+    def with_count(self, count: int) -> "Problem":
         """With the count that limits have led to."""
         if count == len(self.goal.targets):
             return self
@@ -177,13 +177,13 @@ class Problem:
             lambda each: replace(each, goal=Goal.of(each.weighing, count, each.goal.tolerance))
         )
 
-    def judged(self, attempt: Attempt, tamed: "Problem") -> Attempt:
+    def untamed(self, attempt: Attempt, tamed: "Problem") -> Attempt:
         """An attempt at the tamed problem, with the loads and the miss that it has in this one."""
         whole, cut = self.weighing.grid, tamed.weighing.grid
         if whole is not None and cut is not None and cut is not whole:
             heavy = np.nonzero(whole != cut)
             np.add.at(attempt.loads, attempt.labels[heavy] - 1, whole[heavy] - cut[heavy])
-        return self.in_parts(len(attempt.loads)).rated(attempt)
+        return self.with_count(len(attempt.loads)).rated(attempt)
 
 
 def best_attempt(run: Callable[[int], Attempt], *, at_least: int) -> Attempt:

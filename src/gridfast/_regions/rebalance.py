@@ -9,17 +9,17 @@ from gridfast._core import arrays
 from gridfast._core.errors import GridError, counted
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Integer, Mask
-from gridfast._regions.effort import Effort
-from gridfast._regions.island_division import best_division
-from gridfast._regions.island_shifting import shift_on_islands
 from gridfast._regions.islands import Islands
-from gridfast._regions.overlaps import Overlaps, first_match
+from gridfast._regions.partitioning.best import best_division
+from gridfast._regions.partitioning.effort import Effort
 from gridfast._regions.problem import Problem
+from gridfast._regions.rebalancing.on_islands import shift_on_islands
+from gridfast._regions.rebalancing.overlaps import Overlaps, first_match
+from gridfast._regions.rebalancing.shifting import OldRegions
 from gridfast._regions.reporting import report
 from gridfast._regions.roughness import Roughness, Style, as_rounding, looks_round
 from gridfast._regions.seeds import admit_seeds, nodes_of_seeds
-from gridfast._regions.shifting import Past
-from gridfast._regions.targets import Goal, Tolerance, as_parts
+from gridfast._regions.targets import Goal, Tolerance, as_count_or_shares
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Domain
 from gridfast._space.labels import as_labels, negative_label
@@ -134,19 +134,19 @@ def rebalance(
     cells = None if seeds is None else _as_seeds(seeds, domain, count, style)
     if domain.nodes is not None or domain.districts is not None:
         start = (home := _on_nodes(start, domain)).copy()
-    past, islands = Past(home, rounding, cells), Islands.of(domain, splits=True)
+    old, islands = OldRegions(home, rounding, cells), Islands.of(domain, splits=True)
 
     if count < regions:
         start *= start <= count
     tamed = problem.tamed() if leeway.is_strict else problem
     if islands is None:
-        best = past.shift(tamed, start)
+        best = old.shift(tamed, start)
     else:
-        best = shift_on_islands(islands, tamed, past, start)
-    if best is None or (cells is None and past.needs_rival(best)):
-        fresh = best_division(tamed, islands, past.rounding, Effort())
-        best = past.better_of(tamed, best, fresh)
-    return report(problem, islands, problem.judged(best, tamed))
+        best = shift_on_islands(islands, tamed, old, start)
+    if best is None or (cells is None and old.needs_rival(best)):
+        fresh = best_division(tamed, islands, old.rounding, Effort())
+        best = old.better_of(tamed, best, fresh)
+    return report(problem, islands, problem.untamed(best, tamed))
 
 
 def _rounding(style: Any, labels: Grid) -> Roughness | None:
@@ -205,7 +205,7 @@ def _adopt(home: Grid, inside: Mask, *, narrows: bool) -> tuple[Grid, int]:
 
 
 def _as_parts(parts: Any, regions: int, domain: Domain) -> Array | int:
-    shares = as_parts(regions if parts is None else parts, domain, domain.cells)
+    shares = as_count_or_shares(regions if parts is None else parts, domain, domain.node_count)
     if not isinstance(shares, int) and len(shares) != regions:
         raise GridError(
             f"parts has {counted(len(shares), 'share')}, but labels has "

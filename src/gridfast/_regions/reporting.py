@@ -21,14 +21,14 @@ _NARROW = "the mask may allow no better with connected parts"
 def report(problem: Problem, islands: Islands | None, best: Attempt) -> Grid:
     """The labels of the user's cells, after a warning to the user's line if they miss."""
     if best.miss:
-        complaint = _complaint(problem.in_parts(len(best.loads)), islands, best)
+        complaint = _complaint(problem.with_count(len(best.loads)), islands, best)
         warnings.warn(complaint, BalanceWarning, stacklevel=3)
     return problem.domain.on_cells(best.labels)
 
 
 def _complaint(problem: Problem, islands: Islands | None, best: Attempt) -> str:
     """About the weight that is furthest out."""
-    missed = [pair for pair in problem.weighed(best) if pair[0].goal.miss(pair[1])]
+    missed = [pair for pair in problem.loads_by_weight(best) if pair[0].goal.miss(pair[1])]
     worst, loads = max(missed, key=lambda pair: pair[0].goal.misses(pair[1]).max())
     weighing, cause = worst.weighing, _cause(problem, worst, islands, best._replace(loads=loads))
     complaint = f"{worst.goal.complaint(loads, weighing.worth)}; {blame_cells(worst, cause)}"
@@ -142,7 +142,7 @@ def in_pieces_error(islands: Islands, weights: Iterable[Array]) -> GridError:
     cell = domain.first_cell(components.mask_of(~islands.is_main & (islands.cells > 0)))
     own = islands.district[domain.on_cells(components.grid)[cell]]
     cells = islands.cells[islands.district == own]
-    whole = "the mask" if domain.is_plain and len(cell) > 1 else "the space"
+    whole = "the mask" if domain.takes_bridges and len(cell) > 1 else "the space"
     if domain.districts is not None:
         whole = f"district {domain.districts.ids[own - 1]}"
     return GridError(

@@ -38,7 +38,7 @@ def as_shares(value: Any, name: str = "parts", noun: str = "part") -> Array:
     return scaled
 
 
-def as_parts(parts: Any, domain: Domain, nodes: int) -> Array | int:
+def as_count_or_shares(parts: Any, domain: Domain, nodes: int) -> Array | int:
     """The parts' shares, or the number of equal ones. So many of the nodes can be divided."""
     listed = is_sequence(parts)
     count = len(parts) if listed else as_int(parts, "parts", least=1)

@@ -50,10 +50,10 @@ class Domain(ABC):
     nodes: Grid | None = None  # for each of the user's cells, from 1; None if they are the nodes
     has_units: bool = False
     has_bridges: bool = False  # edges whose ends lie far apart, but count as touching
-    is_plain: bool = True  # whether the job's own `bridges="auto"` would join its components
+    takes_bridges: bool = True  # whether the job's own `bridges="auto"` would join its components
 
     @cached_property
-    def cells(self) -> int:
+    def node_count(self) -> int:
         """How many nodes are inside."""
         return int(np.count_nonzero(self.inside))
 
@@ -79,7 +79,7 @@ class Domain(ABC):
     @property
     def bridging(self) -> str:
         """What would join its components, for a message."""
-        return option("bridges", "auto") if self.is_plain else "bridges or edges between them"
+        return option("bridges", "auto") if self.takes_bridges else "bridges or edges between them"
 
     def crossings(self) -> Grid:
         """Pairs of nodes that would join the components of each district: a chain along an axis."""
@@ -96,11 +96,13 @@ class Domain(ABC):
         """The connected pieces of some regions. None if there is only one."""
         other = copy.copy(self)
         other.districts = Districts(labels, np.arange(1, labels.max() + 1))
-        return other.within(self.inside).components
+        return other.subdomain(self.inside).components
 
     def joined(self) -> Self:
         """With crossings, so that each district is in one piece."""
-        return self.within(self.inside, crossings) if len(crossings := self.crossings()) else self
+        return (
+            self.subdomain(self.inside, crossings) if len(crossings := self.crossings()) else self
+        )
 
     def beside(self, nodes: Array) -> Grid:
         """Two rows: places among `nodes`, and a neighbour of the node there."""
@@ -117,13 +119,13 @@ class Domain(ABC):
         """A row for each."""
 
     @abstractmethod
-    def within(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
+    def subdomain(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
         """Some of its nodes, with the edges among them and these further ones."""
 
     def _narrowed(self, inside: Mask) -> Self:
         """A copy that has forgotten what it worked out."""
         other = copy.copy(self)
-        for name in "cells", "adjacency", "components":
+        for name in "node_count", "adjacency", "components":
             other.__dict__.pop(name, None)
         other.inside = inside
         if self.districts is not None:
@@ -135,7 +137,9 @@ class Domain(ABC):
         """Those of the user's that lie in a node that is inside."""
         if self.nodes is None:
             return self.inside
-        return (self.nodes if self.cells == self.inside.size else self.on_cells(self.inside)) > 0
+        return (
+            self.nodes if self.node_count == self.inside.size else self.on_cells(self.inside)
+        ) > 0
 
     def on_cells(self, labels: Array) -> Grid:
         """For each of the user's cells, the label of its node."""

@@ -11,8 +11,8 @@ from gridfast._space import pairs
 from gridfast._space.adjacency import Adjacency
 from gridfast._space.domain import Components, Domain
 from gridfast._space.graph_adjacency import GraphAdjacency
+from gridfast._space.graph_points import place_nodes, search, sketch_nodes
 from gridfast._space.network import Network
-from gridfast._space.placing import place_nodes, search, sketch_nodes
 from gridfast._space.rasters import NO_BRIDGES
 
 # Over a usual edge. Gains are 32-bit floats, and an edge of no length would join nothing.
@@ -28,10 +28,10 @@ class GraphDomain(Domain):
         """Each node of `source` goes to one of `nodes`, from 1. `bridges` join the former."""
         self.inside, further = inside, None
         if len(bridges):
-            further, self.has_bridges = GraphAdjacency(inside.view(np.uint8), self.cells), True
+            further, self.has_bridges = GraphAdjacency(inside.view(np.uint8), self.node_count), True
             further.link(pairs.edges_of(pairs.keys_of(*bridges.T)), None)
         districts = None if self.districts is None else self.districts.grid
-        self._adjacency = GraphAdjacency(inside.view(np.uint8), self.cells)
+        self._adjacency = GraphAdjacency(inside.view(np.uint8), self.node_count)
         self._adjacency.merge(source, nodes, districts, further)
 
     @classmethod
@@ -55,9 +55,11 @@ class GraphDomain(Domain):
 
     def sketched(self) -> Self:
         """The same, with points that picture it."""
-        other = self.within(self.inside)
+        other = self.subdomain(self.inside)
         other.components = found = self.components
-        sketch_nodes(other.adjacency, np.array([self.cells]) if found is None else found.sizes[1:])
+        sketch_nodes(
+            other.adjacency, np.array([self.node_count]) if found is None else found.sizes[1:]
+        )
         return other
 
     @property
@@ -79,7 +81,7 @@ class GraphDomain(Domain):
             return nodes[:, None]
         return np.frombuffer(points, np.float32).reshape(-1, 3)
 
-    def within(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
+    def subdomain(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
         other = self._narrowed(inside)
         kept = np.arange(1, inside.size + 1, dtype=np.int32) * inside
         GraphDomain.__init__(other, inside, self.adjacency, kept, bridges)

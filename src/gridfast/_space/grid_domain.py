@@ -62,7 +62,9 @@ class GridDomain(Domain):
 
     @property
     def is_open(self) -> bool:
-        return not self.has_bridges and self.cells == self.inside.size and self.districts is None
+        return (
+            not self.has_bridges and self.node_count == self.inside.size and self.districts is None
+        )
 
     @cached_property
     def adjacency(self) -> GridAdjacency:
@@ -76,7 +78,7 @@ class GridDomain(Domain):
 
     @cached_property
     def components(self) -> Components | None:
-        if self.cells == self.inside.size and self.districts is None:
+        if self.node_count == self.inside.size and self.districts is None:
             return None
         grid = np.zeros(self.inside.shape, np.int32)
         if (found := self.adjacency.components(grid.ravel())) is None:
@@ -93,7 +95,7 @@ class GridDomain(Domain):
     def points_of(self, nodes: Array) -> Array:
         return np.stack(np.unravel_index(nodes, self.inside.shape), axis=-1)
 
-    def within(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
+    def subdomain(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
         other = self._narrowed(inside)
         other._keep(np.concatenate([self.bridges, bridges]))
         return other

@@ -14,7 +14,7 @@ from gridfast._core.types import Array, Grid, Mask
 from gridfast._space import globe, pairs
 from gridfast._space.graph_domain import GraphDomain
 from gridfast._space.network import Network
-from gridfast._space.outlines import SLIVER, Sides
+from gridfast._space.polygon_sides import SLIVER, Sides
 
 _KINDS = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
 

@@ -19,7 +19,7 @@ def with_units(cells: Domain, units: Grid, ids: Array) -> Domain:
     if not len(ids):
         return cells
     merged: Domain
-    if isinstance(cells, GridDomain) and np.count_nonzero(units) <= _FEW * cells.cells:
+    if isinstance(cells, GridDomain) and np.count_nonzero(units) <= _FEW * cells.node_count:
         merged = _lattice_with(cells, units, len(ids))
     else:
         merged = _graph_with(cells, units, len(ids))
@@ -55,7 +55,7 @@ def _lattice_with(cells: GridDomain, units: Grid, count: int) -> GridDomain:
     places, far = cells.beside(others)
     near = others[places]
     ends = np.column_stack([nodes[near], nodes[far]])[inside.take(far) | (near < far)] - 1
-    merged = cells.within(inside, ends[ends[:, 0] != ends[:, 1]])
+    merged = cells.subdomain(inside, ends[ends[:, 0] != ends[:, 1]])
     merged.nodes = nodes.reshape(units.shape)
     return merged
 

@@ -45,7 +45,7 @@ class Where(NamedTuple):
         domain = self._cells(inside, needs_points, workers)
         if self.units is not None:
             domain = with_units(domain, *admit_ids(self.units, "units", inside))
-        domain.workers, domain.is_plain = workers, self.within is None and self._takes_bridges
+        domain.workers, domain.takes_bridges = workers, self.within is None and self._takes_bridges
         return domain
 
     @property
@@ -90,4 +90,4 @@ def _narrowed(graph: GraphDomain, inside: Mask, districts: Districts | None) -> 
         graph.districts = districts._replace(grid=graph.on_nodes(districts.grid))
     elif inside.all():
         return graph
-    return graph.within(graph.on_nodes(inside))
+    return graph.subdomain(graph.on_nodes(inside))

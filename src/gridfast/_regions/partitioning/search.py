@@ -18,9 +18,9 @@ import numpy as np
 from gridfast._core import progress
 from gridfast._core.types import Array, Grid
 from gridfast._core.workers import map_tasks
-from gridfast._regions.division import divide_once
 from gridfast._regions.engine.solver import Solver
-from gridfast._regions.pools import Pools, cover_with_pools
+from gridfast._regions.partitioning.division import divide_once
+from gridfast._regions.partitioning.pools import Pools, cover_with_pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Noise
 from gridfast._space.labels import relabelled
@@ -118,7 +118,7 @@ class Search:
         return batches and batches * math.ceil(_FEWEST_TRIPS / len(batches))
 
     def _trip(self, pools: Pools, work: float) -> Trip:
-        size = self.problem.domain.cells * pools.counts.max() / len(self.best.loads)
+        size = self.problem.domain.node_count * pools.counts.max() / len(self.best.loads)
         return Trip(
             pools,
             attempt=1 + int(2**31 * self.chance.random()),

@@ -7,17 +7,13 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.apportion import apportion
-from gridfast._regions.blending import is_worth_its_shapes
-from gridfast._regions.division import divide, with_round_pieces
-from gridfast._regions.effort import Effort
 from gridfast._regions.islands import Islands
 from gridfast._regions.islets import Islets
 from gridfast._regions.limits import Limits
-from gridfast._regions.pools import Pools
+from gridfast._regions.partitioning.land import divide_land
+from gridfast._regions.partitioning.pools import Pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.several_limits import divide_within_limits
-from gridfast._regions.strict_division import divide_strictly
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import level_of
 from gridfast._space.domain import Domain
@@ -25,7 +21,7 @@ from gridfast._space.labels import relabelled
 
 
 @dataclass(frozen=True)
-class Landed:
+class LandParts:
     """Parts on the land, in the order of their components."""
 
     problem: Problem
@@ -40,7 +36,7 @@ class Landed:
         return loads[np.argsort(self.order)]
 
     def miss(self, whole: Problem) -> float:
-        whole = whole.in_parts(len(self.order))
+        whole = whole.with_count(len(self.order))
         if whole.several:
             return whole.rated(self.with_islets(self.parts.copied())).miss
         return whole.goal.miss(self.loads())
@@ -54,46 +50,8 @@ class Landed:
         return parts._replace(loads=loads)
 
 
-def best_division(
-    problem: Problem, islands: Islands | None, rounding: Roughness | None, effort: Effort
-) -> Attempt:
-    """Parts afresh, in a space that is connected or has these islands."""
-    tamed, piece_rounding = problem.tamed(), None
-    if not problem.is_connected:  # such parts are made short, and then each piece is rounded
-        rounding, piece_rounding = None, rounding
-    if islands is None:
-        landed, counts = None, np.array([len(tamed.goal.targets)])
-        land, parts = _divide_land(tamed, rounding, problem.domain.inside, counts, tamed.goal)
-    else:
-        landed = _split_or_attached(islands, tamed, rounding)
-        land, parts = landed.problem, landed.parts
-    found = [effort.spend_on(land, parts.copied(), rounding), parts] if effort.seconds else [parts]
-    if piece_rounding is not None:
-        found = [with_round_pieces(land, each, piece_rounding) for each in found]
-        found.sort(key=lambda each: land.boundary(each.labels))
-    is_strained = problem.is_even and problem.is_connected and all(each.miss for each in found)
-    if land is not problem:
-        found = [landed.with_islets(each) if landed else each for each in found]
-        found = [problem.judged(each, tamed) for each in found]
-    if is_strained:
-        plain = problem.rated(best_division(problem.blend, islands, rounding, Effort()))
-        found = [each for each in found if is_worth_its_shapes(tamed, each, plain)] or [plain]
-    # The search knows only the tamed weights and the land, so it may by chance put a part out.
-    whole = problem.in_parts(len(parts.loads))
-    return min(found, key=lambda each: each.miss and np.count_nonzero(whole.beyond(each)))
-
-
-def _divide_land(
-    problem: Problem, rounding: Roughness | None, start: Array, counts: Array, overall: Goal
-) -> tuple[Problem, Attempt]:
-    if problem.several and not problem.is_even:
-        return divide_within_limits(problem, rounding, start, counts)
-    if problem.goal.tolerance.is_strict:
-        return divide_strictly(problem, rounding, start, counts)
-    return problem, divide(problem, rounding, start, counts, overall)
-
-
-def _split_or_attached(islands: Islands, problem: Problem, rounding: Roughness | None) -> Landed:
+def divide_on_islands(islands: Islands, problem: Problem, rounding: Roughness | None) -> LandParts:
+    """Where islands that are split miss, attaching them is tried too."""
     best = _divide(islands, problem, rounding)
     if islands.splits and best.miss(problem) and _may_gain_by_attaching(islands, problem, best):
         attached = _divide(replace(islands, splits=False), problem, rounding)
@@ -103,7 +61,7 @@ def _split_or_attached(islands: Islands, problem: Problem, rounding: Roughness |
 
 def _divide(
     islands: Islands, problem: Problem, rounding: Roughness | None, apart: Sequence[int] = ()
-) -> Landed:
+) -> LandParts:
     """The components that are to be `apart` get parts of their own, however light they are."""
     goal, limits = problem.goal, problem.goal.tolerance.limits
     whole = islands.weigh(problem.weighing)
@@ -113,7 +71,7 @@ def _divide(
     divided = islands.heavy(weights, districts, targets, below)
     divided[list(apart)] = True
     islets = Islets.of(islands, divided)
-    homes, targets = _homes(islets, weights, districts, targets, limits)
+    homes, targets = _homes_and_targets(islets, weights, districts, targets, limits)
     order, counts = np.argsort(homes, kind="stable"), np.bincount(homes, minlength=len(weights))
     start = _first_labels(islets, counts)
 
@@ -131,15 +89,19 @@ def _divide(
         overall = goal.taken(order)
         aim = aim.kept_to(overall)
     pools = Pools(order, counts[counts > 0])
-    several = tuple(_landed(each, islets, start, pools, aim.targets) for each in problem.several)
+    several = tuple(
+        _weight_on_land(each, islets, start, pools, aim.targets) for each in problem.several
+    )
     on_land = replace(problem, domain=islets.land, weighing=weighing, goal=aim, several=several)
-    on_land, parts = _divide_land(on_land, rounding, start, pools.counts, overall)
+    on_land, parts = divide_land(on_land, rounding, start, pools.counts, overall)
     if limits is not None:
-        order = _by_district(islets.land, parts)
-    return Landed(on_land, parts, islets, whole[islets.numbers] - carried, order)
+        order = _order_by_district(islets.land, parts)
+    return LandParts(on_land, parts, islets, whole[islets.numbers] - carried, order)
 
 
-def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares: Array) -> Problem:
+def _weight_on_land(
+    problem: Problem, islets: Islets, start: Grid, pools: Pools, shares: Array
+) -> Problem:
     """For one of several weights, of which each component's parts share what it holds."""
     goal, carried = problem.goal, islets.islands.weigh(problem.weighing)[islets.numbers]
     weighing = islets.laden(problem.weighing, carried)
@@ -149,7 +111,7 @@ def _landed(problem: Problem, islets: Islets, start: Grid, pools: Pools, shares:
     return Problem(islets.land, weighing, aim)
 
 
-def _by_district(domain: Domain, parts: Attempt) -> Array:
+def _order_by_district(domain: Domain, parts: Attempt) -> Array:
     """Numbers from 0 for equal parts, in the order of their districts."""
     districts = np.zeros(1 + len(parts.loads), np.int32)
     if domain.districts is not None:
@@ -164,7 +126,7 @@ def _levelled(islands: Islands, weights: Array, goal: Goal) -> Array:
     return np.where(is_main, weights, np.minimum(weights, level))
 
 
-def _homes(
+def _homes_and_targets(
     islets: Islets, weights: Array, districts: Array, targets: Array, limits: Limits | None
 ) -> tuple[Array, Array]:
     """Each part's component, and its target as a share of that and its islets."""
@@ -195,10 +157,10 @@ def _first_labels(islets: Islets, counts: Array) -> Grid:
     return start
 
 
-def _may_gain_by_attaching(islands: Islands, problem: Problem, split: Landed) -> bool:
+def _may_gain_by_attaching(islands: Islands, problem: Problem, split: LandParts) -> bool:
     """No island may be further above a part's target than the worst part is now."""
     others = islands.weigh(problem.weighing)[~islands.is_main]
-    goal = problem.in_parts(len(split.order)).goal
+    goal = problem.with_count(len(split.order)).goal
     worst = np.abs(split.loads() - goal.targets).max()
     has_room = islands.components.sizes[islands.mains].sum() >= len(goal.targets)
     return bool(has_room and len(others) > 1 and others.max() < goal.targets.max() + worst)

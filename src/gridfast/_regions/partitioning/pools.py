@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfast._core.types import Array, Grid, Mask
-from gridfast._regions.division import divide_once, rounded
+from gridfast._regions.partitioning.division import divide_once, rounded
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal, Tolerance
@@ -49,7 +49,7 @@ class Pools(NamedTuple):
         """Their problem, with the same bounds, and their own labels and loads."""
         own = self.own_labels(best.labels, len(best.loads))
         is_all = len(self.members) == len(best.loads)
-        land = problem.domain if is_all else problem.domain.within(own > 0)
+        land = problem.domain if is_all else problem.domain.subdomain(own > 0)
         part = best._replace(labels=own, loads=best.loads[self.members])
 
         def narrowed(each: Problem) -> Problem:
@@ -79,7 +79,7 @@ def cover_with_pools(
     batches: list[list[list[int]]] = []
     batch_of: dict[int, int] = {}
     for first in sorted(np.flatnonzero(wanted).tolist(), key=lambda _: chance.random()):
-        if first in batch_of or len(pool := _pool_round(first, size, beside, batch_of)) < 2:
+        if first in batch_of or len(pool := _pool_around(first, size, beside, batch_of)) < 2:
             continue
         touched = {batch_of.get(other) for part in pool for other in beside[part]}
         batch = min(set(range(len(batches) + 1)) - touched)
@@ -90,7 +90,9 @@ def cover_with_pools(
     return [Pools.of(batch) for batch in batches]
 
 
-def _pool_round(first: int, size: int, beside: list[list[int]], taken: dict[int, int]) -> list[int]:
+def _pool_around(
+    first: int, size: int, beside: list[list[int]], taken: dict[int, int]
+) -> list[int]:
     pool, seen = [first], {first}
     for part in pool:
         for other in beside[part]:
@@ -106,7 +108,7 @@ def divided_among(
     """Share the cells of each family afresh among its regions."""
     members, targets = families.members, problem.goal.targets[families.members]
     start = families.grouped(families.own_labels(labels, len(loads)))
-    land, grid = problem.domain.within(start > 0), problem.weighing.grid
+    land, grid = problem.domain.subdomain(start > 0), problem.weighing.grid
     weighing = Weighing.of(land.inside if grid is None else grid, land.inside)
     shares = families.shared(loads[members], targets)
     goal = Goal.of(weighing, shares, Tolerance(problem.goal.tolerance.share))

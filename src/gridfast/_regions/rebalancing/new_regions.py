@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.pools import Pools, divided_among
+from gridfast._regions.partitioning.pools import Pools, divided_among
 from gridfast._regions.problem import Problem
 from gridfast._regions.roughness import Roughness
 
 
-def found_regions(
+def with_new_regions(
     problem: Problem, labels: Grid, pieces: Array, rounding: Roughness | None
 ) -> Grid:
     """Labels in which every region has cells. `pieces` says which component each belongs in."""

@@ -8,11 +8,15 @@ the totals allow, and keeps to limits that are close on both sides.
 import numpy as np
 
 from gridfast._core.types import Array
-from gridfast._regions.blending import even_blend, is_worth_its_shapes, reblended
-from gridfast._regions.division import divide_once
+from gridfast._regions.partitioning.blending import even_blend, is_worth_its_shapes, reblended
+from gridfast._regions.partitioning.division import divide_once
+from gridfast._regions.partitioning.strict import (
+    divide_strictly,
+    possible_counts,
+    with_equal_shares,
+)
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.strict_division import divide_strictly, possible_counts, with_equal_shares
 from gridfast._space.labels import relabelled
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.founding import found_regions
 from gridfast._regions.growth import Growth, count_walks
-from gridfast._regions.overlaps import best_numbers
 from gridfast._regions.problem import Attempt, Problem, best_attempt
-from gridfast._regions.redividing import redivided
+from gridfast._regions.rebalancing.new_regions import with_new_regions
+from gridfast._regions.rebalancing.overlaps import best_numbers
+from gridfast._regions.rebalancing.redividing import redivided
 from gridfast._regions.roughness import Noise, Roughness
 from gridfast._space.labels import relabelled
 
@@ -19,7 +19,7 @@ _SAMPLE = 10_000  # cells, which tell well enough whether most have moved
 
 
 @dataclass(frozen=True)
-class Past:
+class OldRegions:
     """What the regions were."""
 
     home: Grid  # each cell's former region
@@ -33,13 +33,13 @@ class Past:
         """
         problem = replace(problem, goal=problem.goal.loosened())  # so that less must move
         if self.seeds is not None:
-            return self._shift_round_seeds(problem, labels, self.seeds)
+            return self._shift_near_seeds(problem, labels, self.seeds)
         if not (labels.ravel()[problem.domain.inside.argmax()] or labels.any()):
             return None
         first = self._attempt(problem, labels, 0)
         if first is not None and first.loads.min() < 0:
             pieces = np.zeros(len(first.loads), np.intp) if pieces is None else pieces
-            labels = found_regions(problem, labels, pieces, self.rounding)
+            labels = with_new_regions(problem, labels, pieces, self.rounding)
             numbers = best_numbers(labels, self.home, problem.weighing, problem.goal.targets)
             first = self._attempt(problem, relabelled(labels, numbers, in_place=True), 0)
         if first is None:
@@ -52,14 +52,14 @@ class Past:
 
         return best_attempt(again, at_least=1)
 
-    def _shift_round_seeds(self, problem: Problem, labels: Grid, seeds: Array) -> Attempt:
+    def _shift_near_seeds(self, problem: Problem, labels: Grid, seeds: Array) -> Attempt:
         """A region that has lost its seed has no border to shift, so all are grown afresh."""
         best = None
         if np.array_equal(labels.ravel()[seeds], np.arange(1, len(seeds) + 1)):
             best = self._attempt(problem, labels, 0)
         if best is not None and not self.needs_rival(best):
             return best
-        growth = Growth(problem, seeds, np.ones(len(seeds)), problem.domain.cells)
+        growth = Growth(problem, seeds, np.ones(len(seeds)), problem.domain.node_count)
         grown = best_attempt(growth.attempt, at_least=2)
         return self._better(problem, best, grown._replace(miss=problem.goal.miss(grown.loads)))
 

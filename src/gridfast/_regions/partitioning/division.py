@@ -36,7 +36,8 @@ def divide_once(problem: Problem, start: Array, counts: Array, number: int = 0) 
     source, target = start.ravel(), labels.ravel()
     map_chunks(lambda cells: np.copyto(target[cells], source[cells]), start.size, domain.workers)
     is_uneven = (
-        weighing.grid is not None and weighing.heaviest * domain.cells > _UNEVEN * weighing.total
+        weighing.grid is not None
+        and weighing.heaviest * domain.node_count > _UNEVEN * weighing.total
     )
     solver = problem.solver(labels, number)
     solver.bisect(counts.astype(np.int32), is_uneven)
@@ -47,13 +48,13 @@ def noise_for(problem: Problem, rounding: Roughness | None) -> Noise | None:
     if rounding is None:
         return None
     domain, parts = problem.domain, len(problem.goal.targets)
-    area = domain.cells / parts * domain.adjacency.mean_area
+    area = domain.node_count / parts * domain.adjacency.mean_area
     return rounding.noise(parts, width_of(area, domain.extent))
 
 
 def round_once(problem: Problem, labels: Grid, rough: Roughness, number: int = 0) -> Attempt:
     """In place. Each later attempt starts on a finer level."""
-    cells = problem.domain.cells / len(problem.goal.targets) / _NODES_PER_PART
+    cells = problem.domain.node_count / len(problem.goal.targets) / _NODES_PER_PART
     solver = problem.mended(labels, noise_for(problem, rough), number)
     solver.round(max(shift_for(cells, problem.domain.extent) - number, 0))
     return problem.outcome(solver, labels)

@@ -7,9 +7,9 @@ from typing import Any
 from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_flag, is_sequence
 from gridfast._core.types import Array
-from gridfast._regions.blending import even_blend, limited_blend
 from gridfast._regions.engine.solver import MOST_WEIGHTS
 from gridfast._regions.limits import Given, Limits, as_limits
+from gridfast._regions.partitioning.blending import even_blend, limited_blend
 from gridfast._regions.problem import Problem
 from gridfast._regions.targets import Goal, Tolerance
 from gridfast._regions.weights import Weighing
@@ -20,14 +20,16 @@ TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Aims:
+class Constraints:
     """By the names of the weights, of which a plain array's is None."""
 
     tolerances: dict[Any, Tolerance]
     limits: dict[Any, Given]
 
     @classmethod
-    def of(cls, names: list[Any], parts: Any, tolerance: Any, strict: Any, limits: Any) -> "Aims":
+    def of(
+        cls, names: list[Any], parts: Any, tolerance: Any, strict: Any, limits: Any
+    ) -> "Constraints":
         if len(names) > MOST_WEIGHTS:
             message = f"at most {MOST_WEIGHTS} weights can be balanced, not {len(names):,}"
             raise GridError(message, argument="weights")
@@ -36,20 +38,20 @@ class Aims:
         given = {name: pair for name, pair in pairs.items() if pair is not None}
         if parts is None and not given:
             raise TypeError("partition needs parts, or limits from which to choose their count")
-        aims = cls({}, {})
+        constraints = cls({}, {})
         for name in names:
             with naming(name):
-                aims.tolerances[name] = Tolerance.of(shares.get(name, TOLERANCE), is_strict)
+                constraints.tolerances[name] = Tolerance.of(shares.get(name, TOLERANCE), is_strict)
                 if name in given:
-                    aims.limits[name] = as_limits(given[name])
+                    constraints.limits[name] = as_limits(given[name])
         idle = [name for name in names if parts is None or name in given]
         if len(idle) < len(names) and not isinstance(tolerance, Mapping):
             idle = []  # one tolerance for all is meant for those that have no limits
-        if any(aims.tolerances[name].share != TOLERANCE for name in idle):
+        if any(constraints.tolerances[name].share != TOLERANCE for name in idle):
             raise _both_say("tolerance")
         if given and is_sequence(parts):
             raise _both_say("shares in parts")
-        return aims
+        return constraints
 
     def problem(
         self,

@@ -8,10 +8,10 @@ import numpy as np
 
 from gridfast._core.errors import GridError
 from gridfast._core.scalars import as_amount
-from gridfast._regions.division import noise_for
+from gridfast._regions.partitioning.division import noise_for
+from gridfast._regions.partitioning.search import Search
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.search import Search
 
 _WORK_PER_SECOND = 14e6
 _MOST_SECONDS = 10**7

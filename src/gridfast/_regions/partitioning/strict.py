@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.blending import reblended
-from gridfast._regions.division import divide_once, noise_for, round_once
-from gridfast._regions.pools import Pools, divided_among
+from gridfast._regions.partitioning.blending import reblended
+from gridfast._regions.partitioning.division import divide_once, noise_for, round_once
+from gridfast._regions.partitioning.pools import Pools, divided_among
+from gridfast._regions.partitioning.search import Search
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.search import Search
 from gridfast._regions.targets import Goal
 from gridfast._space.labels import relabelled
 
@@ -56,7 +56,7 @@ def _brought_within(
 
 
 def _work_of_search(problem: Problem) -> int:
-    cells = problem.domain.cells
+    cells = problem.domain.node_count
     return min(_BASE_WORK + _WORK_PER_CELL * cells, _MOST_WORK_PER_CELL * cells)
 
 
@@ -74,7 +74,7 @@ def _with_best_count(
         # A search can mend the last few misses, and would be wasted on more.
         last = _brought_within(problem, last, rounding, 1 / max(int(last.miss), 2) ** 2 / pace)
         problem, last = reblended(problem, last)
-        spent += (last.work + problem.domain.cells) / (_PATIENCE * _work_of_search(problem))
+        spent += (last.work + problem.domain.node_count) / (_PATIENCE * _work_of_search(problem))
         tried = (problem, last) if tried is None or last.miss < tried[1].miss else tried
         if not (steps := _giving_way(problem, last, homes, pace)).any():
             return tried
@@ -87,14 +87,17 @@ def possible_counts(problem: Problem, attempt: Attempt, homes: Array) -> tuple[A
     room = np.bincount(homes, np.bincount(attempt.labels.ravel())[1:]).astype(np.int64)
     ranges = [
         limits.counts(np.bincount(homes, loads).astype(np.int64), room)
-        for limits, (_, loads) in zip(problem.limits, problem.weighed(attempt), strict=True)
+        for limits, (_, loads) in zip(problem.limits, problem.loads_by_weight(attempt), strict=True)
     ]
     return np.max([low for low, _ in ranges], axis=0), np.min([high for _, high in ranges], axis=0)
 
 
 def _giving_way(problem: Problem, attempt: Attempt, homes: Array, pace: float) -> Array:
     """How many parts each is to add, or to lose: for an even sample of those that miss."""
-    counts, weighed = np.bincount(homes), zip(problem.limits, problem.weighed(attempt), strict=True)
+    counts, weighed = (
+        np.bincount(homes),
+        zip(problem.limits, problem.loads_by_weight(attempt), strict=True),
+    )
     if problem.has_cap:
         spare = possible_counts(problem, attempt, homes)[1] - counts
         most = np.minimum(np.bincount(attempt.labels.ravel())[1:] - 1, spare[homes])

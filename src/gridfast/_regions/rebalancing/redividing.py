@@ -4,9 +4,9 @@ import numpy as np
 
 from gridfast._core.types import Grid
 from gridfast._regions.engine.solver import Solver
-from gridfast._regions.overlaps import best_numbers
-from gridfast._regions.pools import Pools, divided_among
+from gridfast._regions.partitioning.pools import Pools, divided_among
 from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.rebalancing.overlaps import best_numbers
 from gridfast._space.labels import relabelled
 
 # Borders, in cuts across a square as large as both regions.

@@ -13,24 +13,24 @@ from gridfast._core.types import Array, Grid, Mask
 from gridfast._regions.apportion import apportion
 from gridfast._regions.islands import Islands
 from gridfast._regions.islets import Islets
-from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.problem import Attempt, Problem
-from gridfast._regions.shifting import Past
+from gridfast._regions.rebalancing.overlaps import Overlaps, first_match
+from gridfast._regions.rebalancing.shifting import OldRegions
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import Weighing
 from gridfast._space.labels import relabelled
 
 
 def shift_on_islands(
-    islands: Islands, problem: Problem, past: Past, labels: Grid
+    islands: Islands, problem: Problem, old: OldRegions, labels: Grid
 ) -> Attempt | None:
-    """As `Past.shift`."""
+    """As `OldRegions.shift`."""
     weighing, goal, grid = problem.weighing, problem.goal, islands.components.grid
     weights, count = islands.weigh(weighing), len(goal.targets)
     overlaps = Overlaps.of(labels, grid, weighing.grid)
     owners = first_match(overlaps.second, overlaps.first, len(weights))
-    if past.seeds is not None:
-        pieces = grid.ravel()[past.seeds]
+    if old.seeds is not None:
+        pieces = grid.ravel()[old.seeds]
         divided = np.bincount(pieces, minlength=len(weights)) > 0
     elif not owners.any():
         return None
@@ -46,14 +46,14 @@ def shift_on_islands(
         if divided.sum() > count:
             return None
     else:
-        return _shift_islets(islands, weights, problem, past, owners)
+        return _shift_islets(islands, weights, problem, old, owners)
 
     islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
     owners, carried = owners[islets.numbers], weights[islets.numbers]
     owners *= islands.district[np.append(0, pieces)[owners]] == islands.district[islets.numbers]
     served = np.append(0, pieces)[owners]
     np.add.at(weights, np.where(served > 0, served, islets.hosts), carried)
-    if past.seeds is None:
+    if old.seeds is None:
         pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
     stays = np.append(0, np.where(pieces == before, pieces, 0))
     _keep_to_pieces(labels, grid, stays, pieces, hosts)
@@ -65,7 +65,7 @@ def shift_on_islands(
         weights[hosts] = islands.weigh(weighing)[hosts]
 
     on_land = Problem(islets.land, weighing, _reachable(goal, weighing, weights, pieces))
-    if (best := past.shift(on_land, labels, pieces)) is None:
+    if (best := old.shift(on_land, labels, pieces)) is None:
         return None
     islets.follow_anchors(best.labels)
     return best._replace(miss=goal.miss(best.loads))
@@ -148,7 +148,7 @@ def _reachable(goal: Goal, weighing: Weighing, weights: Array, pieces: Array) ->
 
 
 def _shift_islets(
-    islands: Islands, weights: Array, problem: Problem, past: Past, owners: Grid
+    islands: Islands, weights: Array, problem: Problem, old: OldRegions, owners: Grid
 ) -> Attempt | None:
     """With nothing to divide, whole islets change hands, across the crossings between them."""
     goal, grid = problem.goal, islands.components.grid
@@ -161,7 +161,7 @@ def _shift_islets(
         islets = Islets.of(islands, np.zeros(len(weights), bool))
         start = labels * islets.land.inside
         weighing = islets.laden(problem.weighing, weights[islets.numbers])
-        new = replace(past, home=start.copy()).shift(Problem(islets.land, weighing, goal), start)
+        new = replace(old, home=start.copy()).shift(Problem(islets.land, weighing, goal), start)
         if new is not None and (best is None or new.miss < best.miss):
             islets.follow_anchors(new.labels)
             best = new

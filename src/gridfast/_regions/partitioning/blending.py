@@ -20,7 +20,7 @@ _MOST_STRAIN = 0.5  # the share by which the boundary may grow for parts that ne
 def even_blend(several: Sequence[Problem], shares: Array | int) -> Problem:
     """Each weight counts the same in all, so parts that balance them all balance this too."""
     domain, weighings = several[0].domain, [each.weighing for each in several]
-    total = _unit(domain.inside) * domain.cells / len(several)
+    total = _unit(domain.inside) * domain.node_count / len(several)
     blend = _blend(weighings, np.array([[total / each.total] for each in weighings]), domain.inside)
     tolerance = Tolerance(
         math.fsum(each.goal.slacks[0] / each.goal.targets[0] for each in several) / len(several),
@@ -71,7 +71,7 @@ def is_worth_its_shapes(problem: Problem, strained: Attempt, plain: Attempt) -> 
     """
 
     def figures(attempt: Attempt) -> tuple[float, float]:
-        own = problem.in_parts(len(attempt.loads))
+        own = problem.with_count(len(attempt.loads))
         return own.beyond(attempt).sum(), own.boundary(attempt.labels)
 
     (left, boundary), (whole, least) = figures(strained), figures(plain)

@@ -1,0 +1,1 @@
+"""Parts afresh. `best.py` is the way in."""
