@@ -41,6 +41,7 @@ class Islets:
         at_sea, distances = (domain.inside ^ land.inside).ravel(), np.zeros(len(divided), np.int64)
         if isinstance(land, GridDomain) and divided.any():
             find_anchors(land.adjacency, at_sea.view(np.uint8), pieces.ravel(), distances, ends)
+        # Those that have no anchor in their own district yet look for one there.
         keys, is_adrift = islands.district * divided, ~islands.has_any(divided)
         wanted = islands.district * (~divided & (keys[pieces.take(ends[1])] != islands.district))
         if wanted[~is_adrift].any():

@@ -29,7 +29,7 @@ _FEW, _SHORTEST = 0.2, 0.5
 class Attempt(NamedTuple):
     labels: Grid
     loads: Array  # of several weights, the blend's
-    miss: float
+    miss: float  # 0 if every part is within its bounds
     work: int
 
     def copied(self) -> "Attempt":

@@ -84,6 +84,7 @@ def _divide(
         breaks_cap = (weighing.grid.take(islets.ends[1]) > limits.high) & (carried >= limits.low)
         if breaks_cap.any():
             return _divide(islands, problem, rounding, [*apart, *islets.numbers[breaks_cap]])
+    # Parts aim at shares of their own component, and keep to what was asked wherever that can be.
     overall = aim = Goal.of(weighing, targets[order], goal.tolerance)
     if limits is None and (islands.splits or districts[-1] > 1 or goal.tolerance.is_strict):
         overall = goal.taken(order)

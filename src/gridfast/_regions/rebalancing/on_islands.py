@@ -24,7 +24,11 @@ from gridfast._space.labels import relabelled
 def shift_on_islands(
     islands: Islands, problem: Problem, old: OldRegions, labels: Grid
 ) -> Attempt | None:
-    """As `OldRegions.shift`."""
+    """As `OldRegions.shift`.
+
+    For each component, `owners` has the region that holds most of it, and `divided` whether it is
+    land. For each region, `pieces` has the component that it belongs in.
+    """
     weighing, goal, grid = problem.weighing, problem.goal, islands.components.grid
     weights, count = islands.weigh(weighing), len(goal.targets)
     overlaps = Overlaps.of(labels, grid, weighing.grid)
@@ -48,6 +52,7 @@ def shift_on_islands(
     else:
         return _shift_islets(islands, weights, problem, old, owners)
 
+    # An islet counts for the piece of its owner, if that is in its district.
     islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
     owners, carried = owners[islets.numbers], weights[islets.numbers]
     owners *= islands.district[np.append(0, pieces)[owners]] == islands.district[islets.numbers]
