@@ -83,6 +83,14 @@ def test_labelled_ids_are_matched_by_dimension():
         assert labels.tolist() == [[1, 2], [1, 2]]
 
 
+def test_beside_plain_weights_rebalance_matches_rasters_to_the_labels():
+    raster = pytest.importorskip("xarray").DataArray
+    labels, ones = raster([[1, 1], [2, 2]], dims=["y", "x"]), np.ones((2, 2))
+    assert rebalance(labels, ones, within=labels.T).tolist() == [[1, 1], [2, 2]]
+    mask = raster([[True, False], [True, True]], dims=["y", "x"])
+    assert rebalance(labels, ones, mask=mask.T).tolist() == [[1, 0], [2, 2]]
+
+
 def test_ids_may_be_names_and_may_be_missing():
     names = np.array([["b", "b", "a", "a", "", None]], object)
     assert partition(LINE, 2, within=names).tolist() == [[2, 2, 1, 1, 0, 0]]

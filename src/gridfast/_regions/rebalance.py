@@ -116,7 +116,7 @@ def rebalance(
     """
     leeway = Tolerance.of(tolerance, strict)
     refuse_several(weights, space, "rebalance")
-    reference = (labels, "labels") if weights is None else (weights, "weights")
+    reference = (weights, "weights") if hasattr(weights, "dims") else (labels, "labels")
     where = Where.of(space, wrap, bridges, units, within, reference)
     shape = None if space is None else space.shape
     home = as_labels(aligned(labels, "labels", weights, "weights"), shape=shape)
