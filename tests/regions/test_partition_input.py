@@ -113,3 +113,9 @@ def test_the_nearest_part_may_lie_across_the_seam(wrap, shore):
 def test_an_island_that_is_too_heavy_is_reported():
     with pytest.warns(BalanceWarning, match="islands kept whole"):
         partition([[1] * 4 + [0] + [9] * 3], 2, mask=[[1] * 4 + [0] + [1] * 3], islands="attach")
+
+
+@pytest.mark.parametrize("name", ["tolerance", "roughness", "effort"])
+def test_an_array_in_place_of_a_number_is_named(name):
+    with pytest.raises(TypeError, match=f"{name} must be a number, not ndarray"):
+        partition(ONES, 2, **{name: np.array([0.1, 0.2])})

@@ -49,7 +49,7 @@ def as_amount(value: Any, name: str) -> float:
 
 
 def _as_number(value: Any, name: str) -> Any:
-    if not hasattr(value, "__float__"):
+    if not hasattr(value, "__float__") or getattr(value, "size", 1) != 1:
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     return value
 
