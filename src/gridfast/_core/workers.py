@@ -50,14 +50,10 @@ def chunks(count: int, size: int = CHUNK_CELLS) -> list[slice]:
 
 
 def map_chunks(task: Callable[[slice], Result], count: int, workers: int) -> list[Result]:
-    """The results of `task` on each slice of 0..count, in no fixed order."""
+    """The results of `task` on each slice of 0..count."""
     if count <= CHUNK_CELLS:
         return [task(slice(None))]
-    results: list[Result] = []
-    run_chunks(
-        lambda first, last: results.append(task(slice(first, last))), count, CHUNK_CELLS, workers
-    )
-    return results
+    return map_tasks(task, chunks(count), workers)
 
 
 def map_tasks(task: Callable[[Item], Result], items: list[Item], workers: int) -> list[Result]:

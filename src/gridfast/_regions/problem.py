@@ -128,9 +128,9 @@ class Problem:
     def with_each(self, change: Callable[["Problem"], "Problem"]) -> "Problem":
         """With the same change to the blend, and to each of several weights."""
         changed = change(self)
-        return (
-            replace(changed, several=tuple(map(change, self.several))) if self.several else changed
-        )
+        if not self.several:
+            return changed
+        return replace(changed, several=tuple(map(change, self.several)))
 
     def tamed(self) -> "Problem":
         return self.with_each(Problem._tamed)

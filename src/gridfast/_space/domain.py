@@ -168,4 +168,4 @@ class Domain(ABC):
 
     def first_cell(self, chosen: Mask) -> Index:
         """The first of the user's cells in the chosen nodes."""
-        return first_index(chosen if self.nodes is None else self.on_cells(chosen) > 0)
+        return first_index(self.on_cells(chosen) > 0)

@@ -27,9 +27,8 @@ def with_units(cells: Domain, units: Grid, ids: Array) -> Domain:
     if (districts := cells.districts) is not None:
         own = cells.on_cells(districts.grid)
         merged.districts = districts._replace(grid=merged.on_nodes(own))
-        _check_districts(
-            districts._replace(grid=own), merged.on_cells(merged.districts.grid), units, ids
-        )
+        of_units = merged.on_cells(merged.districts.grid)
+        _check_districts(districts._replace(grid=own), of_units, units, ids)
     return merged
 
 
