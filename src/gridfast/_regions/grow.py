@@ -120,10 +120,9 @@ def grow(
     if sizes is not None and shares is not None:
         raise GridError("sizes and shares both say how large the regions are; give one of them")
     refuse_several(weights, space, "grow")
-    first = (space, "space") if hasattr(space, "dims") else (weights, "weights")
-    where = Where.of(
-        space if isinstance(space, Space) else None, wrap, bridges, units, within, *first
-    )
+    reference = (space, "space") if hasattr(space, "dims") else (weights, "weights")
+    given = space if isinstance(space, Space) else None
+    where = Where.of(given, wrap, bridges, units, within, reference)
     inside, array = admit_space(space, weights)
     cells = admit_seeds(seeds, inside)
     if sizes is None and shares is None and inside.ndim > 1:
@@ -131,7 +130,7 @@ def grow(
     ground = where.domain(inside, needs_points=True)
     cells, weighing = nodes_of_seeds(cells, ground), Weighing.on(ground, array)
     if cost is not None:
-        cost = admit_cost(aligned(cost, "cost", *first), inside)
+        cost = admit_cost(aligned(cost, "cost", *reference), inside)
 
     homes = Homes.of(ground, weighing, cells)
     slack = None if array is None and not ground.has_units else leeway
@@ -162,7 +161,7 @@ def even_sizes(space: Shape | ArrayLike, seeds: ArrayLike) -> Array:
     """The sizes with which the seeds in each piece of the space share all of it."""
     inside, _ = admit_space(space, None)
     ground = GridDomain.of(inside)
-    weighing = Weighing(None, ground.cells, 1)
+    weighing = Weighing.on(ground, None)
     homes = Homes.of(ground, weighing, admit_seeds(seeds, inside))
     _warn_of_empty_pieces(ground, homes)
     return Demands.of_shares(None, homes, weighing, None).aims

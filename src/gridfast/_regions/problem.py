@@ -29,7 +29,7 @@ _FEW, _SHORTEST = 0.2, 0.5
 class Attempt(NamedTuple):
     labels: Grid
     loads: Array  # of several weights, the blend's
-    miss: float
+    miss: float  # 0 if every part is within its bounds
     work: int
 
     def copied(self) -> "Attempt":
@@ -60,6 +60,14 @@ class Problem:
     def limits(self) -> list[Limits]:
         """Of the weights whose bounds count and that have any."""
         return [own for each in self.several or [self] if (own := each.goal.tolerance.limits)]
+
+    @property
+    def has_cap(self) -> bool:
+        return any(each.has_cap for each in self.limits)
+
+    @property
+    def chooses_count(self) -> bool:
+        return any(each.chooses_count for each in self.limits)
 
     @property
     def blend(self) -> "Problem":
@@ -96,7 +104,7 @@ class Problem:
         solver.read_loads(loads)
         return self.rated(Attempt(labels, loads, 0, solver.work))
 
-    def weighed(self, attempt: Attempt) -> list[tuple["Problem", Array]]:
+    def loads_by_weight(self, attempt: Attempt) -> list[tuple["Problem", Array]]:
         """For each weight whose bounds count, its own problem and its loads."""
         labels, count = attempt.labels, len(attempt.loads)
         found = [(each, each.weighing.loads(labels, count)) for each in self.several]
@@ -104,7 +112,7 @@ class Problem:
 
     def rated(self, attempt: Attempt) -> Attempt:
         """With the miss of its worst weight."""
-        misses = (each.goal.miss(loads) for each, loads in self.weighed(attempt))
+        misses = (each.goal.miss(loads) for each, loads in self.loads_by_weight(attempt))
         return attempt._replace(miss=max(misses))
 
     def beyond(self, attempt: Attempt) -> Array:
@@ -112,7 +120,7 @@ class Problem:
         beyond: Array = np.add.reduce(
             [
                 each.goal.beyond(loads) * (self.weighing.total / each.weighing.total)
-                for each, loads in self.weighed(attempt)
+                for each, loads in self.loads_by_weight(attempt)
             ]
         )
         return beyond
@@ -120,9 +128,9 @@ class Problem:
     def with_each(self, change: Callable[["Problem"], "Problem"]) -> "Problem":
         """With the same change to the blend, and to each of several weights."""
         changed = change(self)
-        return (
-            replace(changed, several=tuple(map(change, self.several))) if self.several else changed
-        )
+        if not self.several:
+            return changed
+        return replace(changed, several=tuple(map(change, self.several)))
 
     def tamed(self) -> "Problem":
         return self.with_each(Problem._tamed)
@@ -161,7 +169,7 @@ class Problem:
         aim = Goal.around(targets, weighing, goal.tolerance)
         return replace(self, weighing=weighing, goal=aim.kept_to(goal))
 
-    def in_parts(self, count: int) -> "Problem":
+    def with_count(self, count: int) -> "Problem":
         """With the count that limits have led to."""
         if count == len(self.goal.targets):
             return self
@@ -169,13 +177,13 @@ class Problem:
             lambda each: replace(each, goal=Goal.of(each.weighing, count, each.goal.tolerance))
         )
 
-    def judged(self, attempt: Attempt, tamed: "Problem") -> Attempt:
+    def untamed(self, attempt: Attempt, tamed: "Problem") -> Attempt:
         """An attempt at the tamed problem, with the loads and the miss that it has in this one."""
         whole, cut = self.weighing.grid, tamed.weighing.grid
         if whole is not None and cut is not None and cut is not whole:
             heavy = np.nonzero(whole != cut)
             np.add.at(attempt.loads, attempt.labels[heavy] - 1, whole[heavy] - cut[heavy])
-        return self.in_parts(len(attempt.loads)).rated(attempt)
+        return self.with_count(len(attempt.loads)).rated(attempt)
 
 
 def best_attempt(run: Callable[[int], Attempt], *, at_least: int) -> Attempt:

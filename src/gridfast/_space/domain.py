@@ -14,8 +14,7 @@ from gridfast._core.arrays import first_index
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Index, Mask
 from gridfast._space.adjacency import Adjacency
-from gridfast._space.labels import relabelled
-from gridfast._space.numbering import sum_by_node
+from gridfast._space.labels import relabelled, sums_by_label
 from gridfast._space.rasters import NO_BRIDGES
 
 
@@ -37,6 +36,12 @@ class Components(NamedTuple):
             return np.equal(self.grid, int(chosen.argmax()))
         return chosen.take(self.grid)
 
+    def sums(self, values: Array | None) -> Array:
+        """By number, the sum of each one's whole values, or with None its nodes."""
+        if values is None:
+            return self.sizes.copy()
+        return np.append(0, sums_by_label(self.grid, values, len(self.sizes) - 1))
+
 
 class Domain(ABC):
     inside: Mask  # private, so no other thread can change it
@@ -45,10 +50,10 @@ class Domain(ABC):
     nodes: Grid | None = None  # for each of the user's cells, from 1; None if they are the nodes
     has_units: bool = False
     has_bridges: bool = False  # edges whose ends lie far apart, but count as touching
-    is_plain: bool = True  # whether the job's own `bridges="auto"` would join its components
+    takes_bridges: bool = True  # whether the job's own `bridges="auto"` would join its components
 
     @cached_property
-    def cells(self) -> int:
+    def node_count(self) -> int:
         """How many nodes are inside."""
         return int(np.count_nonzero(self.inside))
 
@@ -74,7 +79,7 @@ class Domain(ABC):
     @property
     def bridging(self) -> str:
         """What would join its components, for a message."""
-        return option("bridges", "auto") if self.is_plain else "bridges or edges between them"
+        return option("bridges", "auto") if self.takes_bridges else "bridges or edges between them"
 
     def crossings(self) -> Grid:
         """Pairs of nodes that would join the components of each district: a chain along an axis."""
@@ -91,11 +96,13 @@ class Domain(ABC):
         """The connected pieces of some regions. None if there is only one."""
         other = copy.copy(self)
         other.districts = Districts(labels, np.arange(1, labels.max() + 1))
-        return other.within(self.inside).components
+        return other.subdomain(self.inside).components
 
     def joined(self) -> Self:
         """With crossings, so that each district is in one piece."""
-        return self.within(self.inside, crossings) if len(crossings := self.crossings()) else self
+        return (
+            self.subdomain(self.inside, crossings) if len(crossings := self.crossings()) else self
+        )
 
     def beside(self, nodes: Array) -> Grid:
         """Two rows: places among `nodes`, and a neighbour of the node there."""
@@ -112,13 +119,13 @@ class Domain(ABC):
         """A row for each."""
 
     @abstractmethod
-    def within(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
+    def subdomain(self, inside: Mask, bridges: Grid = NO_BRIDGES) -> Self:
         """Some of its nodes, with the edges among them and these further ones."""
 
     def _narrowed(self, inside: Mask) -> Self:
         """A copy that has forgotten what it worked out."""
         other = copy.copy(self)
-        for name in "cells", "adjacency", "components":
+        for name in "node_count", "adjacency", "components":
             other.__dict__.pop(name, None)
         other.inside = inside
         if self.districts is not None:
@@ -130,7 +137,9 @@ class Domain(ABC):
         """Those of the user's that lie in a node that is inside."""
         if self.nodes is None:
             return self.inside
-        return (self.nodes if self.cells == self.inside.size else self.on_cells(self.inside)) > 0
+        return (
+            self.nodes if self.node_count == self.inside.size else self.on_cells(self.inside)
+        ) > 0
 
     def on_cells(self, labels: Array) -> Grid:
         """For each of the user's cells, the label of its node."""
@@ -147,22 +156,16 @@ class Domain(ABC):
     def sums(self, values: Array | None) -> Array:
         """For each node, the sum of its cells' whole values, or with None their number."""
         assert self.nodes is not None
-        sums = np.zeros(1 + self.inside.size, np.int64)
-        sum_by_node(self.nodes.ravel(), None if values is None else values.ravel(), sums)
-        return sums[1:].reshape(self.inside.shape)
+        return sums_by_label(self.nodes, values, self.inside.size).reshape(self.inside.shape)
 
     def means(self, values: Array) -> Array:
         """For each node, the mean of its cells' values."""
         if self.nodes is None or not self.has_units:
             return self.on_nodes(values)
-        counts, totals = (
-            self.sums(None),
-            np.bincount(self.nodes.ravel(), values.ravel(), 1 + self.inside.size),
-        )
-        totals = totals[1:].reshape(counts.shape)
-        means: Array = (totals / np.maximum(counts, 1)).astype(values.dtype)
-        return means
+        totals = np.bincount(self.nodes.ravel(), values.ravel(), 1 + self.inside.size)[1:]
+        means: Array = totals.reshape(self.inside.shape) / np.maximum(self.sums(None), 1)
+        return means.astype(values.dtype)
 
     def first_cell(self, chosen: Mask) -> Index:
         """The first of the user's cells in the chosen nodes."""
-        return first_index(chosen if self.nodes is None else self.on_cells(chosen) > 0)
+        return first_index(self.on_cells(chosen) > 0)

@@ -29,12 +29,10 @@ class Where(NamedTuple):
 
     @classmethod
     def of(
-        cls, space: Any, wrap: Wrap, bridges: Bridges, units: Any, within: Any, *first: Any
+        cls, space: Any, wrap: Wrap, bridges: Bridges, units: Any, within: Any, reference: Any
     ) -> "Where":
-        """Labelled ids get their axes in the order of `first`: an array, and its name."""
-        if units is not None or within is not None:
-            units = aligned(units, "units", *first)
-            within = aligned(within, "within", *first)
+        """Ids that are xarray's arrays are laid on the `reference`: an array, and its name."""
+        units, within = aligned(units, "units", *reference), aligned(within, "within", *reference)
         return cls(as_space(space, wrap, bridges), wrap, bridges, units, within)
 
     @property
@@ -47,7 +45,7 @@ class Where(NamedTuple):
         domain = self._cells(inside, needs_points, workers)
         if self.units is not None:
             domain = with_units(domain, *admit_ids(self.units, "units", inside))
-        domain.workers, domain.is_plain = workers, self.within is None and self._takes_bridges
+        domain.workers, domain.takes_bridges = workers, self.within is None and self._takes_bridges
         return domain
 
     @property
@@ -92,4 +90,4 @@ def _narrowed(graph: GraphDomain, inside: Mask, districts: Districts | None) -> 
         graph.districts = districts._replace(grid=graph.on_nodes(districts.grid))
     elif inside.all():
         return graph
-    return graph.within(graph.on_nodes(inside))
+    return graph.subdomain(graph.on_nodes(inside))

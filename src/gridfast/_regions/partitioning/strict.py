@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from gridfast._core.types import Array, Grid
-from gridfast._regions.blending import reblended
-from gridfast._regions.division import divide_once, noise_for, round_once
-from gridfast._regions.founding import divided_among
-from gridfast._regions.pools import Pools
+from gridfast._regions.partitioning.blending import reblended
+from gridfast._regions.partitioning.division import divide_once, noise_for, round_once
+from gridfast._regions.partitioning.pools import Pools, divided_among
+from gridfast._regions.partitioning.search import Search
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
-from gridfast._regions.search import Search
 from gridfast._regions.targets import Goal
 from gridfast._space.labels import relabelled
 
@@ -28,10 +27,9 @@ def divide_strictly(
     problem: Problem, rounding: Roughness | None, start: Array, counts: Array
 ) -> tuple[Problem, Attempt]:
     """As `divide`. The problem comes back with the count that was chosen."""
-    if problem.limits and problem.limits[0].chooses_count:
-        return _with_best_count(
-            replace(problem, most_work=_WORK_PER_COUNT), rounding, start, counts
-        )
+    if problem.chooses_count:
+        hurried = replace(problem, most_work=_WORK_PER_COUNT)
+        return _with_best_count(hurried, rounding, start, counts)
     guide = _guide(problem)
     best = best_attempt(lambda number: divide_once(guide, start, counts, number), at_least=1)
     if rounding is not None:
@@ -58,7 +56,7 @@ def _brought_within(
 
 
 def _work_of_search(problem: Problem) -> int:
-    cells = problem.domain.cells
+    cells = problem.domain.node_count
     return min(_BASE_WORK + _WORK_PER_CELL * cells, _MOST_WORK_PER_CELL * cells)
 
 
@@ -69,18 +67,18 @@ def _with_best_count(
     last = divide_once(_guide(problem), start, counts)
     if rounding is not None:
         last = round_once(_guide(problem), last.labels, rounding)
-    homes, tried = np.arange(len(counts)).repeat(counts), None
-    spent, has_cap = 0.0, any(each.has_cap for each in problem.limits)
+    homes, tried, spent = np.arange(len(counts)).repeat(counts), None, 0.0
+    change = _with_parts_added if problem.has_cap else _with_parts_dissolved
     while True:
         last, pace = problem.rated(last), 1 + spent * spent
         # A search can mend the last few misses, and would be wasted on more.
         last = _brought_within(problem, last, rounding, 1 / max(int(last.miss), 2) ** 2 / pace)
         problem, last = reblended(problem, last)
-        spent += (last.work + problem.domain.cells) / (_PATIENCE * _work_of_search(problem))
+        spent += (last.work + problem.domain.node_count) / (_PATIENCE * _work_of_search(problem))
         tried = (problem, last) if tried is None or last.miss < tried[1].miss else tried
-        if not (steps := _giving_way(problem, last, homes, pace, has_cap)).any():
+        if not (steps := _giving_way(problem, last, homes, pace)).any():
             return tried
-        problem, labels, homes = (_divided if has_cap else _dissolved)(problem, last, homes, steps)
+        problem, labels, homes = change(problem, last, homes, steps)
         last = _guide(problem).shifted(labels, noise_for(problem, rounding))
 
 
@@ -89,17 +87,18 @@ def possible_counts(problem: Problem, attempt: Attempt, homes: Array) -> tuple[A
     room = np.bincount(homes, np.bincount(attempt.labels.ravel())[1:]).astype(np.int64)
     ranges = [
         limits.counts(np.bincount(homes, loads).astype(np.int64), room)
-        for limits, (_, loads) in zip(problem.limits, problem.weighed(attempt), strict=True)
+        for limits, (_, loads) in zip(problem.limits, problem.loads_by_weight(attempt), strict=True)
     ]
     return np.max([low for low, _ in ranges], axis=0), np.min([high for _, high in ranges], axis=0)
 
 
-def _giving_way(
-    problem: Problem, attempt: Attempt, homes: Array, pace: float, has_cap: bool
-) -> Array:
+def _giving_way(problem: Problem, attempt: Attempt, homes: Array, pace: float) -> Array:
     """How many parts each is to add, or to lose: for an even sample of those that miss."""
-    counts, weighed = np.bincount(homes), zip(problem.limits, problem.weighed(attempt), strict=True)
-    if has_cap:
+    counts, weighed = (
+        np.bincount(homes),
+        zip(problem.limits, problem.loads_by_weight(attempt), strict=True),
+    )
+    if problem.has_cap:
         spare = possible_counts(problem, attempt, homes)[1] - counts
         most = np.minimum(np.bincount(attempt.labels.ravel())[1:] - 1, spare[homes])
         excesses = [(loads - own.high) / max(own.high, 1) for own, (_, loads) in weighed]
@@ -116,26 +115,28 @@ def _giving_way(
     return steps
 
 
-def _divided(
+def _with_parts_added(
     problem: Problem, attempt: Attempt, homes: Array, steps: Array
 ) -> tuple[Problem, Grid, Array]:
     sources = np.append(np.arange(len(homes)), np.arange(len(homes)).repeat(steps))
     members = np.argsort(sources, kind="stable")
     families = Pools(members[steps[sources[members]] > 0], 1 + steps[steps > 0])
-    problem = sharing(problem, attempt, homes, homes[sources])
+    problem = with_equal_shares(problem, attempt, homes, homes[sources])
     loads = np.pad(attempt.loads, (0, steps.sum()))
     return problem, divided_among(families, problem, attempt.labels, loads), homes[sources]
 
 
-def _dissolved(
+def _with_parts_dissolved(
     problem: Problem, attempt: Attempt, homes: Array, steps: Array
 ) -> tuple[Problem, Grid, Array]:
     stays = steps == 0
-    problem = sharing(problem, attempt, homes, homes[stays])
+    problem = with_equal_shares(problem, attempt, homes, homes[stays])
     return problem, relabelled(attempt.labels, np.append(0, stays.cumsum() * stays)), homes[stays]
 
 
-def sharing(problem: Problem, attempt: Attempt, homes: Array, new_homes: Array) -> Problem:
+def with_equal_shares(
+    problem: Problem, attempt: Attempt, homes: Array, new_homes: Array
+) -> Problem:
     """In which new parts share equally what the attempt's hold in each component."""
 
     def shared(each: Problem) -> Problem:

@@ -4,10 +4,9 @@ import numpy as np
 
 from gridfast._core.types import Grid
 from gridfast._regions.engine.solver import Solver
-from gridfast._regions.founding import divided_among
-from gridfast._regions.overlaps import best_numbers
-from gridfast._regions.pools import Pools
+from gridfast._regions.partitioning.pools import Pools, divided_among
 from gridfast._regions.problem import Attempt, Problem
+from gridfast._regions.rebalancing.overlaps import best_numbers
 from gridfast._space.labels import relabelled
 
 # Borders, in cuts across a square as large as both regions.
@@ -29,9 +28,7 @@ def redivided(problem: Problem, solver: Solver, shifted: Attempt) -> Grid | None
         is_swapped = numbers[one] == other or numbers[other] == one
         numbers[[one, other]] = (other, one) if is_swapped else (one, other)
     relabelled(new, numbers, in_place=True)
-    measurer = problem.solver(new)
-    measurer.mend()
-    after = measurer.borders(0)
+    after = problem.mended(new, None).borders(0)
     cells = np.flatnonzero(new != labels)
     givers = labels.ravel()[cells]
     weights = None if weighing.grid is None else weighing.grid.ravel()[cells]

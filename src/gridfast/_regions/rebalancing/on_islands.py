@@ -4,6 +4,7 @@ Regions trade cells on the land: the components that are divided. An islet stays
 is carried by an anchor, a cell of its region's land, and it changes hands when that cell does.
 """
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -12,32 +13,35 @@ from gridfast._core.types import Array, Grid, Mask
 from gridfast._regions.apportion import apportion
 from gridfast._regions.islands import Islands
 from gridfast._regions.islets import Islets
-from gridfast._regions.overlaps import Overlaps, first_match
 from gridfast._regions.problem import Attempt, Problem
-from gridfast._regions.shifting import Past
+from gridfast._regions.rebalancing.overlaps import Overlaps, first_match
+from gridfast._regions.rebalancing.shifting import OldRegions
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import Weighing
 from gridfast._space.labels import relabelled
 
 
 def shift_on_islands(
-    islands: Islands, problem: Problem, past: Past, labels: Grid
+    islands: Islands, problem: Problem, old: OldRegions, labels: Grid
 ) -> Attempt | None:
-    """As `Past.shift`."""
+    """As `OldRegions.shift`.
+
+    For each component, `owners` has the region that holds most of it, and `divided` whether it is
+    land. For each region, `pieces` has the component that it belongs in.
+    """
     weighing, goal, grid = problem.weighing, problem.goal, islands.components.grid
     weights, count = islands.weigh(weighing), len(goal.targets)
     overlaps = Overlaps.of(labels, grid, weighing.grid)
     owners = first_match(overlaps.second, overlaps.first, len(weights))
-    if past.seeds is not None:
-        pieces = grid.ravel()[past.seeds]
+    if old.seeds is not None:
+        pieces = grid.ravel()[old.seeds]
         divided = np.bincount(pieces, minlength=len(weights)) > 0
     elif not owners.any():
         return None
     elif (divided := _land(islands, weights, goal, overlaps)).any() or len(islands.mains) > 2:
         # What one region holds alone need not be divided, if it has room for it.
-        divided &= (np.bincount(overlaps.second, minlength=len(weights)) != 1) | (
-            weights > goal.most[owners - 1]
-        )
+        holders = np.bincount(overlaps.second, minlength=len(weights))
+        divided &= (holders != 1) | (weights > goal.most[owners - 1])
         pieces = _homelands(overlaps, divided, count)
         divided[pieces[pieces > 0]] = True
         divided |= _more_land(islands.components.sizes, weights, divided, count)
@@ -46,26 +50,27 @@ def shift_on_islands(
         if divided.sum() > count:
             return None
     else:
-        return _shift_islets(islands, weights, problem, past, owners)
+        return _shift_islets(islands, weights, problem, old, owners)
 
+    # An islet counts for the piece of its owner, if that is in its district.
     islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
     owners, carried = owners[islets.numbers], weights[islets.numbers]
     owners *= islands.district[np.append(0, pieces)[owners]] == islands.district[islets.numbers]
     served = np.append(0, pieces)[owners]
     np.add.at(weights, np.where(served > 0, served, islets.hosts), carried)
-    if past.seeds is None:
+    if old.seeds is None:
         pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
     stays = np.append(0, np.where(pieces == before, pieces, 0))
     _keep_to_pieces(labels, grid, stays, pieces, hosts)
     if len(islets.numbers):
-        Problem(islets.land, weighing, goal).solver(labels).mend()
+        Problem(islets.land, weighing, goal).mended(labels, None)
         islets.anchor_in(labels, owners * (stays[owners] > 0))
         islets.spread(labels, carried, goal.targets.min(), goal.slacks.min())
         weighing = islets.laden(weighing, carried)
         weights[hosts] = islands.weigh(weighing)[hosts]
 
     on_land = Problem(islets.land, weighing, _reachable(goal, weighing, weights, pieces))
-    if (best := past.shift(on_land, labels, pieces)) is None:
+    if (best := old.shift(on_land, labels, pieces)) is None:
         return None
     islets.follow_anchors(best.labels)
     return best._replace(miss=goal.miss(best.loads))
@@ -124,16 +129,14 @@ def _reapportioned(pieces: Array, hosts: Array, weights: Array, sizes: Array, go
             return pieces
     # Regions of the same target take each other's places, so that as many as possible stay.
     kinds = np.unique(targets, return_inverse=True)[1]
-    places: dict[tuple[int, int], int] = {}
-    for place in zip(kinds.tolist(), hosts[best].tolist(), strict=True):
-        places[place] = places.get(place, 0) + 1
+    places = Counter(zip(kinds.tolist(), hosts[best].tolist(), strict=True))
     found = np.zeros_like(pieces)
     for region, place in enumerate(zip(kinds.tolist(), pieces.tolist(), strict=True)):
-        if places.get(place):
+        if places[place]:
             places[place] -= 1
             found[region] = place[1]
     moving = np.flatnonzero(found == 0)
-    vacant = [piece for (_, piece), left in sorted(places.items()) for _ in range(left)]
+    vacant = [piece for _, piece in sorted(places.elements())]
     found[moving[np.argsort(kinds[moving], kind="stable")]] = vacant
     return found
 
@@ -150,23 +153,20 @@ def _reachable(goal: Goal, weighing: Weighing, weights: Array, pieces: Array) ->
 
 
 def _shift_islets(
-    islands: Islands, weights: Array, problem: Problem, past: Past, owners: Grid
+    islands: Islands, weights: Array, problem: Problem, old: OldRegions, owners: Grid
 ) -> Attempt | None:
     """With nothing to divide, whole islets change hands, across the crossings between them."""
     goal, grid = problem.goal, islands.components.grid
     loads = np.zeros(len(goal.targets) + 1, np.int64)
     np.add.at(loads, owners, weights)
     is_whole = owners[1:].all() and len(np.unique(owners)) == len(loads)
-    best = (
-        Attempt(relabelled(grid, owners), loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
-    )
+    labels = relabelled(grid, owners)
+    best = Attempt(labels, loads[1:], goal.miss(loads[1:]), 0) if is_whole else None
     if best is None or best.miss:
         islets = Islets.of(islands, np.zeros(len(weights), bool))
-        start = relabelled(grid, owners) * islets.land.inside
-        on_land = Problem(
-            islets.land, islets.laden(problem.weighing, weights[islets.numbers]), goal
-        )
-        new = replace(past, home=start.copy()).shift(on_land, start)
+        start = labels * islets.land.inside
+        weighing = islets.laden(problem.weighing, weights[islets.numbers])
+        new = replace(old, home=start.copy()).shift(Problem(islets.land, weighing, goal), start)
         if new is not None and (best is None or new.miss < best.miss):
             islets.follow_anchors(new.labels)
             best = new
