@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import threading
+import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -131,3 +132,25 @@ def test_work_goes_on_when_no_thread_can_start(monkeypatch):
     done = []
     assert run_chunks(lambda first, last: done.append((first, last)), 5, 2, 4) is None
     assert done == [(0, 2), (2, 4), (4, 5)]
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+def test_ctrl_c_while_waiting_for_a_helper_still_waits_for_it():
+    ended, has_begun = [], threading.Event()
+
+    def task(first, last):
+        if threading.current_thread() is threading.main_thread():
+            has_begun.wait()
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+        else:
+            has_begun.set()
+            time.sleep(0.4)
+            ended.append(first)
+
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_chunks(task, 2, 1, workers=2)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert ended

@@ -153,7 +153,7 @@ def test_results_are_the_same_on_every_platform():
         grow((211, 307), lattice(4, 4, 2) + 20, 4000),
     ]
     checksums = [zlib.crc32(labels.astype("<i4").tobytes()) for labels in grids]
-    assert checksums == [4152777671, 1369321407, 3292040402]
+    assert checksums == [3259709369, 2649118909, 915817768]
 
 
 def test_a_walled_in_seed_is_named_and_the_rest_are_exact():

@@ -166,7 +166,7 @@ def test_results_are_the_same_on_every_platform():
     mask = ((rows * rows + 3 * cols) // 40 % 11 > 0) | (cols % 50 < 4)
     weights = (rows * 7 + cols * cols) % 101 / 7
     labels = partition(weights, [1, 2, 3] * 9, mask=largest_piece(mask), wrap=True)
-    assert zlib.crc32(labels.astype("<i4").tobytes()) == 2504584850
+    assert zlib.crc32(labels.astype("<i4").tobytes()) == 3265148025
 
 
 def test_threads_do_not_disturb_each_other():

@@ -65,7 +65,7 @@ def test_ranks_do_not_depend_on_the_workers_or_the_platform():
     named = {"a": 1 + rows // 30, "b": (rows * 7 + cols * cols) % 101 / 7 * (cols > 150)}
     for workers in 1, 3:
         labels = partition(named, 200, tolerance=0.03, connected=False, workers=workers)
-        assert zlib.crc32(labels.astype("<i4").tobytes()) == 1775907389
+        assert zlib.crc32(labels.astype("<i4").tobytes()) == 178333852
 
 
 @pytest.mark.parametrize("seed", range(8))

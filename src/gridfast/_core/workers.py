@@ -82,7 +82,7 @@ def run_chunks(
     import threading  # only here, for the commands' start-up time
 
     starts = iter(range(0, count, step))
-    lock = threading.Lock()
+    lock, finished = threading.Lock(), threading.Semaphore(0)
     failures: dict[int, Failure] = {}
     raised: list[BaseException] = []
 
@@ -103,6 +103,7 @@ def run_chunks(
         _raised_by_helper[get_ident()] = raised
         work()
         del _raised_by_helper[get_ident()]
+        finished.release()
 
     helpers = []
     try:
@@ -114,8 +115,8 @@ def run_chunks(
                 break
             helpers.append(helper)
         work()
-        for helper in helpers:
-            helper.join()
+        for _ in helpers:  # not `join`: once interrupted, it may take a thread for ended
+            finished.acquire()
     except BaseException as error:
         raised.append(error)
     for helper in helpers:
