@@ -16,7 +16,8 @@ from cross_build import BUILD, ZIG, compile_all, cross_wheel, native_wheel
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "gridfast")
 TEST_TOOLS = ["pip", "pytest", "scipy"]
 EXTRAS = ["pandas", "matplotlib", "rasterio", "shapely", "xarray", "netCDF4"]
-EXTRAS += ["pyproj", "pyogrio", "pyarrow", "geopandas", "rioxarray"]
+# The newest PyArrow needs NumPy 2, and does not tell pip.
+EXTRAS += ["pyproj", "pyogrio", "pyarrow<22", "geopandas", "rioxarray"]
 # Emulation is slow, so it gets the vector code and the pinned results.
 EMULATED = ["tests/exact", "tests/io/test_scanner.py", "tests/io/test_write.py", "tests/regions"]
 EMULATED += ["-k", "not regions or every_platform"]

@@ -22,7 +22,7 @@ def _steps(labels: np.ndarray, links: Links, cost: np.ndarray | None) -> sparse.
         padded[..., 0], padded[..., -1] = padded[..., -2], padded[..., 1]
     places = np.flatnonzero(np.pad(labels, 1))
     strides = [stride // padded.itemsize for stride in padded.strides]
-    owners = np.append(flat[cells], 0)
+    owners = np.append(flat[cells], np.int64(0))
 
     def beside(step: int) -> np.ndarray:
         there = padded.ravel()[places + step]
@@ -49,7 +49,8 @@ def _steps(labels: np.ndarray, links: Links, cost: np.ndarray | None) -> sparse.
     if cost is not None:
         slowness = cost.ravel()[cells]
         lengths *= (slowness[here] + slowness[there]) / 2
-    return sparse.csr_array((lengths, (here, there)), (len(cells),) * 2)
+    ends = here.astype(np.int32), there.astype(np.int32)  # as older SciPy's graphs need
+    return sparse.csr_array((lengths, ends), (len(cells),) * 2)
 
 
 def distances(

@@ -62,6 +62,8 @@ def test_rebalance_and_grow(run):
     ],
 )
 def test_nothing_is_ignored(run, flags, message):
+    if "gpkg" in flags:
+        pytest.importorskip("pyogrio")
     status, _, said = run(f"partition --graph {flags}", PATH)
     assert (status > 0, message in said) == (True, True)
 

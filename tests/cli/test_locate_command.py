@@ -67,13 +67,18 @@ def test_a_list_that_cannot_be_written_is_refused_first(locate, flags, cause):
 NAMED = 'id,east,south\n"a,1",=b,\n=b,lost,c\nc,,\n'
 
 
+def test_names_make_a_picture(run):
+    pytest.importorskip("matplotlib")
+    assert run("locate --conflicts drop -o a.png", NAMED)[0] == 0
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_names(run):
     assert "line 3, column 1: the east link of piece =b is lost" in run("locate", NAMED)[2]
     status, out, _ = run("locate --conflicts drop --dropped d.csv", NAMED)
     assert (status, out) == (0, 'id,group,row,col\n"a,1",1,0,0\n\'=b,1,0,1\nc,1,1,1\n')
     assert Path("d.csv").read_text() == "id,side,neighbour\n'=b,east,lost\n"
     assert run("locate --conflicts drop --grid", NAMED)[1] == '"a,1",\'=b\n,c\n'
-    assert run("locate --conflicts drop -o a.png", NAMED)[0] == 0
     assert "use .csv" in run("locate -o a.npy", NAMED)[2]
     assert "line 5, column 1: this row has 1 cell" in run("locate", NAMED + "d\n")[2]
     assert "line 5, column 1: this row's quotes" in run("locate", NAMED + '"d,,\n')[2]

@@ -29,7 +29,7 @@ class Network:
     def solved(self, accuracy=1e-7, start=None):
         rows = self.graph[1:]
         found = np.zeros(len(self.shares)) if start is None else start.copy()
-        first, ends = np.append(0, rows.indptr).astype(np.int64), rows.indices.astype(np.int32)
+        first, ends = np.append(np.int64(0), rows.indptr), rows.indices.astype(np.int32)
         potentials(first, ends, rows.data, self.currents.copy(), self.shares, accuracy, found)
         return found
 

@@ -12,7 +12,7 @@ def marched(labels, seeds, slowness=None, **space):
     solver = problem_on(GridDomain.of(labels > 0, **space), len(seeds)).solver(labels)
     cells = np.ravel_multi_index(tuple(np.transpose(seeds)), labels.shape)
     slowness = None if slowness is None else slowness.astype(np.float32).ravel()
-    solver.set_seeds(np.append(0, cells).astype(np.int32), slowness)
+    solver.set_seeds(np.array([0, *cells], np.int32), slowness)
     solver.count_distance(False, None, None)
     solver.mend()
     return np.reshape(solver.walks(), labels.shape)

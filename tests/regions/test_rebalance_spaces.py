@@ -28,7 +28,7 @@ def random_case(rng):
     for axis, side in enumerate(shape):
         labels = labels.take(np.arange(side) // rng.choice([1, 3, 5]), axis)
     labels.flat[-1] = 1
-    labels = np.searchsorted(np.unique(np.append(labels, 0)), labels)
+    labels = np.searchsorted(np.unique(np.append(labels, np.int32(0))), labels)
     weights = rng.random(shape) ** rng.choice([0, 1, 8]) * (
         rng.random(shape) < rng.choice([0.1, 1])
     )

@@ -11,6 +11,7 @@ from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Noise
 from gridfast._regions.scales import shift_for, width_of
 from gridfast._space.domain import Domain
+from gridfast._space.labels import after_zero
 
 # The draft's level is the coarsest that shows each region's shape, and the doors of a small map.
 _NODES_PER_SEED = 24
@@ -38,8 +39,8 @@ class Growth:
         labels = np.zeros(problem.domain.inside.shape, np.int32)
         solver = problem.solver(labels, number)
         count_walks(solver, problem.domain, self.seeds[order], self.cost, self.noise)
-        solver.draft(np.append(0, self.cover[order]), max(self._widest() - number, 0), self.trims)
-        grown = problem.outcome(solver, labels).renumbered(np.append(0, order + 1))
+        solver.draft(after_zero(self.cover[order]), max(self._widest() - number, 0), self.trims)
+        grown = problem.outcome(solver, labels).renumbered(after_zero(order + 1))
         return grown._replace(miss=math.fsum(goal.beyond(grown.loads)))
 
     def _order(self) -> Array:
@@ -65,5 +66,5 @@ def count_walks(
     solver: Solver, domain: Domain, seeds: Array, cost: Array | None, noise: Noise
 ) -> None:
     is_straight = cost is None and domain.is_open
-    solver.set_seeds(np.append(0, seeds).astype(np.int32), None if cost is None else cost.ravel())
+    solver.set_seeds(after_zero(seeds).astype(np.int32), None if cost is None else cost.ravel())
     solver.count_distance(is_straight, *noise)

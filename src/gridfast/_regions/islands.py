@@ -14,6 +14,7 @@ from gridfast._core.types import Array, Mask
 from gridfast._regions.apportion import apportion, apportion_in_order, misses
 from gridfast._regions.weights import Weighing
 from gridfast._space.domain import Components, Domain
+from gridfast._space.labels import after_zero
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Islands:
     @cached_property
     def district(self) -> Array:
         """For each component, from 1."""
-        return np.append(0, self.domain.districts_of(self.components.firsts[1:]))
+        return after_zero(self.domain.districts_of(self.components.firsts[1:]))
 
     @cached_property
     def cells(self) -> Array:

@@ -165,7 +165,7 @@ class Problem:
         short = math.ceil(lack / (_SHORTEST * targets.min()))
         if not 0 < short <= _FEW * count:
             return None
-        targets[np.arange(short) * count // short] -= lack / short
+        targets[np.arange(short, dtype=np.int64) * count // short] -= lack / short
         aim = Goal.around(targets, weighing, goal.tolerance)
         return replace(self, weighing=weighing, goal=aim.kept_to(goal))
 

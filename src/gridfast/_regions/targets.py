@@ -86,7 +86,7 @@ class Goal:
         if (limits := tolerance.limits) is not None:
             slacks = np.clip(np.minimum(targets - limits.low, limits.high - targets), 0, targets)
             high = min(limits.high, _SAFE_SUM // len(targets))
-            both = np.full(len(targets), limits.low), np.full(len(targets), high)
+            both = [np.full(len(targets), bound, np.int64) for bound in (limits.low, high)]
             return cls(tolerance, targets, slacks, np.maximum(targets, 1), *both, *both)
         slacks = targets * tolerance.share
 

@@ -14,7 +14,7 @@ from gridfast._core.arrays import first_index
 from gridfast._core.remedies import option
 from gridfast._core.types import Array, Grid, Index, Mask
 from gridfast._space.adjacency import Adjacency
-from gridfast._space.labels import relabelled, sums_by_label
+from gridfast._space.labels import after_zero, relabelled, sums_by_label
 from gridfast._space.rasters import NO_BRIDGES
 
 
@@ -40,7 +40,7 @@ class Components(NamedTuple):
         """By number, the sum of each one's whole values, or with None its nodes."""
         if values is None:
             return self.sizes.copy()
-        return np.append(0, sums_by_label(self.grid, values, len(self.sizes) - 1))
+        return after_zero(sums_by_label(self.grid, values, len(self.sizes) - 1))
 
 
 class Domain(ABC):
@@ -143,7 +143,7 @@ class Domain(ABC):
 
     def on_cells(self, labels: Array) -> Grid:
         """For each of the user's cells, the label of its node."""
-        return labels if self.nodes is None else relabelled(self.nodes, np.append(0, labels))
+        return labels if self.nodes is None else relabelled(self.nodes, after_zero(labels))
 
     def on_nodes(self, values: Array) -> Array:
         """For each node, the value of one of its cells."""

@@ -12,6 +12,7 @@ from gridfast._space.adjacency import Adjacency
 from gridfast._space.domain import Components, Domain
 from gridfast._space.graph_adjacency import GraphAdjacency
 from gridfast._space.graph_points import place_nodes, search, sketch_nodes
+from gridfast._space.labels import after_zero
 from gridfast._space.network import Network
 from gridfast._space.rasters import NO_BRIDGES
 
@@ -104,4 +105,4 @@ def _components(order: Array, hops: Array, size: int) -> Components | None:
         return None
     sizes, grid = np.diff(starts, append=len(order)), np.zeros(size, np.int32)
     grid[order] = np.arange(1, len(sizes) + 1).repeat(sizes)
-    return Components(grid, np.append(0, sizes), np.append(0, order[starts]))
+    return Components(grid, after_zero(sizes), after_zero(order[starts]))

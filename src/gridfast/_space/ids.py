@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from gridfast._core import arrays
 from gridfast._core.no_data import is_present
 from gridfast._core.types import Array, Grid, Mask
+from gridfast._space.labels import after_zero
 from gridfast._space.rasters import cell_form, check_fits
 
 
@@ -49,7 +50,7 @@ def _is_id(entry: object) -> bool:
 def _numbered(array: Array, has_id: Mask) -> tuple[Grid, Array]:
     """By runs, which are far fewer to sort than cells."""
     flat, flags = array.ravel(), has_id.ravel()
-    starts = np.append(0, 1 + np.flatnonzero((flat[1:] != flat[:-1]) | (flags[1:] != flags[:-1])))
+    starts = after_zero(1 + np.flatnonzero((flat[1:] != flat[:-1]) | (flags[1:] != flags[:-1])))
     ranks, kept = np.zeros(len(starts), np.int32), flags[starts]
     ids, ranks[kept] = np.unique(flat[starts[kept]], return_inverse=True)
     return (ranks + kept).repeat(np.diff(starts, append=flat.size)).reshape(array.shape), ids

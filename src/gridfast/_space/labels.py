@@ -33,6 +33,11 @@ def negative_label(grid: Grid) -> GridError:
     return cell_form("labels", grid.shape).error(index, complaint)
 
 
+def after_zero(values: ArrayLike) -> Array:
+    """0 and then the values, as in a table by label. Integers get 64 bits on every NumPy."""
+    return np.append(np.int64(0), values)
+
+
 def relabelled(labels: Grid, numbers: Array, *, in_place: bool = False) -> Grid:
     """`numbers[labels]`, for private labels."""
     new = labels if in_place else np.empty(labels.shape, np.int32)

@@ -164,7 +164,9 @@ def projected(x: Array, y: Array, crs: str, wanted: str) -> tuple[Array, Array]:
         transformer = pyproj.Transformer.from_crs(system_of(crs), system_of(wanted), always_xy=True)
     except pyproj.exceptions.ProjError:
         raise GridError(f"no way from {_name_of(crs)} to {_name_of(wanted)} is known") from None
-    x, y = transformer.transform(*(np.array(each, float) for each in np.broadcast_arrays(x, y)))
+    points = np.array(np.broadcast_arrays(x, y), float)
+    # pyproj takes an array of one for a number, which older NumPy warns of unless it has no axes.
+    x, y = np.reshape(transformer.transform(*map(np.squeeze, points)), points.shape)
     return x, y
 
 

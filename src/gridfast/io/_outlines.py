@@ -12,6 +12,7 @@ from rasterio.errors import NotGeoreferencedWarning
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array
 from gridfast._space.globe import directions
+from gridfast._space.labels import after_zero
 from gridfast._space.places import LONLAT, TOLERANCE, is_lonlat, projected, system_of
 from gridfast.io._antimeridian import cut
 from gridfast.io._georeference import Georeference
@@ -68,7 +69,7 @@ def _traced(grid: Array, inside: Array) -> Array:
     corners = np.array([corner for ring in rings for corner in ring])
     _, pieces = np.unique([label for _, label in found], return_counts=True)
     counts = list(map(len, rings)), [len(piece["coordinates"]) for piece, _ in found], pieces
-    offsets = tuple(np.append(0, np.cumsum(each)) for each in counts)
+    offsets = tuple(after_zero(np.cumsum(each)) for each in counts)
     shapes: Array = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, corners, offsets)
     return shapes
 

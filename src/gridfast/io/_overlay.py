@@ -6,6 +6,7 @@ import shapely
 from gridfast._core.errors import GridError
 from gridfast._core.types import Array, Grid
 from gridfast._space.ids import admit_ids
+from gridfast._space.labels import after_zero
 from gridfast._space.places import are_one_system, is_lonlat, projected
 from gridfast.io._document import Document
 from gridfast.io._georeference import Georeference
@@ -45,13 +46,13 @@ def ids_over(
     try:
         if name:
             ranks, known = admit_ids(column(document, layer, name), name, ids > 0)
-            ids = np.append(0, known)[ranks] if known.dtype.kind in "iu" else ranks
+            ids = after_zero(known)[ranks] if known.dtype.kind in "iu" else ranks
         features = _features_over(layer, where)
     except GridError as error:
         raise document.error(None, str(error).removeprefix(f"{document.name}: ")) from None
     if features.max() < 0:
         raise document.error(None, "it covers no cell of the raster; check their systems")
-    return np.array(np.append(ids, 0)[features])
+    return np.array(np.append(ids, np.int64(0))[features])
 
 
 def _features_over(layer: Layer, where: Georeference) -> Grid:

@@ -12,6 +12,7 @@ from gridfast._regions.limits import Limits
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.targets import Goal, Tolerance
 from gridfast._regions.weights import TOTAL_BITS, Weighing
+from gridfast._space.labels import after_zero
 
 _CHUNK = 1 << 15  # cells, whose sums stay in the cache
 _MOST_STRAIN = 0.5  # the share by which the boundary may grow for parts that nearly balance
@@ -43,9 +44,7 @@ def limited_blend(several: Sequence[Problem], zones: Grid | None = None) -> Prob
     weighings = [limits.tamed(weighing) for weighing, limits in pairs]
     factors = np.array([[_unit(domain.inside) / limits.full] for _, limits in pairs])
     if zones is not None:
-        filled = factors * [
-            np.append(0, each.loads(zones, len(goal.targets))) for each in weighings
-        ]
+        filled = factors * [after_zero(each.loads(zones, len(goal.targets))) for each in weighings]
         binding = filled.argmax(axis=0) if has_cap else filled.argmin(axis=0)
         factors = factors * (binding == np.arange(len(pairs))[:, None])
     blend = _blend(weighings, factors, domain.inside, np.maximum, zones)

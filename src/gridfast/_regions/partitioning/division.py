@@ -10,7 +10,7 @@ from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Noise, Roughness
 from gridfast._regions.scales import shift_for, width_of
 from gridfast._regions.targets import Goal
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 _FEWEST_ATTEMPTS = 3
 _UNEVEN = 3  # the heaviest cell over the mean
@@ -91,6 +91,6 @@ def with_round_pieces(problem: Problem, short: Attempt, rough: Roughness) -> Att
         return replace(each, goal=each.goal.taken(owners).scaled(shares), is_connected=True)
 
     labels = round_once(problem.with_each(by_piece), pieces.grid, rough).labels
-    relabelled(labels, np.append(0, owners + 1), in_place=True)
+    relabelled(labels, after_zero(owners + 1), in_place=True)
     best = problem.shifted(labels, None)
     return best if best.miss <= short.miss else short

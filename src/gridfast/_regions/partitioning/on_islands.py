@@ -17,7 +17,7 @@ from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import level_of
 from gridfast._space.domain import Domain
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class LandParts:
         """Any such parts. Their labels change in place."""
         loads = replace(self, parts=parts).loads()
         if (np.diff(self.order) < 0).any():
-            relabelled(parts.labels, np.append(0, self.order + 1), in_place=True)
+            relabelled(parts.labels, after_zero(self.order + 1), in_place=True)
         self.islets.follow_anchors(parts.labels)
         return parts._replace(loads=loads)
 

@@ -13,7 +13,7 @@ from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal, Tolerance
 from gridfast._regions.weights import Weighing
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 
 class Pools(NamedTuple):
@@ -65,7 +65,7 @@ class Pools(NamedTuple):
 
     def grouped(self, labels: Grid) -> Grid:
         """From their own labels, that of the first in each pool."""
-        return relabelled(labels, np.append(0, (self.firsts + 1).repeat(self.counts)))
+        return relabelled(labels, after_zero((self.firsts + 1).repeat(self.counts)))
 
 
 def cover_with_pools(
@@ -116,4 +116,4 @@ def divided_among(
     parts = divide_once(own, start, families.counts)
     if rounding is not None:
         parts = rounded(own, parts, rounding, goal)
-    return np.where(land.inside, relabelled(parts.labels, np.append(0, members + 1)), labels)
+    return np.where(land.inside, relabelled(parts.labels, after_zero(members + 1)), labels)

@@ -23,7 +23,7 @@ from gridfast._regions.partitioning.division import divide_once
 from gridfast._regions.partitioning.pools import Pools, cover_with_pools
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Noise
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 _FEWEST_ROUNDS = 4
 _FEWEST_TRIPS = 4  # in a round, for the workers to share
@@ -167,7 +167,7 @@ class Search:
                 if gains[-1]:
                     leading[first] = new
             if (taken := np.repeat(gains, pools.counts)).any():
-                labels = relabelled(found.labels, np.append(0, (pools.members + 1) * taken))
+                labels = relabelled(found.labels, after_zero((pools.members + 1) * taken))
                 np.copyto(self.best.labels, labels, where=labels > 0)
                 self.best.loads[pools.members[taken]] = found.loads[taken]
 

@@ -17,7 +17,7 @@ from gridfast._regions.partitioning.strict import (
 )
 from gridfast._regions.problem import Attempt, Problem
 from gridfast._regions.roughness import Roughness
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 
 def divide_within_limits(
@@ -29,7 +29,7 @@ def divide_within_limits(
     fewest, most = possible_counts(problem, zones, homes)
 
     def divided(own: Problem, wanted: Array) -> tuple[Problem, Attempt]:
-        start = relabelled(zones.labels, np.append(0, (wanted.cumsum() - wanted + 1)[homes]))
+        start = relabelled(zones.labels, after_zero((wanted.cumsum() - wanted + 1)[homes]))
         own = with_equal_shares(own, zones, homes, np.arange(len(wanted)).repeat(wanted))
         return divide_strictly(own, rounding, start, wanted)
 

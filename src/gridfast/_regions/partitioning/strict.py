@@ -13,7 +13,7 @@ from gridfast._regions.partitioning.search import Search
 from gridfast._regions.problem import Attempt, Problem, best_attempt
 from gridfast._regions.roughness import Roughness
 from gridfast._regions.targets import Goal
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 # For the search round parts that miss: a few tenths of a second, or more for a large input.
 _BASE_WORK, _WORK_PER_CELL, _MOST_WORK_PER_CELL = 4_000_000, 4, 100_000
@@ -109,7 +109,7 @@ def _giving_way(problem: Problem, attempt: Attempt, homes: Array, pace: float) -
     excess = np.max(excesses, axis=0)
     parts = np.flatnonzero((excess > 0) & (most > 0))
     parts = parts[np.argsort(homes[parts], kind="stable")]
-    owed = pace * np.append(0, _PER_MISS + _PER_EXCESS * excess[parts]).cumsum()
+    owed = pace * after_zero(_PER_MISS + _PER_EXCESS * excess[parts]).cumsum()
     before, steps = owed[np.searchsorted(homes[parts], homes[parts])], np.zeros_like(most)
     steps[parts] = np.minimum(np.ceil(owed[1:] - before) - np.ceil(owed[:-1] - before), most[parts])
     return steps
@@ -131,7 +131,7 @@ def _with_parts_dissolved(
 ) -> tuple[Problem, Grid, Array]:
     stays = steps == 0
     problem = with_equal_shares(problem, attempt, homes, homes[stays])
-    return problem, relabelled(attempt.labels, np.append(0, stays.cumsum() * stays)), homes[stays]
+    return problem, relabelled(attempt.labels, after_zero(stays.cumsum() * stays)), homes[stays]
 
 
 def with_equal_shares(

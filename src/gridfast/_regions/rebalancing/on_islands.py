@@ -18,7 +18,7 @@ from gridfast._regions.rebalancing.overlaps import Overlaps, first_match
 from gridfast._regions.rebalancing.shifting import OldRegions
 from gridfast._regions.targets import Goal
 from gridfast._regions.weights import Weighing
-from gridfast._space.labels import relabelled
+from gridfast._space.labels import after_zero, relabelled
 
 
 def shift_on_islands(
@@ -55,12 +55,12 @@ def shift_on_islands(
     # An islet counts for the piece of its owner, if that is in its district.
     islets, hosts, before = Islets.of(islands, divided), np.flatnonzero(divided), pieces
     owners, carried = owners[islets.numbers], weights[islets.numbers]
-    owners *= islands.district[np.append(0, pieces)[owners]] == islands.district[islets.numbers]
-    served = np.append(0, pieces)[owners]
+    owners *= islands.district[after_zero(pieces)[owners]] == islands.district[islets.numbers]
+    served = after_zero(pieces)[owners]
     np.add.at(weights, np.where(served > 0, served, islets.hosts), carried)
     if old.seeds is None:
         pieces = _reapportioned(before, hosts, weights, islands.components.sizes, goal)
-    stays = np.append(0, np.where(pieces == before, pieces, 0))
+    stays = after_zero(np.where(pieces == before, pieces, 0))
     _keep_to_pieces(labels, grid, stays, pieces, hosts)
     if len(islets.numbers):
         Problem(islets.land, weighing, goal).mended(labels, None)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridfast._core.types import Array, Grid
 from gridfast._regions.weights import Weighing
+from gridfast._space.labels import after_zero
 
 
 class Overlaps(NamedTuple):
@@ -20,7 +21,7 @@ class Overlaps(NamedTuple):
         """Cells that are 0 in `first` do not count. `grid` has their weights, or is None."""
         a, b = first.ravel(), second.ravel()
         # By runs, which are far fewer to sort than cells.
-        starts = np.append(0, 1 + np.flatnonzero((a[1:] != a[:-1]) | (b[1:] != b[:-1])))
+        starts = after_zero(1 + np.flatnonzero((a[1:] != a[:-1]) | (b[1:] != b[:-1])))
         cells = np.diff(starts, append=a.size)
         weights = cells if grid is None else np.add.reduceat(grid.ravel(), starts)
         keys = a[starts].astype(np.int64) << 32 | np.maximum(b[starts], 0)
