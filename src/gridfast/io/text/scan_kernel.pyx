@@ -166,6 +166,8 @@ def scan_lines(
     `firsts` takes the count of `values` before each line and after the last, and `offsets` where
     each starts. Returns the number of lines, and where a stray word starts or else the text ends.
     """
+    if not data.shape[0]:
+        return 0, 0
     cdef Text text = Text(&data[0], data.shape[0], 0, False)
     cdef Py_ssize_t at = 0, lines = 0, count = 0, poll_at = POLL_BYTES, start
     require(2 * values.shape[0] > text.size and firsts.shape[0] == offsets.shape[0] > 0)
@@ -196,13 +198,15 @@ def pair_edges(
 
     Returns None once they are sorted, or else a vertex and a neighbour that it wrongly lists.
     """
+    require(zeros.shape[0] == edges.shape[1] == 2 and zeros.shape[1] == firsts.shape[0])
+    require(edges.shape[0] == lengths.shape[0] >= values.shape[0] // stride)
+    if not edges.shape[0]:
+        return None
     cdef Listing graph = Listing(
         firsts.shape[0] - 1, &values[0], &firsts[0], lead, stride, &zeros[0, 0], &zeros[1, 0],
         &edges[0, 0], &lengths[0], 0, 0,
     )
     cdef bint is_sound
-    require(zeros.shape[0] == edges.shape[1] == 2 and zeros.shape[1] == firsts.shape[0])
-    require(edges.shape[0] == lengths.shape[0] >= values.shape[0] // stride)
     with nogil:
         is_sound = gather_edges(&graph) and match_edges(&graph)
     return None if is_sound else (graph.vertex, graph.other)
