@@ -5,6 +5,16 @@ from gridfast._regions.engine.graph.level cimport MOST_LOADS
 from gridfast._regions.engine.state cimport Scratch, State
 
 
+cdef struct Group:
+    int32_t label, parts
+    int64_t cells
+    int64_t load[MOST_LOADS]
+    int64_t heaviest[MOST_LOADS]
+    double scale[MOST_LOADS]  # each load over its target
+    double width  # the cut through a square or cube of as many cells
+    bint component_first  # whether the component takes the first of the parts, or the last
+
+
 cdef struct Component:
     double cut
     int32_t cells, root

@@ -1,55 +1,30 @@
 """Splits a group of parts into two connected groups.
 
 A group is a region that stands for a run of parts, and has the label of the first. A sweep floods
-it in some order, as in the graph growing of Karypis and Kumar, "A fast and high quality multilevel
-scheme for partitioning irregular graphs" (1998). At any moment each component of what is still dry
-is connected, and so is all the rest, since every other component touches the flood. Running the
-sweep backwards with a union-find gives the weight and the boundary of every such component, and the
-best is the sweep's cut. Where parts may be in pieces, all that is dry counts as one component.
+it in some order. At any moment each component of what is still dry is connected, and so is all the
+rest, since every other component touches the flood. Running the sweep backwards with a union-find
+gives the weight and the boundary of every such component, and the best is the sweep's cut. Where
+parts may be in pieces, all that is dry counts as one component.
 """
 
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from gridfast._core.arena cimport hold
-from gridfast._core.containers cimport (
-    Heap, List, append, bits_of, clear, enlarged, oldest_first, pop, push, truncate
-)
+from gridfast._core.containers cimport List, append, enlarged, truncate
 from gridfast._regions.engine.bounds cimport bound_around, quota_of
 from gridfast._regions.engine.graph.level cimport (
-    HUB_DEGREE, MAIN, MOST_LOADS, Level, amount_of, cells_of, has_points, heaviest_of, neighbours,
-    point_of, ties_of
+    MAIN, MOST_LOADS, Level, amount_of, cells_of, has_points, heaviest_of, neighbours, ties_of
 )
 from gridfast._regions.engine.graph.moves cimport list_node, move, relabel, undo
+from gridfast._regions.engine.initial.sweeping cimport BREADTH_FIRST, DRY, GREEDY, sweep
 from gridfast._regions.engine.refinement.shifting cimport Order, order_within_bounds, shift_border
 from gridfast._regions.engine.state cimport (
     MARKED, UNSETTLED, Quota, Region, Scratch, State, count_work, load_of, random_below
 )
 from gridfast._regions.engine.tuning cimport tuning
 from gridfast._space.edges cimport Neighbours, neighbour
-from gridfast._space.geometry cimport AXES, fabsf, side_of
-
-
-# The orders of a sweep: forwards along each axis, then backwards, and then these.
-cdef enum:
-    GREEDY = 2 * AXES
-    BREADTH_FIRST
-
-
-# A node's place, until it is flooded.
-cdef enum:
-    DRY = -1
-    OFFERED = -2
-
-
-cdef struct Group:
-    int32_t label, parts
-    int64_t cells
-    int64_t load[MOST_LOADS]
-    int64_t heaviest[MOST_LOADS]
-    double scale[MOST_LOADS]  # each load over its target
-    double width  # the cut through a square or cube of as many cells
-    bint component_first  # whether the component takes the first of the parts, or the last
+from gridfast._space.geometry cimport AXES, side_of
 
 
 cdef struct Cut:
@@ -181,142 +156,6 @@ cdef int make_cut(Bisector* bisector, const Group* group, int32_t other) except 
     for at in range(bisector.members.count if state.top else 0):
         list_node(state, bisector.members.item[at])
     return 0
-
-
-cdef inline int64_t ordered(float value) noexcept nogil:
-    """An integer that sorts as the float does."""
-    return bits_of(fabsf(value)) * (1 if value >= 0 else -1)
-
-
-cdef inline int64_t along_axis(const Level* level, int32_t node, int order) noexcept nogil:
-    cdef int64_t key = ordered(point_of(level, node).at[order % AXES]) * (<int64_t>1 << 31) + node
-    return key if order >= AXES else -key
-
-
-cdef int32_t sweep_start(Bisector* bisector, int order) noexcept nogil:
-    cdef const Level* level = bisector.state.level
-    cdef const List* members = &bisector.members
-    cdef int32_t start = members.item[0]
-    cdef Py_ssize_t at
-    if order >= GREEDY:
-        return members.item[random_below(bisector.scratch, members.count)]
-    for at in range(members.count):
-        if along_axis(level, members.item[at], order) > along_axis(level, start, order):
-            start = members.item[at]
-    return start
-
-
-cdef int sweep(Bisector* bisector, const Group* group, int order) except -1 nogil:
-    """Flood the group, and record the sequence in `order` and `place`."""
-    cdef const State* state = bisector.state
-    cdef const Level* level = state.level
-    cdef int32_t* place = state.place
-    cdef int64_t flooded[MOST_LOADS]
-    cdef int32_t node, other
-    cdef Neighbours around
-    cdef Py_ssize_t i
-    cdef int which
-    for which in range(state.loads):
-        flooded[which] = 0
-    open_sweep(bisector, order)
-    while bisector.order.count < bisector.members.count:
-        node = pop(next_to_flood(bisector, group, flooded)).node
-        if place[node] >= 0:
-            continue
-        place[node], around = <int32_t>bisector.order.count, neighbours(level, node)
-        append(&bisector.order, node)
-        for which in range(state.loads):
-            flooded[which] += amount_of(level, node, which)
-        for i in range(around.count):
-            other = neighbour(around, i)
-            if level.label[other] == group.label and place[other] < 0:
-                offer(bisector, other, order)
-        count_work(bisector.scratch, around.count)
-    return 0
-
-
-cdef int open_sweep(Bisector* bisector, int order) except -1 nogil:
-    """A flood that need not be connected can jump to any node: as a last resort, to a corner."""
-    cdef const State* state = bisector.state
-    cdef Heap* dry = bisector.dry
-    cdef Py_ssize_t at
-    cdef int32_t node
-    cdef float gain
-    for at in range(bisector.members.count):
-        state.place[bisector.members.item[at]] = DRY
-    for at in range(state.loads):
-        clear(&dry[at])
-    truncate(&bisector.order, 0)
-    for at in range(0 if state.is_connected else bisector.members.count):
-        node = bisector.members.item[at]
-        if order < GREEDY:
-            offer(bisector, node, order)
-        else:
-            # Scaled so that a jump ranks below every node that touches the flood.
-            gain = flooding_gain(state.level, state.place, node) - 1
-            push(&dry[kind_of(state, node)], oldest_first(dry, ordered(gain * 1e9)), node)
-        count_work(bisector.scratch, at % 8 == 0)
-    return push(dry, INT64_MAX, sweep_start(bisector, order))
-
-
-cdef inline int kind_of(const State* state, Py_ssize_t node) noexcept nogil:
-    """The load that a node holds the largest share of."""
-    cdef double share, most = 0
-    cdef int which, kind = MAIN
-    for which in range(1, state.loads):
-        share = state.scale[which] * amount_of(state.level, node, which)
-        kind, most = which if share > most else kind, max(share, most)
-    return kind
-
-
-cdef inline int offer(Bisector* bisector, int32_t node, int order) except -1 nogil:
-    cdef const State* state = bisector.state
-    cdef int64_t key
-    if order == GREEDY:
-        key = oldest_first(bisector.dry, ordered(flooding_gain(state.level, state.place, node)))
-    elif state.place[node] == OFFERED:
-        return 0
-    elif order == BREADTH_FIRST:
-        key = oldest_first(bisector.dry, 0)
-    else:
-        key = along_axis(state.level, node, order)
-    state.place[node] = OFFERED
-    return push(&bisector.dry[kind_of(state, node)], key, node)
-
-
-cdef inline Heap* next_to_flood(
-    Bisector* bisector, const Group* group, const int64_t* flooded
-) noexcept nogil:
-    """The kind of node whose load lags most behind the others, or else that of the best node."""
-    cdef const State* state = bisector.state
-    cdef Heap* dry = bisector.dry
-    cdef Heap* best = dry
-    cdef Heap* lagging = NULL
-    cdef double lag, most = 0
-    cdef int kind
-    for kind in range(1, state.loads):
-        if not dry[kind].count:
-            continue
-        if not best.count or dry[kind].item.key > best.item.key:
-            best = &dry[kind]
-        lag = flooded[MAIN] / (group.load[MAIN] + 1.0)
-        lag -= (flooded[kind] + group.heaviest[kind] / 2.0 + 1) / (group.load[kind] + 1.0)
-        if lag > most:
-            lagging, most = &dry[kind], lag
-    return best if lagging == NULL else lagging
-
-
-cdef inline float flooding_gain(
-    const Level* level, const int32_t* place, int32_t node
-) noexcept nogil:
-    """The boundary that flooding a node saves."""
-    cdef Neighbours around = neighbours(level, node)
-    cdef float gain = 0
-    cdef Py_ssize_t i
-    for i in range(min(around.count, HUB_DEGREE)):
-        if level.label[neighbour(around, i)] == level.label[node]:
-            gain += around.edge[i].length * (1 if place[neighbour(around, i)] >= 0 else -1)
-    return gain
 
 
 cdef inline void join(Bisector* bisector, int32_t root, int32_t at) noexcept nogil:
